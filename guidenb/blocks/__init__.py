@@ -1,0 +1,1 @@
+"""Splitting pages into titled blocks, and reusing the blocks."""

@@ -1,0 +1,1 @@
+"""Classifiers of page types and genres."""

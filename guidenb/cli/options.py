@@ -1,0 +1,18 @@
+"""Arguments and options that several commands take."""
+
+from pathlib import Path
+
+import click
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+sources = click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+jobs = click.option("--jobs", "-j", type=int, help="Processes to use; -1 for one a core.")
+encoding = click.option("--encoding", help="Decode pages as this, whatever they declare.")
+table_format = click.option(
+    "--format",
+    "form",
+    type=click.Choice(["csv", "jsonl"], case_sensitive=False),
+    default="csv",
+    help="CSV (the default) or JSON Lines.",
+)

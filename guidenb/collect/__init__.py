@@ -1,0 +1,1 @@
+"""Fetching pages. The only code that reaches the network."""

@@ -1,0 +1,123 @@
+"""Running a job on every page: one parse a page, in order, in one process or several."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any, TypeVar
+
+from guidenb.pages.inputs import as_page, iter_items
+from guidenb.pages.page import Page, PageError
+from guidenb.pages.parsing import Document, parse
+
+Result = TypeVar("Result")
+Job = Callable[[Document, Page], Result]
+Chunk = list[tuple[int, Any]]
+
+_CHUNK_BYTES = 2_000_000
+# Less input than this is done before worker processes could start.
+_CHUNKS_WORTH_WORKERS = 8
+
+
+def open_page(
+    item: Any, encoding: str | None = None, position: int | None = None
+) -> tuple[Document, Page]:
+    """One item's tree and `Page`. An error names the page."""
+    page = None
+    try:
+        page = as_page(item)
+        return parse(page, encoding), page
+    except PageError as error:
+        raise PageError(error.cause, position, page.name if page else error.name) from None
+
+
+def map_pages(
+    job: Job[Result], X: Any, *, encoding: str | None = None, n_jobs: int | None = None
+) -> Iterator[Result]:
+    """`job(document, page)` for each page of `X`, lazily. The job may change the tree.
+
+    With `n_jobs`, the job and its results cross between processes, so they must pickle.
+    """
+    from joblib import Parallel, delayed, effective_n_jobs
+
+    items = enumerate(iter_items(X))
+    if effective_n_jobs(n_jobs) == 1:
+        return _run(job, items, encoding)
+    chunks = _chunks(items)
+    first = [chunk for _, chunk in zip(range(_CHUNKS_WORTH_WORKERS), chunks, strict=False)]
+    if len(first) < _CHUNKS_WORTH_WORKERS:
+        return _run(job, chain.from_iterable(first), encoding)
+    tasks = (delayed(_run_chunk)(job, chunk, encoding) for chunk in chain(first, chunks))
+    workers = Parallel(n_jobs, return_as="generator", batch_size=1, max_nbytes=None)
+    return chain.from_iterable(workers(tasks))
+
+
+def _run(
+    job: Job[Result], items: Iterable[tuple[int, Any]], encoding: str | None
+) -> Iterator[Result]:
+    for position, item in items:
+        yield job(*open_page(item, encoding, position))
+
+
+def _run_chunk(job: Job[Result], chunk: Chunk, encoding: str | None) -> list[Result]:
+    return list(_run(job, chunk, encoding))
+
+
+def _chunks(items: Iterable[tuple[int, Any]]) -> Iterator[Chunk]:
+    """Runs of items of about equal weight. Files are left for the workers to read."""
+    chunk: Chunk = []
+    weight = 0
+    for position, item in items:
+        if isinstance(item, Path) and item.is_file():
+            weight += item.stat().st_size
+        else:
+            try:
+                item = as_page(item)
+            except PageError as error:
+                raise PageError(error.cause, position, error.name) from None
+            weight += len(item.html)
+        chunk.append((position, item))
+        if weight >= _CHUNK_BYTES or len(chunk) >= 2000:
+            yield chunk
+            chunk, weight = [], 0
+    if chunk:
+        yield chunk
+
+
+def in_batches(
+    method: Callable[[list[Page]], Iterable[Result]],
+    pages: Iterable[Page],
+    on_error: Callable[[PageError], object],
+    batch_bytes: int = 8_000_000,
+) -> Iterator[tuple[Page, Result]]:
+    """Each page with its result from `method`, such as a `predict`, in flat memory.
+
+    A bad page goes to `on_error`, and the rest go on.
+    """
+    batch: list[Page] = []
+    weight = 0
+    for page in pages:
+        batch.append(page)
+        weight += len(page.html) + 2000  # Tiny pages still have results to hold.
+        if weight >= batch_bytes:
+            yield from _around_bad_pages(method, batch, on_error)
+            batch, weight = [], 0
+    yield from _around_bad_pages(method, batch, on_error)
+
+
+def _around_bad_pages(
+    method: Callable[[list[Page]], Iterable[Result]],
+    pages: list[Page],
+    on_error: Callable[[PageError], object],
+) -> Iterator[tuple[Page, Result]]:
+    runs = [pages]
+    while runs:
+        run = runs.pop()
+        try:
+            results = list(method(run)) if run else []
+        except PageError as error:
+            if error.position is None:
+                raise
+            on_error(PageError(error.cause, name=run[error.position].name))
+            runs += [run[error.position + 1 :], run[: error.position]]
+        else:
+            yield from zip(run, results, strict=True)

@@ -1,0 +1,63 @@
+"""A page, and the error that names one."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+
+@dataclass(repr=False)
+class Page:
+    """Markup, with what is known of it.
+
+    Parameters
+    ----------
+    html : str or bytes
+        The markup. Bytes are decoded as a browser would decode them.
+    url : str, optional
+        Where the page lives. Links are made absolute against it.
+    encoding : str, optional
+        The charset of the HTTP header, which outranks `<meta>`.
+    label : optional
+        The page's class, as a source or a `Collector` gave it.
+    source : str, optional
+        The file that held the page.
+    screenshot : bytes, optional
+        A PNG of the page, where a browser rendered it.
+
+    Examples
+    --------
+    >>> Page("<p>Current bid</p>", url="https://shop.example/item/1")
+    <Page https://shop.example/item/1>
+    """
+
+    html: str | bytes
+    url: str | None = None
+    _: KW_ONLY
+    encoding: str | None = None
+    label: Any = None
+    source: str | None = None
+    screenshot: bytes | None = None
+
+    @property
+    def name(self) -> str | None:
+        """What to call the page in results and messages: its file, else its URL."""
+        return self.source or self.url
+
+    def __repr__(self) -> str:
+        name = self.name or repr(self.html[:40])
+        return f"<Page {name}>" if self.label is None else f"<Page {name} ({self.label})>"
+
+
+class PageError(ValueError):
+    """A page that cannot be read. `cause` says why and what to do; the rest say which page."""
+
+    def __init__(self, cause: str, position: int | None = None, name: str | None = None) -> None:
+        super().__init__(cause, position, name)
+        self.cause, self.position, self.name = cause, position, name
+
+    def __str__(self) -> str:
+        if self.position is None:
+            return f"{self.name or 'The page'}: {self.cause}"
+        return f"Page {self.position}{f' ({self.name})' if self.name else ''}: {self.cause}"
+
+
+Page.__module__ = PageError.__module__ = "guidenb"  # The path that pickles and tracebacks name.

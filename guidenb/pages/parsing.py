@@ -1,0 +1,116 @@
+"""From a `Page` to a tree and its text, or a refusal that says why not."""
+
+import re
+
+import turbohtml
+from turbohtml import Document as Document
+from turbohtml import Element as Element
+from turbohtml import Node as Node
+from turbohtml import Text as Text
+from w3lib.encoding import html_to_unicode, resolve_encoding
+
+from guidenb.pages.inputs import MAX_BYTES
+from guidenb.pages.page import Page, PageError
+
+MAX_DEPTH = 500  # Soon after this the parser flattens the tree, and scripts leak into the text.
+UNPRINTED_TAGS = ("script", "style", "template", "iframe", "noframes", "noembed")
+
+_UNPRINTED = ",".join(UNPRINTED_TAGS)
+_SIGNATURES = {
+    b"\x89PNG": "a PNG image",
+    b"\xff\xd8\xff": "a JPEG image",
+    b"GIF8": "a GIF image",
+    b"%PDF-": "a PDF document",
+    b"PK\x03\x04": "a ZIP archive",
+    b"\x1f\x8b": "gzip data",
+}
+_BINARY_STARTS = tuple(_SIGNATURES)
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_UNDECODED = "\ufffd"
+
+
+def parse(page: Page, encoding: str | None = None) -> Document:
+    """The page's whole tree. `encoding` outranks the page's own and its `<meta>`."""
+    if len(page.html) > MAX_BYTES:
+        raise _too_large()
+    if isinstance(page.html, str):
+        text = _well_formed(page.html)
+    else:
+        text = decode(page.html, encoding or page.encoding, page.url)
+    document = _tree(text)
+    # Each step costs a little even on a shallow tree, so a short path goes first.
+    if document.xpath("/*" * 32) and document.xpath("/html/*" + "/*" * (MAX_DEPTH + 1)):
+        raise PageError(
+            f"its elements nest deeper than the limit of {MAX_DEPTH}. "
+            "Close its unclosed tags, or leave it out."
+        )
+    return document
+
+
+def drop_unprinted(document: Document) -> Document:
+    """Remove, in place, the elements whose content is not text."""
+    return document.remove(_UNPRINTED)
+
+
+def decode(content: bytes, encoding: str | None = None, url: str | None = None) -> str:
+    """The text that a browser would read, given the `encoding` of the HTTP header."""
+    if content.startswith(_BINARY_STARTS):
+        kind = next(kind for start, kind in _SIGNATURES.items() if content.startswith(start))
+        remedy = "Decompress it first" if "zip" in kind.lower() else "Leave it out"
+        raise PageError(f"it is {kind}, not HTML. {remedy}.")
+    header = encoding and f"text/html; charset={check_encoding(encoding)}"
+    used, text = html_to_unicode(header, content, url=url)
+    head = text[:256]
+    if ("\0" in head or not head.startswith("<")) and _is_binary(text[:2048]):
+        raise PageError(
+            "it is binary data, not HTML. Leave it out, or pass encoding= if it is UTF-16."
+        )
+    if _UNDECODED in text:
+        _check_decoded(content, text, used)
+    return text
+
+
+def check_encoding(encoding: str) -> str:
+    name = resolve_encoding(encoding.lower().removesuffix("-sig"))
+    if name is None:
+        raise ValueError(
+            f"encoding={encoding!r} is not one that browsers know. "
+            'Pass a name such as "utf-8", "shift_jis" or "windows-1251".'
+        )
+    return name
+
+
+def _tree(text: str) -> Document:
+    return turbohtml.parse(text, positions=False, allow_declarative_shadow_roots=False)
+
+
+def _too_large() -> PageError:
+    return PageError(f"it is over the limit of {MAX_BYTES // 10**6} MB. Split it or leave it out.")
+
+
+def _well_formed(text: str) -> str:
+    """`text` less a BOM and lone surrogates, which no file could store."""
+    try:
+        if not text.isascii() and len(text.encode()) > MAX_BYTES:
+            raise _too_large()
+    except UnicodeEncodeError:
+        text = _SURROGATE.sub(_UNDECODED, text)
+    return text.removeprefix("\ufeff")
+
+
+def _is_binary(head: str) -> bool:
+    return len(_CONTROL.findall(head)) > max(8, len(head) // 16)
+
+
+def _check_decoded(content: bytes, text: str, used: str) -> None:
+    """Refuse text read in the wrong encoding. A few bad bytes pass, as they do in a browser."""
+    as_utf8 = content.decode("utf-8", "ignore")
+    failed = text.count(_UNDECODED) - as_utf8.count(_UNDECODED)
+    utf8_bytes = len(as_utf8.encode())
+    if used != "utf-8" and utf8_bytes - len(as_utf8) >= 4 and len(content) - utf8_bytes <= 3:
+        raise PageError(f'it declares {used} but its bytes are UTF-8. Pass encoding="utf-8".')
+    if failed > 3:
+        printed = "".join(drop_unprinted(_tree(text)).text.split())
+        if min(failed, printed.count(_UNDECODED)) > len(printed) / 5:
+            raise PageError(f"much of it does not decode as {used}. Pass the right encoding=.")

@@ -1,0 +1,1 @@
+"""Grouping pages by template, and extracting their fields."""

@@ -1,0 +1,1 @@
+"""What a guide term is, and how terms are chosen."""

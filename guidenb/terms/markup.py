@@ -1,0 +1,37 @@
+"""What a markup term is: a tag with a class or an id, or a parent and child tag."""
+
+import re
+from functools import lru_cache
+
+from guidenb.pages.parsing import Document
+
+# No text term starts like this, since a label ends at its colon.
+PREFIX = "markup: "
+
+# Names that need no escaping in a selector. Long runs of digits mark one item, not a template.
+_NAME = re.compile(r"(?!.*\d{3})[A-Za-z_][\w-]{0,60}")
+
+
+def is_markup(term: str) -> bool:
+    return term.startswith(PREFIX)
+
+
+def markup_terms(document: Document) -> set[str]:
+    """The page's markup terms: each is `PREFIX` and a CSS selector that the page matches."""
+    shapes = {
+        (getattr(e.parent, "tag", None), e.tag, e.attr("class"), e.attr("id"))
+        for e in document.iter_elements()
+    }
+    return set().union(*[_terms_of(*shape) for shape in shapes])
+
+
+@lru_cache(maxsize=1 << 14)
+def _terms_of(parent: str | None, tag: str, classes: str | None, id_: str | None) -> list[str]:
+    if not _NAME.fullmatch(tag):
+        return []
+    selectors = [f"{tag}.{name}" for name in (classes or "").split() if _NAME.fullmatch(name)]
+    if id_ and _NAME.fullmatch(id_):
+        selectors.append(f"{tag}#{id_}")
+    if parent and _NAME.fullmatch(parent):
+        selectors.append(f"{parent} > {tag}")
+    return [PREFIX + selector for selector in selectors]

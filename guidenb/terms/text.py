@@ -1,0 +1,40 @@
+"""What a text term is: a whole printed string, folded so that its spellings meet."""
+
+import re
+import unicodedata
+
+from guidenb.pages.parsing import Document, drop_unprinted
+
+MAX_TERM_LENGTH = 120  # Anything longer is prose, not a label.
+
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
+_NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
+# A colon ends a label, except inside a time, a URL or a name such as `std::vector`.
+_LABEL_END = re.compile(r":(?<!::)(?!:|//)(?<!\d:(?=\d))")
+_LETTER = re.compile(r"[^\W\d_]")
+
+
+def printed_strings(document: Document) -> set[str]:
+    """Each distinct string outside tags. The tree loses its scripts and styles."""
+    return set(drop_unprinted(document).stripped_strings)
+
+
+def fold(text: str) -> str:
+    """`text` with one spelling of each width, ligature and space."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
+    return " ".join(text.split())
+
+
+def term_of(text: str) -> str:
+    """The term that a printed string stands for, or "" if it is no label.
+
+    >>> [term_of(text) for text in ("ＩＳＢＮ：", "Seller: ann", "Reviews (1,204)", "12:30")]
+    ['ISBN', 'Seller', 'Reviews (#)', '']
+    """
+    term = fold(text[: 4 * MAX_TERM_LENGTH])
+    if ":" in term:
+        term = _LABEL_END.split(term.lstrip(": "), 1)[0].rstrip()
+    if len(term) > MAX_TERM_LENGTH or not _LETTER.search(term):
+        return ""
+    return _NUMBER.sub("#", term)

@@ -1,0 +1,1 @@
+"""Labelling and clipping in the browser."""
