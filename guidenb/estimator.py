@@ -44,13 +44,13 @@ class PageEstimator(BaseEstimator):
     def __setstate__(self, state: dict[str, Any]) -> None:
         stored = dict(state)
         check_format(stored.pop("format"))
-        vars(self).update(stored)
+        self.__dict__.update(stored)
 
     def _forget(self) -> None:
         """Drop what an earlier `fit` learned or cached."""
         for name in list(vars(self)):
             if name.endswith("_") or hasattr(getattr(type(self), name, None), "attrname"):
-                del vars(self)[name]  # `attrname` marks a functools.cached_property.
+                delattr(self, name)  # `attrname` marks a functools.cached_property.
 
 
 def check_format(version: int) -> None:

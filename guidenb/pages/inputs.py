@@ -33,7 +33,7 @@ def iter_items(X: Any) -> Iterator[Any]:
         if len(columns) != 1:
             raise ValueError(f"X has the columns {columns}. Pass the one that holds the pages.")
         X = X[columns[0]]
-    shape = getattr(X, "shape", (0,))
+    shape: tuple[int, ...] = getattr(X, "shape", (0,))
     if len(shape) == 2 and shape[1] == 1:
         X = X[:, 0]
     elif len(shape) != 1:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from guidenb.pages.inputs import as_page, iter_items
 from guidenb.pages.page import Page, PageError
@@ -18,14 +18,21 @@ _CHUNK_BYTES = 2_000_000
 _CHUNKS_WORTH_WORKERS = 8
 
 
-def open_page(
-    item: Any, encoding: str | None = None, position: int | None = None
-) -> tuple[Document, Page]:
+class Parsed(NamedTuple):
+    """A page with its tree. As an item of `X`, it spares the estimator a second parse."""
+
+    document: Document
+    page: Page
+
+
+def open_page(item: Any, encoding: str | None = None, position: int | None = None) -> Parsed:
     """One item's tree and `Page`. An error names the page."""
+    if isinstance(item, Parsed):
+        return item
     page = None
     try:
         page = as_page(item)
-        return parse(page, encoding), page
+        return Parsed(parse(page, encoding), page)
     except PageError as error:
         raise PageError(error.cause, position, page.name if page else error.name) from None
 
@@ -71,7 +78,7 @@ def _chunks(items: Iterable[tuple[int, Any]]) -> Iterator[Chunk]:
             weight += item.stat().st_size
         else:
             try:
-                item = as_page(item)
+                item = item.page if isinstance(item, Parsed) else as_page(item)
             except PageError as error:
                 raise PageError(error.cause, position, error.name) from None
             weight += len(item.html)

@@ -23,7 +23,12 @@ def read_warc(
 
     try:
         with path.open("rb") as file:
-            for record in ArchiveIterator(file, WarcRecordType.response, parse_http=False):
+            # Quirks mode reads on after a record whose stated length is off, as some tools write.
+            records = ArchiveIterator(file, parse_http=False, quirks_mode=True)
+            record = None
+            for record in records:
+                if record.record_type != WarcRecordType.response:
+                    continue
                 url = (record.headers.get("WARC-Target-URI") or "").strip("<>")
                 try:
                     page = _page_of(record, url, label)
@@ -32,6 +37,8 @@ def read_warc(
                 else:
                     if page:
                         yield page
+            if record is None and path.stat().st_size:
+                raise OSError("no record found")
     except OSError as error:
         cause = f"it is damaged, cut short or not a WARC file ({error})."
         raise PageError(cause, name=str(path)) from None
