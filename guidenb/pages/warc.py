@@ -1,8 +1,11 @@
 """Reading pages from WARC files."""
 
+import re
 from collections.abc import Callable, Iterator
+from functools import partial
+from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from w3lib.encoding import http_content_type_encoding
 
@@ -10,9 +13,12 @@ from guidenb.pages.inputs import MAX_BYTES
 from guidenb.pages.page import Page, PageError
 
 if TYPE_CHECKING:
-    from fastwarc.warc import WarcRecord
+    from fastwarc.warc import HeaderMap, WarcRecord
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
+
+_CHUNK = re.compile(rb"[0-9a-fA-F]+[ \t]*[;\r\n]")
+_MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<[!?a-zA-Z]")
 
 
 def read_warc(
@@ -47,12 +53,43 @@ def read_warc(
 def _page_of(record: "WarcRecord", url: str, label: str | None) -> Page | None:
     if not record.is_http:
         return None
-    record.parse_http("all", quirks_mode=True)
+    record.parse_http("none", quirks_mode=True)
     content_type = record.http_headers.get("Content-Type") or ""
     succeeded = 200 <= (record.http_headers.status_code or 0) < 300
     if not succeeded or not content_type.lower().startswith(HTML_TYPES):
         return None
+    body = _read(record.reader)
+    if len(body) < min(record.content_length, MAX_BYTES):
+        raise OSError("it is cut short")
+    body = _unwrapped(body, record.http_headers)
+    return Page(body, url, encoding=http_content_type_encoding(content_type), label=label)
+
+
+def _unwrapped(body: bytes, headers: "HeaderMap") -> bytes:
+    """The body less its chunks and compression.
+
+    Some archivers undo these but keep the headers, which FastWARC's own decoding cannot read.
+    """
+    from fastwarc import stream_io
+
+    if "chunked" in (headers.get("Transfer-Encoding") or "").lower() and _CHUNK.match(body):
+        body = _read(stream_io.ChunkedReader(BytesIO(body)))
+    readers: dict[str, Callable[[BytesIO], Any]] = {
+        "gzip": stream_io.GzipReader,
+        "x-gzip": stream_io.GzipReader,
+        "deflate": partial(stream_io.GzipReader, zlib=True),
+        "br": stream_io.BrotliReader,
+        "zstd": stream_io.ZstdReader,
+    }
+    for coding in reversed((headers.get("Content-Encoding") or "").lower().split(",")):
+        if coding.strip() in readers and len(body) <= MAX_BYTES and not _MARKUP.match(body):
+            body = _read(readers[coding.strip()](BytesIO(body)))
+    return body
+
+
+def _read(reader: Any) -> bytes:
+    """All of a stream, or just enough to show that it is over the limit."""
     body = bytearray()
-    while len(body) <= MAX_BYTES and (part := record.reader.read(1 << 18)):
+    while len(body) <= MAX_BYTES and (part := reader.read(1 << 18)):
         body += part
-    return Page(bytes(body), url, encoding=http_content_type_encoding(content_type), label=label)
+    return bytes(body)
