@@ -1,0 +1,160 @@
+"""From runs of leaves back to the tree: each block's nodes, markup and path."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from html import escape
+from itertools import pairwise
+from typing import cast
+
+from guidenb.blocks.layout import BLOCK_TAGS, Layout
+from guidenb.pages.parsing import Element, Node, Text
+
+# The first and last node of a block. Each lies wholly inside it.
+Extent = tuple[Node, Node]
+
+# A part of one of these means little without it, or does not parse back.
+_CONTEXT_TAGS = frozenset(("table", "thead", "tbody", "tfoot", "tr", "ul", "ol", "dl", "pre"))
+_NOT_IN_A_NAME = re.compile(r"[^\w-]")
+
+
+def extents(layout: Layout, starts: Sequence[int]) -> list[Extent]:
+    """The extents of the blocks that start at the leaves `starts`. Together they cover the body."""
+    if not starts:
+        return []
+    body = layout.elements[0]
+    firsts, lasts = [body[0]], []
+    for previous, leaf in pairwise(starts):
+        left, right = _siblings(layout.ends[leaf - 1][1], layout.ends[leaf][0])
+        # Images between two blocks go with the second if the first is a closed box.
+        closed = left in layout.ends[previous][0].ancestors and _tag(left) in BLOCK_TAGS
+        lasts.append(left if closed else cast(Node, right.previous_sibling))
+        firsts.append(cast(Node, left.next_sibling) if closed else right)
+    lasts.append(body[-1])
+    return list(map(_apart, firsts, lasts))
+
+
+def _apart(first: Node, last: Node) -> Extent:
+    """The same extent, with a last node that does not hold the first."""
+    holders = set(first.ancestors)
+    while last in holders:
+        last = last[-1]
+    return first, last
+
+
+def _siblings(left: Node, right: Node) -> tuple[Node, Node]:
+    """The two children of the nodes' common ancestor that hold them."""
+    lefts, rights = [left, *left.ancestors], [right, *right.ancestors]
+    while lefts[-1] == rights[-1]:
+        del lefts[-1], rights[-1]
+    return lefts[-1], rights[-1]
+
+
+def _tag(node: Node | None) -> str:
+    return node.tag if isinstance(node, Element) else ""
+
+
+def walk(extent: Extent) -> Iterator[tuple[Node, int]]:
+    """Each whole node of a block with 0, and each element that it enters (1) or leaves (-1)."""
+    node, last = extent
+    entered = set(last.ancestors)
+    while True:
+        if node in entered:
+            yield node, 1
+            node = node[0]
+            continue
+        yield node, 0
+        if node == last:
+            return
+        while (following := node.next_sibling) is None:
+            node = cast(Node, node.parent)
+            yield node, -1
+        node = following
+
+
+class Markup:
+    """Writes blocks as well-formed HTML, leaving out what a reader does not see."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.unseen: set[Node] = set(layout.unseen)
+        self.holding_unseen: set[Node] = set()
+        for element in layout.unseen:
+            for ancestor in element.ancestors:
+                if ancestor in self.holding_unseen:
+                    break
+                self.holding_unseen.add(ancestor)
+
+    def of(self, extent: Extent) -> str:
+        parts: list[str] = []
+        opened: list[Element] = []  # Outside the block's start, from the inside out.
+        unclosed: list[Element] = []
+        outer = extent[0].parent
+        for node, step in walk(extent):
+            element = cast(Element, node)
+            if step == 0:
+                self._write(node, parts)
+            elif step == 1:
+                parts.append(_start_tag(element))
+                unclosed.append(element)
+            else:
+                parts.append(f"</{element.tag}>")
+                opened.append(element)
+                outer = element.parent
+        while isinstance(outer, Element) and _is_context(outer.tag):
+            opened.append(outer)
+            unclosed.insert(0, outer)
+            outer = outer.parent
+        closing = (f"</{element.tag}>" for element in reversed(unclosed))
+        return "".join((*map(_start_tag, reversed(opened)), *parts, *closing)).strip()
+
+    def _write(self, node: Node, parts: list[str]) -> None:
+        if node in self.holding_unseen and isinstance(node, Element):
+            parts.append(_start_tag(node))
+            for child in node:
+                self._write(child, parts)
+            parts.append(f"</{node.tag}>")
+        elif isinstance(node, Text):
+            parts.append(escape(node.data, quote=False))
+        elif isinstance(node, Element) and node not in self.unseen:
+            parts.append(node.html)
+
+
+def _is_context(tag: str) -> bool:
+    return tag in _CONTEXT_TAGS or tag not in BLOCK_TAGS
+
+
+def _start_tag(element: Element) -> str:
+    attributes = (f' {name}="{escape(element.attr(name) or "")}"' for name in element.attrs)
+    return f"<{element.tag}{''.join(attributes)}>"
+
+
+class Paths:
+    """CSS paths. Each element's children are numbered once, however many blocks it holds."""
+
+    def __init__(self) -> None:
+        self.steps: dict[Node, str] = {}
+
+    def of(self, extent: Extent, first_text: Text) -> str:
+        """The path of the outermost element that starts with the block's text and is inside it."""
+        shared = {*extent[0].ancestors, *extent[1].ancestors}
+        trail = [node for node in first_text.ancestors if isinstance(node, Element)]
+        inside = sum(element not in shared for element in trail)
+        return " > ".join(map(self._step, reversed(trail[max(inside - 1, 0) :])))
+
+    def leads_to(self, path: str, text: Text) -> bool:
+        """Whether `text` lies in the element that `of` gave `path` for. An empty path holds all."""
+        trail = [self._step(node) for node in text.ancestors if isinstance(node, Element)]
+        return not path or f"{' > '.join(reversed(trail))} ".startswith(f"{path} ")
+
+    def _step(self, element: Element) -> str:
+        if element not in self.steps:
+            seen: Counter[str] = Counter()
+            for sibling in cast(Node, element.parent):
+                if isinstance(sibling, Element):
+                    tag = sibling.tag
+                    seen[tag] += 1
+                    if not tag.isalnum():
+                        tag = _NOT_IN_A_NAME.sub(lambda found: f"\\{ord(found[0]):06x}", tag)
+                    numbered = f"{tag}:nth-of-type({seen[sibling.tag]})"
+                    self.steps[sibling] = tag if tag in ("html", "body") else numbered
+        return self.steps[element]

@@ -1,0 +1,264 @@
+"""A page as minimal blocks ("leaves") inside nested block-level elements ("boxes").
+
+This is the one walk over the tree. It changes nothing, and all later steps work on its arrays.
+"""
+
+import re
+from dataclasses import dataclass
+from enum import IntFlag, auto
+
+import numpy as np
+from numpy.typing import NDArray
+
+from guidenb.pages.parsing import UNPRINTED_TAGS, Document, Element, Text
+
+Ints = NDArray[np.intp]
+
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+BLOCK_TAGS = frozenset(
+    """address article aside blockquote body caption center dd details dialog dir div dl dt fieldset
+    figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup legend li listing main marquee
+    menu nav ol p plaintext pre search section select summary table tbody td textarea tfoot th thead
+    tr ul xmp""".split()  # noqa: SIM905
+)
+_UNSEEN_TAGS = frozenset((*UNPRINTED_TAGS, "title", "desc", "metadata", "datalist", "rp"))
+_DISPLAY_NONE = re.compile(r"(?:^|;)\s*display\s*:\s*none", re.IGNORECASE)
+_BOLD = re.compile(r"font-weight\s*:\s*(bold|[6-9]00)", re.IGNORECASE)
+_FONT_SIZE = re.compile(r"font-size\s*:\s*(\d*\.?\d+)\s*(px|pt|r?em|%)", re.IGNORECASE)
+_PIXELS = {"px": 1.0, "pt": 4 / 3, "em": 16.0, "rem": 16.0, "%": 0.16}
+_NAME_LIMIT = 300
+_BLANK = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\xad "
+
+
+class Look(IntFlag):
+    """How a piece of text is set."""
+
+    LINK = auto()
+    BOLD = auto()
+    ITALIC = auto()
+    LARGE = auto()
+    SMALL = auto()
+    MARKED = auto()  # Coloured or underlined.
+    CODE = auto()
+    PRE = auto()
+    CONTROL = auto()
+    TIME = auto()
+    NOSCRIPT = auto()
+    JUMP = auto()  # A link that stays on the page.
+
+
+# Plain integers, since the walk combines them for every node.
+_LINK, _PRE, _JUMP = int(Look.LINK), int(Look.PRE), int(Look.JUMP)
+_VERBATIM = int(Look.PRE | Look.CODE)
+_LOOKS = {
+    tag: int(look)
+    for look, tags in {
+        Look.BOLD: "b strong th",
+        Look.ITALIC: "i em cite",
+        Look.LARGE: "big",
+        Look.SMALL: "small",
+        Look.MARKED: "u mark",
+        Look.CODE: "code kbd samp tt",
+        Look.PRE: "pre listing xmp plaintext textarea",
+        Look.CONTROL: "button label select",
+        Look.TIME: "time",
+        Look.NOSCRIPT: "noscript",
+    }.items()
+    for tag in tags.split()
+}
+# Tags that only set type. Old pages leave them open, so their nesting says nothing of structure.
+_TYPE_TAGS = frozenset(("font", "b", "i", "u", "em", "strong", "big", "small", "tt", "nobr"))
+# Side by side, these are separate words: style sheets space them out.
+_SPACED_TAGS = frozenset(("a", "span", "button", "label", "option", "time", "small"))
+# What can stand between two leaves, as columns of `Layout.before`.
+BREAK, RULE, IMAGE, FIELD = range(4)
+_MARKS = {"br": BREAK, "hr": RULE, "img": IMAGE, "video": IMAGE, "input": FIELD}
+
+
+@dataclass
+class Layout:
+    """The leaves of a page in reading order, and its boxes in document order, `<body>` first."""
+
+    texts: list[str]
+    link_texts: list[str]  # The part of each leaf that is in links.
+    ends: list[tuple[Text, Text]]  # Each leaf's first and last text node.
+    box: Ints  # The box that holds each leaf.
+    look_all: Ints  # The `Look` that all of a leaf's text has,
+    look_any: Ints  # and that some of it has.
+    before: Ints  # Marks since the text of the leaf before: a row a leaf.
+    inline_names: list[str]  # The class of the inline element that each leaf starts in.
+    elements: list[Element]
+    tags: list[str]
+    names: list[str]  # Each box's class, id and ARIA role.
+    parent: Ints  # `<body>` is its own parent.
+    depth: Ints
+    start: Ints  # A box holds the leaves from `start`
+    stop: Ints  # up to `stop`.
+    unseen: list[Element]  # Scripts and hidden elements, which the walk passed over.
+    page_title: str
+
+
+def lay_out(document: Document) -> Layout:
+    """Split the visible text at block-level elements, `<br>` and `<hr>`."""
+    texts: list[str] = []
+    link_texts: list[str] = []
+    ends: list[tuple[Text, Text]] = []
+    inline_names: list[str] = []
+    leaves: list[int] = []
+    elements: list[Element] = []
+    boxes: list[int] = []
+    stops: list[int] = []
+    unseen: list[Element] = []
+
+    # The open elements that can be boxes. One becomes a box only once a leaf turns up inside it.
+    trail: list[Element] = []
+    trail_boxes: list[int] = []
+    # The leaf being read.
+    pieces: list[str] = []
+    linked: list[str] = []
+    nodes: list[Text] = []
+    marks = [0, 0, 0, 0]
+    look_all, look_any = -1, 0
+    hidden, styled = _styles(document)
+
+    def end_leaf(level: int) -> None:
+        nonlocal look_all, look_any
+        text = "".join(pieces)
+        text = text.strip("\r\n").rstrip() if look_all & _PRE else " ".join(text.split())
+        if text.strip(_BLANK):
+            for depth in range(len(trail_boxes), level):
+                boxes.extend((trail_boxes[-1] if depth else 0, depth, len(texts)))
+                trail_boxes.append(len(elements))
+                elements.append(trail[depth])
+                stops.append(0)
+            texts.append(text)
+            link_texts.append(" ".join(" ".join(linked).split()) if linked else "")
+            ends.append((nodes[0], nodes[-1]))
+            holder = nodes[0].parent
+            inline = type(holder) is Element and holder != trail[level - 1]
+            inline_names.append((inline and holder.attr("class") or "")[:_NAME_LIMIT])  # type: ignore[union-attr]
+            leaves.extend((trail_boxes[level - 1], look_all, look_any, *marks))
+            marks[:] = 0, 0, 0, 0
+        pieces.clear()
+        linked.clear()
+        nodes.clear()
+        look_all, look_any = -1, 0
+
+    def read(element: Element, look: int, level: int) -> None:
+        """Read the children of `element`. The nearest block-level element is `trail[level - 1]`."""
+        nonlocal look_all, look_any
+        after_spaced = False
+        for child in element:
+            if type(child) is Text:
+                data = child.data
+                after_spaced = False
+                if not data.isspace():
+                    pieces.append(data)
+                    nodes.append(child)
+                    look_all &= look
+                    look_any |= look
+                    if look & _LINK:
+                        linked.append(data)
+                elif pieces or look & _PRE:
+                    pieces.append(data)
+                continue
+            if type(child) is not Element:
+                continue
+            tag = child.tag
+            if tag in _UNSEEN_TAGS or child in hidden:
+                unseen.append(child)
+                continue
+            if tag in _MARKS:
+                mark = _MARKS[tag]
+                if mark == BREAK and look & _PRE:
+                    pieces.append("\n")
+                    continue
+                if mark <= RULE and pieces:
+                    end_leaf(level)
+                marks[mark] += mark != FIELD or child.attr("type") != "hidden"
+                if tag != "video":
+                    continue
+            inner = look | _LOOKS.get(tag, 0) | styled.get(child, 0)
+            if tag in _TYPE_TAGS:
+                read(child, inner, level)
+                continue
+            trail.append(child)
+            if tag in BLOCK_TAGS:
+                if pieces:
+                    end_leaf(level)
+                read(child, inner, len(trail))
+                if pieces:
+                    end_leaf(len(trail))
+            else:
+                if tag == "a" and (href := child.attr("href")) is not None:
+                    inner |= _LINK | _JUMP if href.startswith(("#", "javascript:")) else _LINK
+                spaced = tag in _SPACED_TAGS
+                if spaced and after_spaced and pieces and not look & _VERBATIM:
+                    pieces.append(" ")
+                read(child, inner, level)
+                after_spaced = spaced
+            if len(trail_boxes) == len(trail):
+                stops[trail_boxes.pop()] = len(texts)
+            trail.pop()
+
+    if body := document.select_one("body"):
+        trail.append(body)
+        read(body, 0, 1)
+        end_leaf(1)
+        stops[:1] = [len(texts)] * bool(texts)
+    del read  # It refers to itself, which would keep the tree until the next garbage collection.
+
+    leaf_table = np.array(leaves, dtype=np.intp).reshape(-1, 7)
+    parent, depth, start = np.array(boxes, dtype=np.intp).reshape(-1, 3).T
+    title = document.select_one("head > title")
+    return Layout(
+        texts=texts,
+        link_texts=link_texts,
+        ends=ends,
+        box=leaf_table[:, 0],
+        look_all=leaf_table[:, 1],
+        look_any=leaf_table[:, 2],
+        before=leaf_table[:, 3:],
+        inline_names=inline_names,
+        elements=elements,
+        tags=[element.tag for element in elements],
+        names=[_name(element) for element in elements],
+        parent=parent,
+        depth=depth,
+        start=start,
+        stop=np.array(stops, dtype=np.intp),
+        unseen=unseen,
+        page_title=" ".join(title.text.split()) if title else "",
+    )
+
+
+def _name(element: Element) -> str:
+    attr = element.attr
+    name = f"{attr('class') or ''}#{attr('id') or ''} {attr('role') or attr('itemprop') or ''}"
+    return name[:_NAME_LIMIT]
+
+
+def _styles(document: Document) -> tuple[set[Element], dict[Element, int]]:
+    """The hidden elements, and the `Look` that attributes give to others."""
+    hidden: set[Element] = set()
+    styled: dict[Element, int] = {}
+    for element in document.select("[hidden],[style],font"):
+        style = element.attr("style") or ""
+        if element.attr("hidden") is not None or _DISPLAY_NONE.search(style):
+            hidden.add(element)
+        elif "font" in style.lower() or element.tag == "font":
+            styled[element] = int(_look(element, style))
+    return hidden, styled
+
+
+def _look(element: Element, style: str) -> Look:
+    look = Look.BOLD if _BOLD.search(style) else Look(0)
+    if element.attr("color"):
+        look |= Look.MARKED
+    if found := _FONT_SIZE.search(style):
+        pixels = float(found[1]) * _PIXELS[found[2].lower()]
+        return look | (Look.LARGE if pixels > 17 else Look.SMALL if pixels < 12 else 0)
+    size = (element.attr("size") or "").strip()
+    if size.startswith(("+", "4", "5", "6", "7")) and size != "+0":
+        return look | Look.LARGE
+    return look | Look.SMALL if size.startswith(("-", "1")) else look

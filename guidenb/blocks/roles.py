@@ -1,0 +1,207 @@
+"""The features that tell a block's role. Unlike cuts, roles may depend on the amount of text."""
+
+import numpy as np
+
+from guidenb.blocks.hints import HINTS, TAG_KINDS, hint_bit, tag_bit
+from guidenb.blocks.layout import FIELD, IMAGE, Ints, Look
+from guidenb.blocks.leaves import LONG, Leaves, bits, earlier, later, table
+from guidenb.blocks.trees import Floats
+
+LEVELS = 4  # How many of the boxes round a block are looked at.
+
+
+class Parts:
+    """A page cut at the leaves `starts`."""
+
+    def __init__(self, leaves: Leaves, starts: Ints, markup: Floats, wording: Floats) -> None:
+        self.leaves, self.starts = leaves, starts
+        layout, count = leaves.layout, len(starts)
+        self.of_leaf = np.repeat(np.arange(count), np.diff(starts, append=leaves.count))
+        # Each box holds part of the blocks from `box_start` up to `box_stop`.
+        self.box_start = self.of_leaf[layout.start]
+        self.box_stop = self.of_leaf[layout.stop - 1] + 1
+        self.around = self._boxes_around()
+
+        width = leaves.full_width
+        linked = np.minimum(leaves.full_link_width, width)
+        first_seen = np.fromiter(map({}.setdefault, layout.texts, range(leaves.count)), np.intp)
+        shares = table(
+            linked / width,
+            (width - linked) / width * (leaves.plain_width == LONG),
+            markup,
+            wording,
+            leaves.heading,
+            leaves.ending == 1,
+            leaves.kind & tag_bit("p") > 0,
+            leaves.kinds & tag_bit("item") > 0,
+            leaves.kinds & tag_bit("cell") > 0,
+            np.bincount(first_seen)[first_seen] > 1,
+            first_seen != np.arange(leaves.count),
+            bits(layout.look_all >> 1, len(Look) - 1),
+        )
+        self.size = np.add.reduceat(width, starts)
+        self.means = np.add.reduceat(shares * width, starts, axis=1) / self.size
+        self.counts = np.add.reduceat(
+            table(np.ones(leaves.count), layout.before[:, IMAGE], layout.before[:, FIELD]),
+            starts,
+            axis=1,
+        )
+        self.headline = _headline(leaves)
+        self.features = self._features()
+        self.first_guess = probability(self.means[2] + self.means[3])
+
+    def _boxes_around(self) -> Ints:
+        """For each block, the boxes round it that each hold more blocks than the last."""
+        layout = self.leaves.layout
+        spans = self.box_stop - self.box_start
+        # Climb from each box to the outermost one that holds the same blocks.
+        top = np.where(spans[layout.parent] == spans, layout.parent, np.arange(len(spans)))
+        for _ in range(int(layout.depth.max()).bit_length()):
+            top = top[top]
+        wider = layout.parent[top]
+        box = layout.box[self.starts]
+        around = [np.where(spans[box] > 1, box, wider[box])]
+        for _ in range(LEVELS - 1):
+            around.append(wider[around[-1]])
+        return np.array(around)
+
+    def _in_boxes(self, values: np.ndarray) -> np.ndarray:
+        """Each box's sum of `values`, which have a column for each block."""
+        sums = _running(values)
+        return sums[..., self.box_stop] - sums[..., self.box_start]
+
+    def _features(self) -> Floats:
+        leaves, layout, starts = self.leaves, self.leaves.layout, self.starts
+        size, means, count = self.size, self.means, len(self.starts)
+        prose, places = means[1] * size, np.arange(count)
+        all_prose = prose.sum() + 1
+        prose_before = _running(prose)[:-1] / all_prose
+        longest = np.maximum.reduceat(leaves.full_width, starts)
+        # The boxes round the widest leaf stand for those of the whole block.
+        order = np.maximum.reduceat(leaves.full_width << 24 | np.arange(leaves.count), starts)
+        widest = order & (1 << 24) - 1
+
+        sums = self._in_boxes(table(size, prose, means[[0, 3, 9]] * size, self.counts[1]))
+        spans = self.box_stop - self.box_start
+        boxes = table(
+            sums[0] / size.sum(),
+            sums[1] / all_prose,
+            sums[1:5] / sums[0],
+            sums[5] / spans,
+            sums[0] / spans,
+            spans,
+        )
+        headline = self.of_leaf[self.headline]
+        with_headline = np.flatnonzero((self.box_start <= headline) & (headline < self.box_stop))
+        # The smallest box that holds both a block and the headline.
+        holding = np.searchsorted(self.box_start[with_headline], places, "right")
+        holding = np.minimum(holding, np.searchsorted(-self.box_stop[with_headline], -places))
+        shared = with_headline[holding - 1]
+
+        alike = leaves.box_class[layout.box[widest]]
+        own = table(size, means[:5], leaves.up[starts], leaves.down[starts])
+        page_hints = np.bitwise_or.reduce(leaves.hints)
+        return table(
+            own,
+            earlier(own),
+            later(own),
+            means[5:],
+            self.counts,
+            size / self.counts[0],
+            longest,
+            size / size.sum(),
+            prose / all_prose,
+            prose_before,
+            _running(size)[:-1] / size.sum(),
+            places / count,
+            count - places,
+            places - headline,
+            prose_before - prose_before[headline],
+            boxes[:2, shared],
+            layout.depth[layout.box[starts]] - layout.depth[shared],
+            *boxes[:, self.around[:3]],
+            np.bincount(alike, prose)[alike] / all_prose,
+            np.bincount(alike)[alike],
+            leaves.same_class[starts],
+            leaves.link_width[starts] / leaves.width[starts],
+            bits(leaves.kind[starts], 4),
+            bits(leaves.kinds[widest] >> 4, len(TAG_KINDS) - 5),
+            bits(leaves.hints[widest] & ~leaves.hints[self.headline], len(HINTS)),
+            bits(leaves.hints[widest], len(HINTS)),
+            bits(leaves.own_hints[starts], len(HINTS)),
+            np.repeat(
+                [[all_prose], [size.sum()], [count], [page_hints & hint_bit("main") > 0]], count, 1
+            ),
+        )
+
+    def main_features(self, guess: np.ndarray) -> Floats:
+        """The blocks' features, with what `guess`, a chance of being main, says of the others."""
+        leaves, size, places = self.leaves, self.size, np.arange(len(self.size))
+        main = guess * size
+        total = main.sum() + 1
+        in_main, in_size = self._in_boxes(np.array([main, size]))
+        # The box that would give the best F1 if it were taken whole, and the best stretch.
+        agreement = 2 * in_main / (in_size + total)
+        best = agreement.argmax()
+        gains = _running(main - size / 2)
+        stop = (gains - np.minimum.accumulate(gains)).argmax()
+        start = gains[: stop + 1].argmin()
+        sums = _running(np.array([main, size]))
+        windows = []
+        for reach in (2, 6):
+            behind = sums[:, places] - sums[:, (places - reach).clip(0)]
+            ahead = sums[:, (places + 1 + reach).clip(0, len(size))] - sums[:, places + 1]
+            windows += [behind[0] / (behind[1] + 1), ahead[0] / (ahead[1] + 1)]
+        alike = leaves.box_class[leaves.layout.box[self.starts]]
+        return table(
+            self.features,
+            guess,
+            earlier(guess),
+            later(guess),
+            *windows,
+            guess - guess.max(),
+            sums[0, :-1] / total,
+            1 - sums[0, 1:] / total,
+            main / total,
+            (in_main[self.around] - main) / (in_size[self.around] - size + 1),
+            in_main[self.around] / total,
+            np.bincount(alike, main)[alike] / np.bincount(alike, size)[alike],
+            np.minimum(places - self.box_start[best], self.box_stop[best] - 1 - places),
+            np.minimum(places - start, stop - 1 - places),
+            np.repeat([[total], [agreement[best]], [total / size.sum()]], len(size), 1),
+        )
+
+
+def _headline(leaves: Leaves) -> int:
+    """The leaf most likely to be the page's own title."""
+    title = leaves.layout.page_title.casefold()
+    quoted = [
+        8 < len(text) <= len(title) and text.casefold() in title for text in leaves.layout.texts
+    ]
+    score = (
+        3 * (leaves.kinds & tag_bit("h1") > 0)
+        + leaves.heading
+        + np.array(quoted) * (1 + leaves.width / 40)
+        - (leaves.link_width > 0)
+        - 2 * (leaves.hints & hint_bit("nav", "footer", "overlay") > 0)
+    )
+    return int(score.argmax())
+
+
+def _running(values: np.ndarray) -> np.ndarray:
+    """Sums of the first 0, 1, 2 and so on columns."""
+    sums = np.zeros((*values.shape[:-1], values.shape[-1] + 1))
+    np.cumsum(values, axis=-1, out=sums[..., 1:])
+    return sums
+
+
+def probability(log_odds: np.ndarray) -> np.ndarray:
+    return (1 + np.tanh(log_odds / 2)) / 2
+
+
+def choose_main(chance: np.ndarray, size: Ints) -> np.ndarray:
+    """The blocks to call main: the likeliest, for as long as the expected word F1 rises."""
+    order = np.argsort(-chance, kind="stable")
+    expected = np.cumsum((chance * size)[order])
+    f1 = expected / (np.cumsum(size[order]) + expected[-1])
+    return chance >= chance[order[f1.argmax()]]

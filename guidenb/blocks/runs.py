@@ -1,0 +1,154 @@
+"""Runs of like leaves, and the features of the gaps between them.
+
+Paragraphs that follow one another, the items of a list and the rows of a table each make one run.
+No cut falls inside a run, and features count runs, never leaves or characters. That is why more
+paragraphs or items, or longer ones, leave the cuts in place.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from guidenb.blocks.hints import HINTS, TAG_KINDS, hint_bit, tag_bit
+from guidenb.blocks.layout import BREAK, FIELD, IMAGE, RULE, Ints, Look
+from guidenb.blocks.leaves import LONG, Leaves, bits, earlier, later, table
+from guidenb.blocks.trees import Floats
+
+Flags = NDArray[np.bool_]
+
+
+class Runs:
+    """A page's runs, given which of its leaves are titles."""
+
+    def __init__(self, leaves: Leaves, titles: Flags) -> None:
+        self.leaves = leaves
+        starts = (
+            ~_continues(leaves)
+            | titles
+            | earlier(titles)
+            | (leaves.heading != earlier(leaves.heading))
+        )
+        starts[0] = True
+        self.first = np.flatnonzero(starts)  # Each run's first leaf.
+        self.of_leaf = np.cumsum(starts) - 1
+        self.title = titles[self.first]
+
+    def most(self, values: np.ndarray) -> np.ndarray:
+        """The highest value among each run's leaves."""
+        return np.maximum.reduceat(values, self.first, axis=-1)
+
+    def gap_features(self, title_scores: Floats, markup: Floats, wording: Floats) -> Floats:
+        """A row for each feature, and a column for the gap before each run."""
+        leaves, layout, first = self.leaves, self.leaves.layout, self.first
+        opens, closes, common = leaves.opens[first], leaves.closes[first], leaves.common[first]
+        plain, linked = self.most(leaves.plain_width), self.most(leaves.link_width)
+        all_link = layout.look_all[first] & Look.LINK > 0
+        before = layout.before[first]
+        own = table(
+            self.title,
+            leaves.heading[first],
+            plain == LONG,
+            all_link,
+            plain,
+            linked,
+            before[:, IMAGE] > 0,
+            before[:, FIELD] > 0,
+            wording[first],
+            np.ones(len(first)),
+        )
+        sums = np.zeros((len(own), len(first) + 1))
+        np.cumsum(own, axis=1, out=sums[:, 1:])
+
+        def summary(start: Ints, stop: Ints) -> Floats:
+            """Counts and means over the runs that hold the leaves from `start` to `stop`."""
+            totals = sums[:, self.of_leaf[stop - 1] + 1] - sums[:, self.of_leaf[start]]
+            return table(totals[:3], totals[:-1] / totals[-1], totals[-1], totals[4])
+
+        left_start, right_stop = leaves.left_start[first], leaves.right_stop[first]
+        left, right = summary(left_start, first.clip(1)), summary(first, right_stop)
+        whole = summary(layout.start[common], layout.stop[common])
+        so_far = summary(layout.start[common], first.clip(1))
+        outer = layout.parent[common]
+        left_run = self.of_leaf[left_start]
+        after = right_stop.clip(0, leaves.count - 1)
+        is_last = right_stop == layout.stop[common]
+        hints, hints_before = leaves.hints[first], earlier(leaves.hints)[first]
+        detail = table(
+            own[:-1],
+            title_scores[first],
+            markup[first],
+            leaves.ending[first] == 1,
+            bits(layout.look_all[first], 5),
+            bits(leaves.kind[first], 8),
+        )
+        kinds = np.append(leaves.box_kind, 0)
+        return table(
+            detail,
+            earlier(detail),
+            later(detail[:11]),
+            left,
+            right,
+            whole,
+            so_far[[0, 1, 2, -2, -1]],
+            np.minimum(left[-2:], right[-2:]),
+            right[-2:] / whole[-2:].clip(1),
+            whole[-2:] / sums[[-1, 4], -1:].clip(1),
+            leaves.up[first],
+            leaves.down[first],
+            leaves.up[first] + leaves.down[first],
+            np.minimum(leaves.up[first], leaves.down[first]),
+            layout.depth[common],
+            leaves.same_tag[first],
+            leaves.same_class[first],
+            leaves.set_alike[first],
+            leaves.same_class[after] & ~is_last,
+            leaves.same_class[left_start] & (leaves.common[left_start] == common),
+            is_last,
+            left_start == layout.start[common],
+            self.title[left_run],
+            title_scores[left_start],
+            title_scores[layout.start[common]],
+            leaves.heading[left_start],
+            leaves.heading[layout.start[common]],
+            leaves.box_class[layout.box[first]] == leaves.box_class[layout.box[left_start]],
+            np.minimum(before[:, BREAK], 3),
+            before[:, RULE] > 0,
+            markup[first] - earlier(markup[first]),
+            np.abs(markup[first] - earlier(markup[first])),
+            right[-3] - left[-3],
+            bits(kinds[opens], len(TAG_KINDS)),
+            bits(kinds[closes], len(TAG_KINDS)),
+            bits(kinds[common] >> 5, len(TAG_KINDS) - 5),
+            bits(hints & ~hints_before, len(HINTS)),
+            bits(hints_before & ~hints, len(HINTS)),
+            bits(hints & hints_before, len(HINTS)),
+            bits(np.append(leaves.box_hints, 0)[opens] >> 8, len(HINTS) - 8),
+            bits((leaves.box_hints[common] | leaves.box_hints[outer]) >> 8, len(HINTS) - 8),
+            (hints ^ hints_before) & hint_bit("header", "nav", "footer", "side", "form") > 0,
+        )
+
+
+def _continues(leaves: Leaves) -> Flags:
+    """Whether each leaf is more of the same as the one before it."""
+    layout = leaves.layout
+    kinds = np.append(leaves.box_kind, 0)
+    kind = kinds[leaves.opens]
+    places = np.arange(leaves.count)
+    lines = (leaves.opens < 0) & (leaves.closes < 0)
+    # A paragraph or item counts as single however many lines <br> breaks it into.
+    breaks = np.cumsum(~lines)
+    single = (breaks[leaves.right_stop - 1] == breaks) & (
+        breaks[leaves.left_start] == breaks[places - 1]
+    )
+    items = leaves.same_tag & (kind & tag_bit("item") > 0)
+    siblings = single & (items | leaves.same_class & (kind & tag_bit("p") > 0))
+    alone = (leaves.right_stop == places + 1) & (leaves.left_start == places - 1)
+    siblings |= (
+        alone & leaves.same_class & leaves.set_alike & (leaves.up == leaves.down) & (leaves.up == 1)
+    )
+    # A row of data has one leaf in each of its cells.
+    cell = kind & tag_bit("cell") > 0
+    others = np.cumsum(~cell)
+    flat = (others[layout.stop - 1] == others[layout.start]) & (layout.stop - layout.start > 1)
+    flat = np.append(flat & (leaves.box_kind & tag_bit("row") > 0), False)
+    data = cell & flat[leaves.common] | flat[leaves.opens] & flat[leaves.closes]
+    return (lines | siblings | data) & (layout.before[:, RULE] == 0)

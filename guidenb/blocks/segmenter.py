@@ -1,0 +1,184 @@
+"""TitleBlockSegmenter."""
+
+import os
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import is_classifier
+from sklearn.utils import Tags
+
+from guidenb.blocks.block import ROLES, Block
+from guidenb.blocks.corrections import block_terms, leaf_terms, learn
+from guidenb.blocks.dividing import Corrections, Division, blocks_of, divide, roles_of
+from guidenb.blocks.labels import as_label, find_labels, read_block_labels
+from guidenb.blocks.layout import lay_out
+from guidenb.blocks.view import Outline, outline
+from guidenb.estimator import PageEstimator, check_page_count
+from guidenb.pages.inputs import iter_items
+from guidenb.pages.links import base_url
+from guidenb.pages.mapping import map_pages, open_page
+from guidenb.pages.page import Page, PageError
+from guidenb.pages.parsing import Document
+
+# For each leaf or block: its terms, the shipped answer and the right answer.
+Examples = list[tuple[list[str], Any, Any]]
+
+
+class TitleBlockSegmenter(PageEstimator):
+    """Split pages into titled blocks, and tell the role of each.
+
+    A page is split into minimal blocks at block-level elements. A classifier finds the titles
+    among them, each title is joined with what follows it, and structure decides the other cuts.
+    It works at once from shipped models; `fit` corrects them.
+
+    Parameters
+    ----------
+    classifier : scikit-learn classifier, optional
+        What `fit` trains for titles and roles. The default, a logistic regression that starts from
+        the shipped answers, changes them only where the labels give a reason.
+    encoding : str, optional
+        Decode bytes as this, whatever they declare.
+    n_jobs : int, optional
+        Processes for `segment`; -1 for one a core.
+
+    Attributes
+    ----------
+    corrections_ : dict
+        What `fit` learned about "titles", "cuts" and "roles".
+
+    Examples
+    --------
+    >>> page = "<h2>Hours</h2><p>Nine to five.</p><h2>Prices</h2><p>Entry is free.</p>"
+    >>> (blocks,) = TitleBlockSegmenter().segment([page])
+    >>> [(block.title, block.text) for block in blocks]
+    [('Hours', 'Hours\\nNine to five.'), ('Prices', 'Prices\\nEntry is free.')]
+    """
+
+    def __init__(
+        self, *, classifier: Any = None, encoding: str | None = None, n_jobs: int | None = None
+    ) -> None:
+        self.classifier = classifier
+        self.encoding = encoding
+        self.n_jobs = n_jobs
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        return tags
+
+    def segment(self, X: Any) -> list[list[Block]]:
+        """The blocks of each page, in reading order. A page without text has none."""
+        job = partial(_segment, getattr(self, "corrections_", {}))
+        return list(map_pages(job, X, encoding=self.encoding, n_jobs=self.n_jobs))
+
+    def outline(self, page: Any, *, remote: bool = False) -> Outline:
+        """One page with its blocks outlined and named, as sanitised HTML that a notebook draws.
+
+        It loads nothing from elsewhere, unless `remote` lets it load the page's images.
+        """
+        document, page = open_page(page, self.encoding)
+        blocks = _segment(getattr(self, "corrections_", {}), document, page)
+        return outline(document, blocks, base_url(document, page.url), remote=remote)
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn titles, cuts and roles from corrected blocks.
+
+        Parameters
+        ----------
+        X : iterable of pages
+        y : path or iterable, optional
+            A labels file, as `guidenb segment` writes, which names pages of `X` by file or URL.
+            Or, for each page, a list of `Block` or of dicts with "text" and either or both of
+            "title" and "role". On a labelled page, what is not listed counts as right.
+            Without labels, the shipped models stay as they are.
+        """
+        self._forget()
+        if self.classifier is not None and not (
+            hasattr(self.classifier, "get_params") and is_classifier(self.classifier)
+        ):
+            raise ValueError(
+                f"classifier is {self.classifier!r}. Pass a scikit-learn classifier, "
+                "such as DecisionTreeClassifier(), or None."
+            )
+        examples: dict[str, Examples] = {"titles": [], "cuts": [], "roles": []}
+        for position, document, page, labels in self._labelled(X, y):
+            try:
+                for name, found in _examples(document, labels).items():
+                    examples[name] += found
+            except ValueError as error:
+                raise PageError(str(error), position, page.name) from None
+        if y is not None and not examples["titles"]:
+            raise ValueError("y holds no labels. Give the corrected blocks of at least one page.")
+        corrections = {}
+        for name, found in examples.items():
+            if found:
+                rows, shipped, wanted = zip(*found, strict=True)
+                classes = ROLES if name == "roles" else (False, True)
+                classifier = None if name == "cuts" else self.classifier
+                if correction := learn(list(rows), shipped, wanted, classes, classifier):
+                    corrections[name] = correction
+        self.corrections_ = corrections
+        return self
+
+    def _labelled(self, X: Any, y: Any) -> Iterator[tuple[int, Document, Page, list[Any]]]:
+        from_file = isinstance(y, str | os.PathLike)
+        by_name = {_key(k): v for k, v in read_block_labels(y).items()} if from_file else {}
+        by_position = None if from_file or y is None else list(y)
+        count, unused = 0, dict.fromkeys(by_name)
+        for position, item in enumerate(iter_items(X)):
+            document, page = open_page(item, self.encoding, position)
+            count += 1
+            if by_position is None:
+                labels = by_name.get(_key(page.name or ""))
+                unused.pop(_key(page.name or ""), None)
+            else:
+                labels = by_position[position] if position < len(by_position) else None
+            if labels is not None and not isinstance(labels, list | tuple):
+                cause = f"its label is {str(labels)[:40]!r}. Give a list of its blocks."
+                raise PageError(cause, position, page.name)
+            if labels:
+                yield position, document, page, list(labels)
+        check_page_count(count, by_position)
+        if unused:
+            raise ValueError(
+                f"{y} has labels for {next(iter(unused))}, which is not among the pages. "
+                "Pass that page as a Path or from read_pages, or remove its labels."
+            )
+
+
+def _key(name: str) -> str:
+    """The same text for two spellings of a file's path."""
+    return name if not name or "://" in name else str(Path(name.replace("\\", "/")).resolve())
+
+
+def _segment(corrections: Corrections, document: Document, page: Page) -> list[Block]:
+    return blocks_of(document, page.url, corrections)
+
+
+def _examples(document: Document, labels: list[Any]) -> dict[str, Examples]:
+    layout = lay_out(document)
+    located = list(find_labels(layout, map(as_label, labels)))
+    given = divide(layout, {})
+    titles, cuts = given.titles.copy(), given.cuts.copy()
+    leaf_roles: list[str | None] = [None] * len(cuts)
+    for label, start, stop, title in located:
+        cuts[start:stop] = titles[start + 1 : stop] = False
+        cuts[start] = cuts[stop : stop + 1] = True
+        if "title" in label:
+            titles[start] = False
+        if title is not None:
+            titles[title] = cuts[title] = True
+        if "role" in label:
+            leaf_roles[start:stop] = [label["role"]] * (stop - start)
+    starts = np.flatnonzero(cuts)
+    roles = roles_of(Division(given.reading, titles, cuts), {})
+    wanted = [leaf_roles[start] or role for start, role in zip(starts, roles, strict=True)]
+    terms = leaf_terms(given.reading.leaves)
+    return {
+        "titles": list(zip(terms, given.titles.tolist(), titles.tolist(), strict=True)),
+        "cuts": list(zip(terms, given.cuts.tolist(), cuts.tolist(), strict=True)),
+        "roles": list(zip(block_terms(given.reading.leaves, starts), roles, wanted, strict=True)),
+    }
