@@ -35,3 +35,9 @@ def _terms_of(parent: str | None, tag: str, classes: str | None, id_: str | None
     if parent and _NAME.fullmatch(parent):
         selectors.append(f"{parent} > {tag}")
     return [PREFIX + selector for selector in selectors]
+
+
+def selector_of(term: str) -> str:
+    """A selector for the term that, unlike `.name`, minds letter case on pages with no doctype."""
+    selector = re.sub(r"\.(.+)", r'[class~="\1"]', term.removeprefix(PREFIX))
+    return re.sub(r"#(.+)", r'[id="\1"]', selector)

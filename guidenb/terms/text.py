@@ -38,3 +38,19 @@ def term_of(text: str) -> str:
     if len(term) > MAX_TERM_LENGTH or not _LETTER.search(term):
         return ""
     return _NUMBER.sub("#", term)
+
+
+class TermCache(dict[str, str]):
+    """`term_of` with a memory, since pages of one site print the same strings again and again."""
+
+    def __missing__(self, text: str) -> str:
+        term = self[text] = term_of(text)
+        return term
+
+    def terms(self, document: Document) -> set[str]:
+        """The page's text terms."""
+        if len(self) > 100_000:
+            self.clear()
+        terms = set(map(self.__getitem__, printed_strings(document)))
+        terms.discard("")
+        return terms

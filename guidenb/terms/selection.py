@@ -1,0 +1,150 @@
+"""The paper's four steps from all printed strings to guide terms, and our fifth."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import compress
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import NDArray
+
+from guidenb.terms.counting import Census, Table, Tally, class_counts
+from guidenb.terms.markup import is_markup
+from guidenb.terms.separation import Mask, Separation
+from guidenb.terms.stop_words import stop_key
+
+MAX_CLASSES = 500
+
+# Each step, and what to do when it leaves nothing.
+_REMEDIES = {
+    "count": "The pages print no labels. Check that they are not empty shells, or set markup=True.",
+    "rare": "No string recurs. Pass more pages, or lower min_df.",
+    "universal": "Every recurring string is on all pages. Pass pages of several kinds, set "
+    "drop_universal=False or raise max_df.",
+    "stop": "Every term is a stop word. Shorten stop_words.",
+}
+
+
+@dataclass
+class Selector:
+    """One run of the steps. The settings are `GuideTermVectorizer`'s."""
+
+    classes: NDArray[np.intp] | None  # Each page's class, numbered from 0.
+    min_df: int | float | str
+    max_df: int | float
+    drop_universal: bool
+    stop_keys: frozenset[str]
+    max_features: int | None
+    markup: bool | str
+    left: Counter[str] = field(default_factory=Counter)  # Terms left after each step.
+    dropped: dict[str, str] = field(default_factory=dict)  # The step that dropped a common term.
+
+    def select(self, census: Census) -> Table:
+        table = self._four_steps(census.text)
+        if self.markup is True:
+            table = table.beside(self._four_steps(census.markup))
+        if self.classes is None or self.classes.max() == 0:
+            kept = self._commonest(table)
+        else:
+            choice = self._separate(table, self.classes)
+            if self.markup == "auto" and not choice.is_safe:
+                left, dropped = self.left.copy(), self.dropped.copy()
+                wider = table.beside(self._four_steps(census.markup))
+                with_markup = self._separate(wider, self.classes)
+                if with_markup.loss < 0.9 * choice.loss:
+                    table, choice = wider, with_markup
+                else:
+                    self.left, self.dropped = left, dropped
+            typical = self._typical(table)
+            # Where nothing tells the classes apart, the model is left to say so.
+            choice.restore(typical, self._limit(table))
+            kept = choice.kept if choice.kept.any() else self._commonest(table)
+            self.dropped |= dict.fromkeys(compress(table.terms, typical & ~kept), "trim")
+        if not kept.any():
+            step = next((step for step in _REMEDIES if not self.left[step]), "rare")
+            raise ValueError(f'No terms are left after the step "{step}". {_REMEDIES[step]}')
+        self.left["trim"] = int(kept.sum())
+        return table.take(kept)
+
+    def _four_steps(self, tally: Tally) -> Table:
+        table = self._count(tally)
+        table = self._drop_rare(table)
+        table = self._drop_universal(table)
+        return self._drop_stop_words(table)
+
+    def _count(self, tally: Tally) -> Table:
+        """Step 1. Strings on one page are only counted, unless step 2 could keep them."""
+        groups = self._groups(len(tally.rows))
+        table = tally.table(2, np.flatnonzero(self._fewest_pages(groups, 0.1)[groups] == 1))
+        self.left["count"] += tally.n_terms
+        return table
+
+    def _drop_rare(self, table: Table) -> Table:
+        """Step 2. A label of one template within a class may still be needed, hence a tenth."""
+        table = table.take(self._frequent(table, 0.1))
+        self.left["rare"] += len(table.terms)
+        return table
+
+    def _drop_universal(self, table: Table) -> Table:
+        """Step 3. It counts pages, so a label on every row of one listing is safe from it."""
+        pages, n_pages = np.diff(table.presence.indptr), table.presence.shape[0]
+        most = self.max_df if isinstance(self.max_df, Integral) else self.max_df * n_pages
+        common = (pages > most) | ((pages == n_pages) & self.drop_universal)
+        return self._drop(table, common, "universal")
+
+    def _drop_stop_words(self, table: Table) -> Table:
+        """Step 4."""
+        stopped = [bool(self.stop_keys) and stop_key(t) in self.stop_keys for t in table.terms]
+        return self._drop(table, np.array(stopped, bool), "stop")
+
+    def _separate(self, table: Table, classes: NDArray[np.intp]) -> Separation:
+        """Step 5. The typical terms if they are safe; else a search for terms that are."""
+        text = np.array([not is_markup(term) for term in table.terms], bool)
+        choice, limit = Separation(table.presence, classes, text), self._limit(table)
+        choice.start_from(self._typical(table))
+        if not choice.is_safe or choice.kept.sum() > limit:
+            choice.search(limit)
+        return choice
+
+    def _commonest(self, table: Table) -> Mask:
+        typical = np.flatnonzero(self._typical(table))
+        order = np.argsort(-np.diff(table.presence.indptr)[typical], kind="stable")
+        kept, limit = np.zeros(len(table.terms), bool), self._limit(table)
+        kept[typical[order[:limit]]] = True
+        self.dropped |= {table.terms[term]: "trim" for term in typical[order[limit:]]}
+        return kept
+
+    def _drop(self, table: Table, unwanted: Mask, step: str) -> Table:
+        self.dropped |= dict.fromkeys(compress(table.terms, unwanted), step)
+        self.left[step] += int((~unwanted).sum())
+        return table.take(~unwanted) if unwanted.any() else table
+
+    def _typical(self, table: Table) -> Mask:
+        """Terms that stay unless accuracy suffers. Markup stays only if it was asked for."""
+        asked = [self.markup is True or not is_markup(term) for term in table.terms]
+        return self._frequent(table, 0.5) & np.array(asked, bool)
+
+    def _frequent(self, table: Table, auto_share: float) -> Mask:
+        groups = self._groups(table.presence.shape[0])
+        enough = (
+            class_counts(table.presence, groups) >= self._fewest_pages(groups, auto_share)[:, None]
+        )
+        return np.asarray(enough.any(axis=0))
+
+    def _fewest_pages(self, groups: NDArray[np.intp], auto_share: float) -> NDArray[np.intp]:
+        """For each class, on how many of its pages a term must stand."""
+        sizes = np.bincount(groups)
+        if isinstance(self.min_df, str):
+            fewest = np.maximum(2, sizes * (0 if self.classes is None else auto_share))
+        else:
+            share = not isinstance(self.min_df, Integral)
+            fewest = np.maximum(1, self.min_df * (sizes if share else np.ones_like(sizes)))
+        if self.classes is not None:
+            fewest = np.minimum(fewest, sizes)  # No setting erases a small class.
+        return np.asarray(np.ceil(fewest - 1e-9), np.intp)
+
+    def _groups(self, n_pages: int) -> NDArray[np.intp]:
+        return np.zeros(n_pages, np.intp) if self.classes is None else self.classes
+
+    def _limit(self, table: Table) -> int:
+        return self.max_features or len(table.terms)
