@@ -24,7 +24,7 @@ _MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<[!?a-zA-Z]")
 def read_warc(
     path: Path, label: str | None, on_error: Callable[[PageError], object]
 ) -> Iterator[Page]:
-    """The successful HTML responses in a WARC file."""
+    """The successful HTML responses in a WARC file, and the pages that a browser rendered."""
     from fastwarc.warc import ArchiveIterator, WarcRecordType
 
     try:
@@ -33,7 +33,7 @@ def read_warc(
             records = ArchiveIterator(file, parse_http=False, quirks_mode=True)
             record = None
             for record in records:
-                if record.record_type != WarcRecordType.response:
+                if record.record_type not in (WarcRecordType.response, WarcRecordType.resource):
                     continue
                 url = (record.headers.get("WARC-Target-URI") or "").strip("<>")
                 try:
@@ -50,18 +50,24 @@ def read_warc(
         raise PageError(cause, name=str(path)) from None
 
 
+def looks_like_markup(body: bytes | bytearray) -> bool:
+    return bool(_MARKUP.match(body))
+
+
 def _page_of(record: "WarcRecord", url: str, label: str | None) -> Page | None:
-    if not record.is_http:
-        return None
-    record.parse_http("none", quirks_mode=True)
-    content_type = record.http_headers.get("Content-Type") or ""
-    succeeded = 200 <= (record.http_headers.status_code or 0) < 300
-    if not succeeded or not content_type.lower().startswith(HTML_TYPES):
+    headers = record.headers
+    if record.is_http:
+        record.parse_http("none", quirks_mode=True)
+        headers = record.http_headers
+        if not 200 <= (headers.status_code or 0) < 300:
+            return None
+    content_type = headers.get("Content-Type") or ""
+    if not content_type.lower().startswith(HTML_TYPES):
         return None
     body = _read(record.reader)
     if len(body) < min(record.content_length, MAX_BYTES):
         raise OSError("it is cut short")
-    body = _unwrapped(body, record.http_headers)
+    body = _unwrapped(body, headers)
     return Page(body, url, encoding=http_content_type_encoding(content_type), label=label)
 
 
@@ -82,7 +88,7 @@ def _unwrapped(body: bytes, headers: "HeaderMap") -> bytes:
         "zstd": stream_io.ZstdReader,
     }
     for coding in reversed((headers.get("Content-Encoding") or "").lower().split(",")):
-        if coding.strip() in readers and len(body) <= MAX_BYTES and not _MARKUP.match(body):
+        if coding.strip() in readers and len(body) <= MAX_BYTES and not looks_like_markup(body):
             body = _read(readers[coding.strip()](BytesIO(body)))
     return body
 

@@ -1,0 +1,176 @@
+"""The WARC file of a run, which is also all that a later run needs in order to resume.
+
+A resumed run starts again from its seeds, and takes from the file each answer that it holds.
+"""
+
+import gzip
+import http.client
+import json
+import mmap
+import os
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from io import BytesIO
+from pathlib import Path
+
+from fastwarc.warc import WarcRecord, WarcRecordType
+
+from guidenb.collect.client import RENDERED_TYPE, Failure, Response
+
+_SCREENSHOT = "urn:screenshot:"
+_INFO = b"software: guidenb\r\nformat: WARC File Format 1.1\r\n"
+# The body is stored decoded, and a session cookie is no part of a page.
+_LEFT_OUT = ("content-encoding", "transfer-encoding", "content-length", "set-cookie")
+_LENGTH = re.compile(rb"\r\nContent-Length: (\d+)\r\n")
+_PIECE = 1 << 14
+
+
+class Archive:
+    """Appends answers to a WARC file, and gives back those that it already holds."""
+
+    def __init__(self, path: str | os.PathLike[str], rendered: bool) -> None:
+        self.path, self.rendered = Path(path), rendered
+        if not self.path.name.lower().endswith((".warc", ".warc.gz")):
+            raise ValueError(f"{path} is no name for a WARC file. End it with .warc.gz or .warc.")
+        self.zipped = self.path.suffix.lower() == ".gz"
+        self.spans: dict[str, tuple[int, int]] = {}
+        self.file = self.path.open("a+b")
+        try:
+            self._lock()
+            if not self._recover():
+                self._write(WarcRecordType.warcinfo, None, "application/warc-fields", _INFO)
+        except BaseException:
+            self.file.close()
+            raise
+
+    def close(self) -> None:
+        with self.file:
+            os.fsync(self.file.fileno())
+
+    def __contains__(self, url: str) -> bool:
+        return url in self.spans
+
+    def add(self, url: str, answer: Response | Failure) -> None:
+        if isinstance(answer, Failure):
+            self._note(url, {"cause": answer.cause, "status": answer.status})
+        elif answer.screenshot:
+            self._write(WarcRecordType.resource, _SCREENSHOT + url, "image/png", answer.screenshot)
+            self._write(WarcRecordType.resource, url, RENDERED_TYPE, answer.body)
+        else:
+            lines = [
+                f"HTTP/1.1 {answer.status} {http.client.responses[answer.status]}",
+                *(f"{name}: {value}" for name, value in answer.headers if name not in _LEFT_OUT),
+                f"content-length: {len(answer.body)}\r\n\r\n",
+            ]
+            content = "\r\n".join(lines).encode("latin-1") + answer.body
+            self._write(WarcRecordType.response, url, "application/http; msgtype=response", content)
+
+    def forget(self, url: str) -> None:
+        """Have the next run fetch `url` again."""
+        self._note(url, {})
+
+    def get(self, url: str) -> Response | Failure:
+        record = self._record(url)
+        content = record.reader.read()
+        if record.record_type == WarcRecordType.metadata:
+            return Failure(**json.loads(content))
+        if record.record_type == WarcRecordType.resource:
+            screenshot = self._record(_SCREENSHOT + url).reader.read()
+            return Response(200, [("content-type", RENDERED_TYPE)], content, screenshot)
+        head, _, body = content.partition(b"\r\n\r\n")
+        status, *lines = head.decode("latin-1").split("\r\n")
+        return Response(int(status.split()[1]), [line.partition(": ")[::2] for line in lines], body)
+
+    def _record(self, url: str) -> WarcRecord:
+        start, end = self.spans[url]
+        self.file.seek(start)
+        stored = self.file.read(end - start)
+        return WarcRecord.from_reader(BytesIO(gzip.decompress(stored) if self.zipped else stored))
+
+    def _note(self, url: str, facts: dict[str, object]) -> None:
+        self._write(WarcRecordType.metadata, url, "application/json", json.dumps(facts).encode())
+
+    def _write(self, kind: WarcRecordType, url: str | None, mime: str, content: bytes) -> None:
+        record = WarcRecord()
+        record.init_headers(kind)
+        if url:
+            record.headers["WARC-Target-URI"] = url
+        record.headers["Content-Type"] = mime
+        record.set_bytes_content(content)
+        record.write(buffer := BytesIO(), checksum_data=True)
+        self.file.write(gzip.compress(buffer.getvalue(), 3) if self.zipped else buffer.getvalue())
+        self.file.flush()
+
+    def _lock(self) -> None:
+        if sys.platform != "win32":
+            import fcntl
+
+            try:
+                fcntl.flock(self.file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise OSError(f"Another run is writing {self.path}. Name another file.") from None
+
+    def _recover(self) -> bool:
+        """Index the whole records, cut off one that a kill left unfinished, and say if any is."""
+        if not self.path.stat().st_size:
+            return False
+        end = 0
+        with mmap.mmap(self.file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+            try:
+                for stop, raw in (_members if self.zipped else _plain_records)(data):
+                    if not end and _INFO not in raw:
+                        break
+                    self._index(WarcRecord.from_reader(BytesIO(raw)), end, stop)
+                    end = stop
+            except (zlib.error, OSError) as error:
+                if end:
+                    raise ValueError(
+                        f"{self.path} is damaged after byte {end:,} ({error}). "
+                        "It is left as it is. Name another file."
+                    ) from None
+        if not end:
+            raise ValueError(
+                f"{self.path} exists and is not a collector's WARC. Name another file."
+            )
+        self.file.truncate(end)
+        return True
+
+    def _index(self, record: WarcRecord, start: int, end: int) -> None:
+        url = record.headers.get("WARC-Target-URI") or ""
+        head = record.reader.read(10)
+        if record.record_type == WarcRecordType.metadata and head == b"{}":
+            self.spans.pop(url, None)
+        elif record.record_type == WarcRecordType.resource:
+            if self.rendered:
+                self.spans[url] = start, end
+        elif not (self.rendered and head == b"HTTP/1.1 2"):
+            self.spans[url] = start, end
+
+
+# FastWARC says neither where a record ends nor whether a failure is a torn end or damage.
+def _members(data: mmap.mmap) -> Iterator[tuple[int, bytes]]:
+    """Where each whole gzip member ends, and its content."""
+    position = 0
+    while True:
+        member, parts = zlib.decompressobj(31), []
+        while not member.eof:
+            if not (piece := data[position : position + _PIECE]):
+                return
+            parts.append(member.decompress(piece))
+            position += len(piece) - len(member.unused_data)
+        yield position, b"".join(parts)
+
+
+def _plain_records(data: mmap.mmap) -> Iterator[tuple[int, bytes]]:
+    start = 0
+    while (blank := data.find(b"\r\n\r\n", start)) >= 0:
+        length = _LENGTH.search(data[start : blank + 2])
+        if not length or data[start : start + 5] != b"WARC/":
+            raise OSError("no record starts there")
+        end = blank + 4 + int(length[1]) + 4
+        if end > len(data):
+            return
+        yield end, data[start:end]
+        start = end

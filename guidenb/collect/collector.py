@@ -1,0 +1,178 @@
+"""The collecting agent."""
+
+import math
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from typing import Any
+
+from guidenb.collect.crawl import Crawl
+from guidenb.collect.credentials import Values, by_origin, check_header, request_headers
+from guidenb.collect.report import Report
+from guidenb.collect.steering import Steering
+from guidenb.collect.urls import check_address
+from guidenb.pages.page import Page, PageError
+from guidenb.pages.parsing import check_encoding
+
+_LEAST = {
+    "delay": 0,
+    "max_pages": 1,
+    "max_depth": 0,
+    "max_bytes": 1,
+    "max_unknown": 1,
+    "timeout": 0.001,
+    "retries": 0,
+    "per_host": 1,
+}
+_MAY_BE_NONE = ("max_pages", "max_depth", "max_unknown")
+
+
+@dataclass(kw_only=True, eq=False)
+class Collector:
+    """Fetch pages politely, and follow their links as a classifier directs.
+
+    It obeys robots.txt, asks for each URL once, takes only HTML over http and https, and stays on
+    the seeds' hosts.
+
+    Parameters
+    ----------
+    delay : float, default=1.0
+        Seconds between a host's answer and the next request to it. A longer Crawl-delay wins.
+    max_pages : int or None, default=1000
+        The most pages that `collect` fetches, kept or not.
+    max_depth : int or None, default=100
+        The most links between a seed and a page.
+    max_bytes : int, default=10_000_000
+        The largest page, after decompression.
+    max_unknown : int or None, default=20
+        A host is left after this many unknown pages or refusals in a row.
+    timeout : float, default=30.0
+        Seconds for a whole response, from connecting to its last byte.
+    retries : int, default=2
+        Further tries after a timeout, a broken connection, 408, 429, 500, 502, 503 or 504.
+    per_host : int, default=1
+        Requests that one host may have in flight.
+    user_agent : str, default="guidenb/<version>"
+        Its first word is the name that robots.txt is matched against.
+    headers, cookies : dict, optional
+        `{origin: {name: value}}`, sent to that origin alone. Plain `{name: value}` needs seeds of
+        one origin, and belongs to that origin from then on.
+    other_hosts : list of str, optional
+        Hosts that may be visited besides the seeds', such as "www.shop.example".
+    exclude : str, optional
+        A regular expression. Links in whose URL it is found are not followed.
+    encoding : str, optional
+        Decode pages as this, whatever they declare.
+    warc : path, optional
+        A `.warc.gz` or `.warc` file that takes each page as it comes. What it already holds is
+        read from it and not fetched, so that running again resumes.
+    render : bool, default=False
+        Take each page as Chromium has built it, with a `screenshot`. Needs the "browser" extra.
+    chromium : path, optional
+        The browser's executable, if it is not on PATH.
+    on_error : callable, optional
+        Called with the `PageError` of each failure. By default, it is logged as a warning.
+
+    Attributes
+    ----------
+    report : Report
+        The latest run's `pages`, `failures`, `skipped` links, and why it `stopped` early.
+
+    Examples
+    --------
+    >>> from guidenb.datasets import make_auction_pages, serve_pages
+    >>> with serve_pages(make_auction_pages("gavelpost")) as served:
+    ...     pages = list(Collector(delay=0, exclude="/(sell|help)?$").collect([served[0].url]))
+    >>> len(pages)
+    33
+    """
+
+    delay: float = 1.0
+    max_pages: int | None = 1000
+    max_depth: int | None = 100
+    max_bytes: int = 10_000_000
+    max_unknown: int | None = 20
+    timeout: float = 30.0
+    retries: int = 2
+    per_host: int = 1
+    user_agent: str = f"guidenb/{version('guidenb')}"
+    headers: Values | None = field(default=None, repr=False)
+    cookies: Values | None = field(default=None, repr=False)
+    other_hosts: Iterable[str] = ()
+    exclude: str | None = None
+    encoding: str | None = None
+    warc: str | os.PathLike[str] | None = None
+    render: bool = False
+    chromium: str | os.PathLike[str] | None = None
+    on_error: Callable[[PageError], object] | None = None
+    report: Report = field(default_factory=Report, init=False, repr=False)
+
+    def collect(
+        self,
+        seeds: Iterable[str],
+        classifier: Any = None,
+        follow: Iterable[Any] | None = None,
+        keep: Iterable[Any] | None = None,
+    ) -> Iterator[Page]:
+        """Fetch the seeds and the pages that their links lead to, as the result is iterated.
+
+        Parameters
+        ----------
+        seeds : iterable of str
+            URLs to start from. Their own links are followed whatever their class.
+        classifier : object with `predict`, optional
+            Its answer for each page becomes `Page.label`.
+        follow : list of classes, optional
+            The pages whose links are followed. By default, all but the unknown.
+        keep : list of classes, optional
+            The pages to yield. By default, all.
+
+        Returns
+        -------
+        iterator of Page
+            In order of arrival, each with the `url` at which its redirects ended.
+        """
+        return self._run(seeds, Steering(classifier, follow, keep), follows_links=True)
+
+    def fetch(
+        self, urls: Iterable[str], classifier: Any = None, keep: Iterable[Any] | None = None
+    ) -> Iterator[Page]:
+        """Like `collect`, but for just these URLs, however many: no link is followed."""
+        return self._run(urls, Steering(classifier, None, keep), follows_links=False)
+
+    def _run(self, given: Iterable[str], steering: Steering, follows_links: bool) -> Iterator[Page]:
+        self._check()
+        urls = _listed(given)
+        seeds = [check_address(url) for url in urls]
+        others = (
+            host if "://" in host else f"https://{host}" for host in _listed(self.other_hosts)
+        )
+        hosts = {address.host for address in (*seeds, *map(check_address, others))}
+        self.report = Report()
+        if not seeds:
+            return iter(())
+        origins = {seed.origin for seed in seeds}
+        # Stored with their origin, so that a later run on another site does not get them.
+        self.headers = headers = by_origin("headers", self.headers, origins)
+        self.cookies = cookies = by_origin("cookies", self.cookies, origins)
+        private = request_headers(urls, headers, cookies)
+        return Crawl(self, seeds, hosts, private, steering, follows_links).pages()
+
+    def _check(self) -> None:
+        for name, least in _LEAST.items():
+            value = getattr(self, name)
+            if not (name in _MAY_BE_NONE if value is None else least <= value < math.inf):
+                raise ValueError(f"{name} is {value!r}. Pass a number of at least {least}.")
+        check_header("user_agent", self.user_agent)
+        if self.encoding:
+            check_encoding(self.encoding)
+        try:
+            re.compile(self.exclude or "")
+        except re.error as error:
+            raise ValueError(f"exclude is not a regular expression ({error}).") from None
+
+
+def _listed(values: Iterable[str]) -> list[str]:
+    return [values] if isinstance(values, str) else list(values)

@@ -1,0 +1,49 @@
+"""What became of each URL of a run."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from guidenb.pages.page import PageError
+
+
+@dataclass
+class Report:
+    """What a `Collector`'s latest run has done so far. `str(report)` is a summary.
+
+    Attributes
+    ----------
+    pages : Counter
+        The pages that arrived, kept or not, by class (None without a classifier).
+    resumed : int
+        How many of them came from the WARC file and not from the network.
+    failures : list of PageError
+        Each URL that failed, as `name`, with its `cause`.
+    skipped : dict
+        Each link that was passed over, with the reason.
+    redirects : dict
+        Each URL that redirected, with its target.
+    stopped : list of str
+        Why the run, or a host's part of it, ended with URLs still waiting.
+    """
+
+    pages: Counter[Any] = field(default_factory=Counter)
+    resumed: int = 0
+    failures: list[PageError] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)
+    redirects: dict[str, str] = field(default_factory=dict)
+    stopped: list[str] = field(default_factory=list)
+
+    def destination(self, url: str) -> str:
+        """Where the redirects from `url` end. Those that would close a loop are never recorded."""
+        while url in self.redirects:
+            url = self.redirects[url]
+        return url
+
+    def __str__(self) -> str:
+        classes = ", ".join(f"{n} {label}" for label, n in self.pages.items() if label is not None)
+        line = f"Pages: {self.pages.total()}" + (f" ({classes})" if classes else "")
+        line += f", {self.resumed} of them from the WARC file" if self.resumed else ""
+        reasons = Counter(self.skipped.values()).most_common(8)
+        passed = (f"Links passed over because {reason}: {n}." for reason, n in reasons)
+        return "\n".join([f"{line}. Failed: {len(self.failures)}.", *passed])

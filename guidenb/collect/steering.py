@@ -1,0 +1,62 @@
+"""What a classifier's answers mean for a crawl: what to follow, what to keep, when to stop."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from guidenb.pages.mapping import Parsed
+from guidenb.pages.parsing import decode
+
+
+class Steering:
+    def __init__(self, classifier: Any, follow: Any, keep: Any) -> None:
+        if classifier is None and (follow is not None or keep is not None):
+            raise ValueError("follow and keep name classes, so they need a classifier.")
+        if classifier is not None and not hasattr(classifier, "predict"):
+            raise ValueError(f"The classifier, a {type(classifier).__name__}, has no predict.")
+        self.classifier = classifier
+        self.classes = list(getattr(classifier, "classes_", ()))
+        self.unknown = [label for label in ("unknown", -1) if label not in self.classes]
+        self.follow, self.keep = self._checked("follow", follow), self._checked("keep", keep)
+        self.reader = _first_step(classifier)
+        self.shares_tree = any(c.__name__ == "PageEstimator" for c in type(self.reader).__mro__)
+        self.encoding: str | None = self.reader.encoding if self.shares_tree else None
+
+    def classify(self, pages: list[Parsed]) -> list[Any]:
+        if self.classifier is None or not pages:
+            return [None] * len(pages)
+        X: list[Any] = pages if self.shares_tree else [page for _, page in pages]
+        if hasattr(self.reader, "build_analyzer"):  # scikit-learn's text vectorizers take str.
+            X = [decode(page.html, page.encoding) for page in X]
+        labels = self.classifier.predict(X)
+        return list(labels.tolist() if hasattr(labels, "tolist") else labels)
+
+    def follows(self, label: Any) -> bool:
+        return label not in self.unknown if self.follow is None else label in self.follow
+
+    def keeps(self, label: Any) -> bool:
+        return self.keep is None or label in self.keep
+
+    def is_progress(self, label: Any) -> bool:
+        """Whether a known page shows that all is well. Listings alone, leading nowhere, do not."""
+        return self.follow is None or label not in self.follow or label in (self.keep or ())
+
+    def _checked(self, name: str, given: Any) -> list[Any] | None:
+        if given is None:
+            return None
+        # A command line gives "1" for the class 1.
+        known = {str(label): label for label in self.classes + self.unknown}
+        several = isinstance(given, Iterable) and not isinstance(given, str)
+        labels = list(given) if several else [given]
+        for label in labels:
+            if self.classes and str(label) not in known:
+                raise ValueError(
+                    f"{name} names {label!r}, which is not a class of the classifier. "
+                    f"Choose from {', '.join(map(str, self.classes))}."
+                )
+        return [known.get(str(label), label) for label in labels]
+
+
+def _first_step(model: Any) -> Any:
+    """The part of a search or a pipeline that receives the pages."""
+    model = getattr(model, "best_estimator_", model)
+    return _first_step(model.steps[0][1]) if hasattr(model, "steps") else model

@@ -1,0 +1,71 @@
+"""Script-built pages, in a real Chromium."""
+
+import shutil
+
+import pytest
+
+from guidenb import Collector, read_pages
+
+needs_chromium = pytest.mark.skipif(not shutil.which("chromium"), reason="no chromium on PATH")
+SCRIPT = {"Content-Type": "text/javascript"}
+
+
+@needs_chromium
+def test_pages_are_rendered_under_the_collectors_rules(serve, tmp_path, caplog):
+    stranger, second_seed = serve({"*": "<p>"}), serve({"*": "<p>"})
+    app = f"""
+        fetch("/data", {{method: "POST", body: "q"}}).then(r => r.text())
+            .then(html => document.body.innerHTML = html);
+        for (const url of ["/private", "/away", "{stranger.url}/x", "{second_seed.url}/x"])
+            fetch(url).catch(() => {{}});
+        new WebSocket("ws://{stranger.host}/");"""
+    routes = {
+        "/robots.txt": "User-agent: *\nDisallow: /private",
+        "/": '<meta charset=shift_jis><body><script src="/app.js"></script>',
+        "/app.js": (200, SCRIPT, app),
+        "/data": lambda handler: f'<a href="/next">入札 {handler.body.decode()}</a>',
+        "/away": (302, {"Location": stranger.url}),
+        "/next": '<script>location = "/last"</script>',
+        "/last": "<p>end",
+    }
+    own = serve(routes)
+    collector = Collector(
+        delay=0,
+        render=True,
+        warc=tmp_path / "run.warc.gz",
+        headers={own.url: {"X-Key": "1"}, second_seed.url: {"X-Key": "2"}},
+        other_hosts=[second_seed.host],
+    )
+    first, last = pages = list(collector.collect([own.url]))
+    assert "入札 q" in first.html.decode(first.encoding)
+    assert first.screenshot.startswith(b"\x89PNG")
+    assert last.url == own.url + "/last"
+    assert sorted(own.paths) == ["/", "/app.js", "/away", "/data", "/last", "/next"]
+    assert {hit.headers["x-key"] for hit in own.hits} == {"1"}
+    assert second_seed.paths == ["/x"]
+    assert "x-key" not in second_seed.hits[-1].headers
+    assert stranger.hits == []
+    assert f"{stranger.host} was not loaded" in caplog.text
+    assert {record.name for record in caplog.records} == {"guidenb.collect"}
+
+    assert [page.html for page in read_pages(collector.warc)] == [first.html, last.html]
+    own.hits.clear()
+    assert list(collector.collect([own.url])) == pages
+    assert own.hits == []
+
+
+@needs_chromium
+def test_a_page_that_hangs_or_lacks_its_data_fails(serve):
+    shell = '<script>fetch("/data")</script>'
+    server = serve({"/hang": "<script>for (;;);</script>", "/shell": shell, "/data": 503})
+    collector = Collector(delay=0, render=True, timeout=2, retries=0)
+    assert list(collector.fetch([server.url + "/hang"])) == []
+    assert "not rendered within" in collector.report.failures[0].cause
+    collector.timeout = 30
+    assert list(collector.fetch([server.url + "/shell"])) == []
+    assert "/data, and the server answered 503" in collector.report.failures[0].cause
+
+
+def test_a_missing_browser_is_named(serve, tmp_path):
+    with pytest.raises(FileNotFoundError, match="no browser at"):
+        list(Collector(render=True, chromium=tmp_path / "none").fetch([serve({}).url]))
