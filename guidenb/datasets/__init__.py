@@ -19,6 +19,8 @@ Site           Language  Encoding   Layout
 `serve_pages(pages)`
     A context manager that serves the sites on loopback, and gives the pages with their URLs there.
 
+`python -m guidenb.datasets` runs the paper's experiment on them.
+
 Each page is an `AuctionPage`: a `Page` whose `html` is bytes in its `encoding` and whose `label`
 is "listing" or "detail", with its `site`, its markup as `text`, and its true `fields` or `rows`.
 

@@ -1,10 +1,13 @@
 """Script-built pages, in a real Chromium."""
 
 import shutil
+from contextlib import closing
 
 import pytest
+from playwright.async_api import Error
 
 from guidenb import Collector, read_pages
+from guidenb.collect.browser import Browser
 
 needs_chromium = pytest.mark.skipif(not shutil.which("chromium"), reason="no chromium on PATH")
 SCRIPT = {"Content-Type": "text/javascript"}
@@ -69,3 +72,13 @@ def test_a_page_that_hangs_or_lacks_its_data_fails(serve):
 def test_a_missing_browser_is_named(serve, tmp_path):
     with pytest.raises(FileNotFoundError, match="no browser at"):
         list(Collector(render=True, chromium=tmp_path / "none").fetch([serve({}).url]))
+
+
+@needs_chromium
+def test_the_browser_has_no_network_of_its_own(serve):
+    server = serve({"/": "<p>"})
+    with closing(Browser(None, client=None, robots=None, warn=None)) as browser:
+        tab = browser._call(browser.chromium.new_page())
+        with pytest.raises(Error, match="ERR_NAME_NOT_RESOLVED"):
+            browser._call(tab.goto(server.url))
+    assert server.hits == []
