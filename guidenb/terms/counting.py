@@ -121,6 +121,11 @@ class _Reader:
         return text, document if self.room > 0 else markup_terms(document)
 
 
+def all_terms(cache: TermCache, document: Document, page: Page | None = None) -> set[str]:
+    """A page's text and markup terms together."""
+    return cache.terms(document) | markup_terms(document)
+
+
 def class_counts(presence: Any, classes: NDArray[np.intp]) -> NDArray[np.float32]:
     """For each class and term, the pages of the class that show the term."""
     cells = (np.ones(len(classes), np.float32), classes, np.arange(len(classes) + 1))

@@ -30,7 +30,7 @@ class Separation:
 
     def __init__(self, presence: sparse.csc_matrix, classes: NDArray[np.intp], text: Mask) -> None:
         # One order of pages, whatever the caller's, so that sums round alike and ties fall alike.
-        self._weights = np.random.default_rng(0).integers(1, 1 << 20, max(presence.shape))
+        self._weights = np.random.default_rng(0).integers(1, 1 << 40, max(presence.shape))
         order = np.lexsort((presence @ self._weights[: len(text)].astype(float), classes))
         self.presence, self.classes, self.text = presence[order], classes[order], text
         counts = class_counts(self.presence, self.classes).astype(float)
@@ -129,13 +129,13 @@ class Separation:
         shown = sparse.csc_matrix(cells, (len(self.classes), len(terms)))
         absent = self._absent[:, wanted]
         rivals = shown @ (self._present[:, wanted] - absent).T + absent.sum(axis=1)
-        return own[:, None] - rivals
+        return np.asarray(own[:, None] - rivals)
 
     def _effect_of_one(self, term: int) -> Floats:
         pages = self.presence.indices[slice(*self.presence.indptr[term : term + 2])]
         absent, present = self._absent[:, term], self._present[:, term]
         rivals = present - self._doubt[:, term, None] * (present - absent)
-        effect = (self._own_absent[:, term, None] - absent)[self.classes]
+        effect: Floats = (self._own_absent[:, term, None] - absent)[self.classes]
         effect[pages] = (self._own_present[:, term, None] - rivals)[self.classes[pages]]
         return effect
 
@@ -155,7 +155,7 @@ class Separation:
         change += unshown * np.expm1(step * (self._own_absent[own] - absent))
         total = change.sum(axis=0)
         best: NDArray[np.intp] = np.argsort(total, kind="stable")[:_TRIES_A_ROUND]
-        return best[total[best] < 0]
+        return np.asarray(best[total[best] < 0])
 
 
 def _doubt(counts: Floats, sizes: Floats, text: Mask) -> Floats:

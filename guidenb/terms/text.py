@@ -47,6 +47,9 @@ class TermCache(dict[str, str]):
         term = self[text] = term_of(text)
         return term
 
+    def __reduce__(self) -> tuple[type["TermCache"], tuple[()]]:
+        return type(self), ()  # Folding again is quicker than crossing to another process.
+
     def terms(self, document: Document) -> set[str]:
         """The page's text terms."""
         if len(self) > 100_000:

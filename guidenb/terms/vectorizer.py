@@ -107,7 +107,7 @@ class GuideTermEstimator(PageEstimator):
         return table
 
 
-class GuideTermVectorizer(TransformerMixin, GuideTermEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class GuideTermVectorizer(TransformerMixin, GuideTermEstimator, auto_wrap_output_keys=None):
     """Turn pages into the presence or absence of the labels printed on them.
 
     Guide terms are whole strings, such as "Current bid". `fit` counts every string outside tags,

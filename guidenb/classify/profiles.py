@@ -1,0 +1,155 @@
+"""What the pages of a class usually show, and how far a page falls short of that.
+
+Naive Bayes only weighs classes against each other, so it is sure of a page that is like none.
+A profile asks instead how much of the class's own is missing, and how much markup is new to it.
+A class has one profile for each template that it holds, as when it spans several sites.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence, Set
+from typing import Any
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from guidenb.classify.memory import is_digest
+from guidenb.pages.parsing import Document
+from guidenb.terms.counting import binary_matrix
+from guidenb.terms.markup import PREFIX, is_markup, is_template_name, selector_of
+
+_USUAL = 0.9  # The share of a template's pages that show a usual term.
+_SAME_TEMPLATE = 0.3  # Jaccard similarity to the nearest other page.
+_SELECTORS = 6  # Each costs a search of the tree, where text and class names are looked up.
+_CLASS = PREFIX + "."
+
+# In units of one missing term: the loss of all that the site's pages share, and all-new markup.
+_SHARED_WEIGHT, _NEW_WEIGHT = 12, 16
+
+
+class Profile:
+    """One template of a class, from its stored form.
+
+    The stored form has the `class` and its remembered `pages` that are of this template; the
+    usual terms that are its `own` and those `shared` with the rest of its site; all the class
+    `names` that it uses; and the `threshold` of misfit above which a page is refused.
+    """
+
+    def __init__(self, stored: dict[str, Any]) -> None:
+        self.stored, self.threshold = stored, stored["threshold"]
+        self.own, self.shared = _Usual(stored["own"]), _Usual(stored["shared"])
+        self.names = set(stored["names"])
+
+    def misfit(self, document: Document, text: Set[str], names: Set[str]) -> float:
+        """From 0 to 1, for a page with these text terms and class names."""
+        own, shared = (part.missing(document, text, names) for part in (self.own, self.shared))
+        known = len(names & self.names) - len(names & self.shared.names)
+        new = len(self.new_names(names))
+        return _misfit(len(own), self.own.size, len(shared), self.shared.size, new, known)
+
+    def new_names(self, names: Set[str]) -> list[str]:
+        return [name for name in names - self.names if is_template_name(name)]
+
+
+class _Usual:
+    """Terms sorted by the quickest way to look for each."""
+
+    def __init__(self, terms: list[str]) -> None:
+        self.size = len(terms)
+        self.text = {term for term in terms if not is_markup(term)}
+        self.names = {term.removeprefix(_CLASS) for term in terms if _is_class(term)}
+        self.selectors = {t: selector_of(t) for t in terms if is_markup(t) and not _is_class(t)}
+
+    def missing(self, document: Document, text: Set[str], names: Set[str]) -> list[str]:
+        return [
+            *(self.text - text),
+            *(_CLASS + name for name in self.names - names),
+            *(term for term, css in self.selectors.items() if not document.select_one(css)),
+        ]
+
+
+def learn_profiles(pages_by_class: Sequence[Sequence[set[str]]]) -> list[dict[str, Any]]:
+    """The stored profiles for each class's pages, given as sets of terms."""
+    templates = []
+    for class_index, terms in enumerate(pages_by_class):
+        pages = [{_loosened(term) for term in page if not is_digest(term)} for page in terms]
+        for members in _templates(pages):
+            shown = [pages[member] for member in members]
+            counts = Counter(term for page in shown for term in page)
+            templates.append((class_index, members, shown, counts))
+    common = [{t for t, n in counts.items() if 2 * n >= len(m)} for _, m, _, counts in templates]
+    profiles = []
+    for (class_index, members, shown, counts), mine in zip(templates, common, strict=True):
+        same_site = [
+            theirs
+            for (other, *_), theirs in zip(templates, common, strict=True)
+            if other != class_index and len(mine & theirs) >= 0.2 * min(len(mine), len(theirs))
+        ]
+        shared = mine.intersection(*same_site) if same_site else set()
+        profiles.append({"class": class_index, "pages": members, **_learn(shown, counts, shared)})
+    return profiles
+
+
+def _learn(pages: list[set[str]], counts: Counter[str], site_terms: set[str]) -> dict[str, Any]:
+    n = len(pages)
+    ranked = sorted(counts, key=lambda term: (-counts[term], term))
+    nearly_usual = [term for term in ranked if counts[term] >= _USUAL * (n - 1)]
+    searched = [t for t in nearly_usual if is_markup(t) and not _is_class(t)]
+    spared = set(searched) - set([t for t in searched if t not in site_terms][:_SELECTORS])
+    checked = [term for term in nearly_usual if term not in spared]
+    usual = [term for term in checked if counts[term] >= _USUAL * n]
+    own = [term for term in usual if term not in site_terms]
+    shared = [term for term in usual if term in site_terms]
+
+    # Each training page is scored as a new one would be: against the other pages alone.
+    scores = []
+    for page in pages if n > 1 else []:
+        expected = {t for t in checked if counts[t] - (t in page) >= _USUAL * (n - 1)}
+        its_own, its_shared = expected - site_terms, expected & site_terms
+        names = [counts[term] for term in page - its_shared if _is_class(term)]
+        sizes = len(its_own - page), len(its_own), len(its_shared - page), len(its_shared)
+        scores.append(_misfit(*sizes, names.count(1), len(names) - names.count(1)))
+    high = sorted(scores)[int(0.9 * (n - 1))] if scores else 0
+    threshold = max(0.25 + 0.45 / n, min(high + 0.05, 0.7))
+    if len(own) > 1:  # However varied the class, the site's bare menus are not a page of it.
+        threshold = min(threshold, 0.95 * _misfit(len(own), len(own), 0, 0, 0, 0))
+    names_used = sorted(term.removeprefix(_CLASS) for term in counts if _is_class(term))
+    return {
+        "threshold": threshold,
+        "own": sorted(own),
+        "shared": sorted(shared),
+        "names": names_used,
+    }
+
+
+def _misfit(
+    own_missing: int, own: int, shared_missing: int, shared: int, new_names: int, known_names: int
+) -> float:
+    """The evidence against a page, as a share of all the evidence. Constants damp small counts."""
+    strange = _SHARED_WEIGHT * shared_missing / (shared + 3)
+    strange += _NEW_WEIGHT * new_names / (new_names + known_names + 5)
+    return (own_missing + strange) / (own + strange + 3)
+
+
+def _templates(pages: list[set[str]]) -> Iterator[list[int]]:
+    """The positions of the pages of each template. Pages like no other join the largest."""
+    counts = Counter(term for page in pages for term in page)
+    columns = {term: at for at, term in enumerate(t for t in counts if counts[t] > 1)}
+    rows = binary_matrix(
+        ([columns[t] for t in page if t in columns] for page in pages), len(columns)
+    )
+    both = (rows @ rows.T).toarray()
+    either = both.diagonal()[:, None] + both.diagonal() - both
+    _, groups = connected_components(both > _SAME_TEMPLATE * either, directed=False)
+    sizes = np.bincount(groups)
+    groups[sizes[groups] == 1] = sizes.argmax()
+    for group in np.unique(groups):
+        yield np.flatnonzero(groups == group).tolist()
+
+
+def _loosened(term: str) -> str:
+    """A class term without its tag, which is all that `class_names` can confirm."""
+    return _CLASS + term.partition(".")[2] if is_markup(term) and "." in term else term
+
+
+def _is_class(term: str) -> bool:
+    return term.startswith(_CLASS)
