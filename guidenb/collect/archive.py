@@ -100,7 +100,7 @@ class Archive:
         record.headers["Content-Type"] = mime
         record.set_bytes_content(content)
         record.write(buffer := BytesIO(), checksum_data=True)
-        self.file.write(gzip.compress(buffer.getvalue(), 3) if self.zipped else buffer.getvalue())
+        self.file.write(gzip.compress(buffer.getvalue(), 1) if self.zipped else buffer.getvalue())
         self.file.flush()
 
     def _lock(self) -> None:

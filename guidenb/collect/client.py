@@ -22,7 +22,7 @@ NOT_HTML = "it is not HTML"
 RENDERED_TYPE = "text/html; charset=utf-8"
 _REDIRECTS = (301, 302, 303, 307, 308)
 _WORTH_RETRYING = (408, 429, 500, 502, 503, 504)
-_PIECE = 1 << 16
+_PIECE = 1 << 18
 
 
 class Response(NamedTuple):
@@ -130,16 +130,18 @@ class Client:
         kind = response.headers.get("content-type", "").partition(";")[0].strip().lower()
         if html and kind and not kind.startswith(HTML_TYPES):
             return Failure(f"{NOT_HTML} but {kind[:80]}")
-        body = bytearray()
-        while len(body) <= (cut_at or self.max_bytes) and (piece := response.read(_PIECE)):
-            body += piece
+        pieces, size = [], 0
+        while size <= (cut_at or self.max_bytes) and (piece := response.read(_PIECE)):
+            pieces.append(piece)
+            size += len(piece)
+        body = b"".join(pieces)
         if not cut_at and len(body) > self.max_bytes:
             return self.too_large()
         if html and not kind:
             if not looks_like_markup(body):
                 return Failure(NOT_HTML)
             headers.insert(0, ("content-type", "text/html"))
-        return Response(status, headers, bytes(body[:cut_at]))
+        return Response(status, headers, body[:cut_at])
 
     def _failure(self, error: Exception) -> Failure:
         if isinstance(error, exceptions.NewConnectionError):  # Which derives from TimeoutError.
@@ -191,7 +193,7 @@ class _Deadline(io.RawIOBase):
 class _TimedResponse(http.client.HTTPResponse):
     def __init__(self, sock: socket.socket, *args: Any, **options: Any) -> None:
         super().__init__(sock, *args, **options)
-        self.fp = io.BufferedReader(_Deadline(sock, self.fp.detach()), _PIECE)
+        self.fp = io.BufferedReader(_Deadline(sock, self.fp.detach()))
 
 
 class _Connection(HTTPConnection):

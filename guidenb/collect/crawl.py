@@ -2,6 +2,7 @@
 
 import logging
 import re
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
@@ -25,7 +26,8 @@ if TYPE_CHECKING:
     from guidenb.collect.archive import Archive
     from guidenb.collect.collector import Collector
 
-_AT_ONCE = 32  # Requests in flight over all hosts, and pages classified in one call.
+_AT_ONCE = 32  # Requests in flight over all hosts.
+_BATCH_PAGES, _BATCH_SECONDS = 16, 0.05
 _FAILURES_ALLOWED = 1000  # Even by a smaller max_pages.
 _TOO_DEEP = "it lies deeper than max_depth"
 _log = logging.getLogger("guidenb.collect")
@@ -57,7 +59,9 @@ class Crawl:
         self.seen: set[Address] = set()
         self.archived: deque[Task] = deque()
         self.arrived: list[tuple[Task, Response]] = []
+        self.doubtful: list[Task] = []  # Answers that a later run should not take on trust.
         self.n_pages = 0
+        self.batch_due = 0.0
 
     def pages(self) -> Iterator[Page]:
         with ExitStack() as stack:
@@ -67,12 +71,14 @@ class Crawl:
             while True:
                 self._replay()
                 self._dispatch()
-                if self.arrived:
+                if self.arrived and not self._batch_may_grow():
                     yield from self._classify()
                     continue
                 room = self._has_room() and self.workers.busy < _AT_ONCE
                 wait = self.frontier.seconds_to_next_turn() if room else None
-                if wait is None and not self.workers.busy:
+                if self.arrived:
+                    wait = min(wait or _BATCH_SECONDS, _BATCH_SECONDS)
+                elif wait is None and not self.workers.busy:
                     break
                 for task, answer in self.workers.finished(wait):
                     self._receive(task, answer)
@@ -91,6 +97,19 @@ class Crawl:
 
             archive = Archive(self.options.warc, self.options.render)
             self.archive = stack.enter_context(closing(archive))
+
+    def _batch_may_grow(self) -> bool:
+        """A call to `predict` costs more than a page does, so pages that come quickly share one.
+
+        Not after an unknown page, though: a block is to be noticed at once.
+        """
+        return (
+            self.steering.classifier is not None
+            and self.workers.busy > 0
+            and len(self.arrived) < _BATCH_PAGES
+            and time.monotonic() < self.batch_due
+            and not self.frontier.host(self.arrived[-1][0].address).misses.tasks
+        )
 
     def _has_room(self) -> bool:
         too_many_failed = len(self.report.failures) >= max(self.max_pages, _FAILURES_ALLOWED)
@@ -178,7 +197,7 @@ class Crawl:
             self._pass_over(task, leaves_hosts(target))
         elif self.report.destination(str(target)) == url:
             self._fail(task, "its redirects form a loop")
-            self._forget([task])
+            self.doubtful.append(task)
         elif task.redirects == MAX_REDIRECTS:
             self._fail(task, f"it redirects more than {MAX_REDIRECTS} times")
         elif self.exclude and self.exclude.search(str(target)):
@@ -192,24 +211,33 @@ class Crawl:
             elif target in self.frontier.host(target).misses:
                 # A block often sends every URL to one page, which is fetched only once.
                 self._miss(task, [])
+            else:
+                self.batch_due = 0  # The target may be waiting for its class.
 
     def _classify(self) -> Iterator[Page]:
         arrived, self.arrived = self.arrived, []
         opened = [
             (task, parsed) for task, answer in arrived if (parsed := self._parse(task, answer))
         ]
-        # The classifier may prune the tree, so links are read first. Resolving them can wait.
-        written = [_written_links(parsed) if self.follows_links else None for _, parsed in opened]
+        early = self.follows_links and self.steering.may_remove_links
+        read_early = [_written_links(parsed) if early else None for _, parsed in opened]
         labels = self.steering.classify([parsed for _, parsed in opened])
-        for (task, (_, page)), links, label in zip(opened, written, labels, strict=True):
-            page.label = label
+        self.batch_due = time.monotonic() + _BATCH_SECONDS
+        for (task, parsed), written, label in zip(opened, read_early, labels, strict=True):
+            page, unknown = parsed.page, label in self.steering.unknown
+            page.label, host = label, self.frontier.host(task.address)
             self.report.pages[label] += 1
-            if label in self.steering.unknown:
-                self._miss(task, _addresses(page, links))
-            elif self.steering.is_progress(label):
-                self.frontier.host(task.address).misses.tasks.clear()
-            if task.address in self.seeds or self.steering.follows(label):
-                self._follow(task, _addresses(page, links))
+            followed = task.address in self.seeds or self.steering.follows(label)
+            links = []
+            if self.follows_links and (followed or unknown):
+                encoding = page.encoding or html_body_declared_encoding(page.html) or "utf-8"
+                links = resolve(*(written or _written_links(parsed)), encoding)
+            if unknown:
+                self._miss(task, links)
+            elif self.steering.is_progress(label) and not host.closed:
+                host.misses.tasks.clear()
+            if followed:
+                self._follow(task, links)
             if self.steering.keeps(label):
                 yield page
 
@@ -247,9 +275,7 @@ class Crawl:
         host = self.frontier.host(task.address)
         host.misses.add(task, links)
         missed, limit = host.misses.tasks, self.options.max_unknown
-        if host.closed:
-            self._forget([task])
-        elif limit and len(missed) >= limit:
+        if limit and len(missed) >= limit and not host.closed:
             self._forget(missed)
             self._close(
                 host,
@@ -260,9 +286,11 @@ class Crawl:
 
     def _forget(self, tasks: list[Task]) -> None:
         """A run after a block has lifted must not find the block's answers in the WARC file."""
-        if self.archive:
-            for address in dict.fromkeys(a for t in tasks for a in (t.asked_as, t.address)):
-                self.archive.forget(str(address))
+        if self.archive and tasks:
+            urls = {str(address) for task in tasks for address in (task.asked_as, task.address)}
+            urls |= {url for url in self.report.redirects if self.report.destination(url) in urls}
+            for url in sorted(urls):
+                self.archive.forget(url)
 
     def _close(self, host: Host, cause: str) -> None:
         if not host.closed:
@@ -293,7 +321,9 @@ class Crawl:
         _log.warning("%s", printable(str(message)))
 
     def _conclude(self) -> None:
-        waiting = [*self.archived, *(t for h in self.frontier.hosts.values() for t in h.waiting)]
+        hosts = self.frontier.hosts.values()
+        self._forget(self.doubtful + [task for host in hosts for task in host.misses.tasks])
+        waiting = [*self.archived, *(t for h in hosts for t in h.waiting)]
         left = sum(not (r := self.robots.known(t.address)) or r.allow(t.address) for t in waiting)
         deep = sum(reason == _TOO_DEEP for reason in self.report.skipped.values())
         for count, limit in (
@@ -312,9 +342,3 @@ def _written_links(parsed: Parsed) -> tuple[str, list[str]]:
     document, page = parsed
     found: Any = document.xpath("//a/@href | //area/@href | //frame/@src")
     return base_url(document, page.url), list(dict.fromkeys(map(str, found)))
-
-
-def _addresses(page: Page, links: tuple[str, list[str]] | None) -> list[Address]:
-    if links is None:
-        return []
-    return resolve(*links, page.encoding or html_body_declared_encoding(page.html) or "utf-8")

@@ -18,7 +18,10 @@ class Steering:
         self.unknown = [label for label in ("unknown", -1) if label not in self.classes]
         self.follow, self.keep = self._checked("follow", follow), self._checked("keep", keep)
         self.reader = _first_step(classifier)
-        self.shares_tree = any(c.__name__ == "PageEstimator" for c in type(self.reader).__mro__)
+        # By name, since a run without a classifier need not import scikit-learn.
+        bases = {base.__name__ for base in type(self.reader).__mro__}
+        self.shares_tree = "PageEstimator" in bases
+        self.may_remove_links = self.shares_tree and "GuideTermEstimator" not in bases
         self.encoding: str | None = self.reader.encoding if self.shares_tree else None
 
     def classify(self, pages: list[Parsed]) -> list[Any]:

@@ -50,7 +50,7 @@ def read_warc(
         raise PageError(cause, name=str(path)) from None
 
 
-def looks_like_markup(body: bytes | bytearray) -> bool:
+def looks_like_markup(body: bytes) -> bool:
     return bool(_MARKUP.match(body))
 
 

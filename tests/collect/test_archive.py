@@ -92,12 +92,13 @@ def test_a_killed_run_fetches_again_only_what_was_in_flight(site, tmp_path):
 
 
 @pytest.mark.parametrize("block", ["robot?", 403, (302, {"Location": "/check"})])
-def test_a_run_after_a_block_gets_the_blocked_pages(serve, links, first_word, tmp_path, block):
-    server = serve({"/": "listing " + links(*range(30)), "/check": "robot?", "*": block})
-    collector = Collector(delay=0, warc=tmp_path / "run.warc")
+@pytest.mark.parametrize("n", [5, 50])
+def test_a_run_after_a_block_gets_the_blocked_pages(serve, links, first_word, tmp_path, block, n):
+    server = serve({"/": "listing " + links(*range(n)), "/check": "robot?", "*": block})
+    collector = Collector(delay=0, per_host=4, warc=tmp_path / "run.warc")
     assert list(collector.collect([server.url], first_word, keep="detail")) == []
     server.routes["*"] = "detail"
-    assert len(list(collector.collect([server.url], first_word, keep="detail"))) == 30
+    assert len(list(collector.collect([server.url], first_word, keep="detail"))) == n
 
 
 @NAMES

@@ -112,7 +112,7 @@ def test_a_block_stops_its_host_and_says_why(serve, links, first_word, block):
     collector = Collector(delay=0, on_error=errors.append)
     pages = list(collector.collect([blocked.url, healthy.url], first_word, keep="detail"))
     assert len(pages) == 60
-    assert len(blocked.paths) <= 24
+    assert len(blocked.paths) < 40  # The limit of 20, and at most one batch of pages.
     assert [error.name for error in errors if "blocking" in error.cause] == [blocked.host]
 
 
