@@ -81,13 +81,20 @@ def _weight(run: list[Element]) -> float:
     usual = {part for part, count in counts.items() if 2 * count > len(sample)}
     if not usual:
         return 0.0
-    total = 0.0
+    lengths = sorted(sum(map(len, strings)) for strings in texts)
+    total, alike = 0.0, 0
     for member, strings, shape in zip(sample, texts, shapes, strict=True):
         likeness = len(shape & usual) / len(shape | usual)
+        alike += likeness >= 0.5
         parts = min(len(strings) + any(tag == "img" for tag, _ in shape), 4)
         if member.tag in ("td", "p", "span") and parts < 4:
             parts = min(parts, 1)  # More often a record's cell, or prose.
         total += likeness**2 * parts * sqrt(min(sum(map(len, strings)), 400))
+    # A page's header, body and footer are siblings too, but unlike in build and in size.
+    if alike < max(3, len(sample) / 2) - 1 or (
+        alike < len(sample) and lengths[-1] > 3 * sum(lengths[:-1])
+    ):
+        return 0.0
     return total * len(run) / len(sample)
 
 

@@ -1,0 +1,78 @@
+"""Telling a template's pages from others, by the labels and markup around its content."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from guidenb.templates.columns import Column
+from guidenb.templates.places import Place, find_label
+from guidenb.templates.routes import Route, items_at, restored
+from guidenb.templates.sheet import Sheet
+from guidenb.templates.survey import Survey
+
+_MOST = 16
+_LABEL_WEIGHT = 2  # Labels outlast a redesign, and the markup does not.
+_LEAST_LIKENESS = 0.45
+
+
+def learn_landmarks(survey: Survey, columns: Sequence[Column]) -> dict[str, list[Any]]:
+    """The labels and selectors that nearly every page has where its text varies.
+
+    Menus are left out, since a "no such item" page has them too.
+    """
+    steady = [column for column in columns if column.fill >= 0.9]
+    if survey.size == 1:
+        # With nothing to compare, menus pass for content. They are links, and fields seldom are.
+        steady = [c for c in steady if c.sureness or (c.is_named and not c.is_linked)] or steady
+    places = dict.fromkeys(c.route.place for c in steady if c.sureness and not c.route.place.turn)
+    tails = dict.fromkeys(_tail(c.surroundings) for c in steady if c.holders[0].tag != "title")
+    markup = [
+        selector
+        for selector in tails
+        if sum(bool(s.root.select_one(selector)) for s in survey.sheets) >= 0.9 * survey.size
+    ]
+    return {"labels": [Route(p).stored() for p in places][:_MOST], "markup": markup[:_MOST]}
+
+
+def _tail(steps: list[str]) -> str:
+    """The last steps down to an element, from the nearest that has a name."""
+    end = next((i for i, step in enumerate(steps[:4]) if "." in step or "#" in step), 2)
+    return " > ".join(steps[end::-1])
+
+
+class Landmarks:
+    """Checks pages for what `learn_landmarks` found."""
+
+    def __init__(self, stored: Mapping[str, list[Any]]) -> None:
+        self.routes = [restored(route) for route in stored["labels"]]
+        self.markup: list[str] = stored["markup"]
+        self._total = _LABEL_WEIGHT * len(self.routes) + len(self.markup)
+
+    def lost_labels(self, sheet: Sheet) -> list[str]:
+        return [r.place.label for r in self.routes if find_label(sheet, r.place) is None]
+
+    def lost_markup(self, sheet: Sheet) -> list[str]:
+        return [selector for selector in self.markup if not sheet.root.select_one(selector)]
+
+    def likeness(self, sheet: Sheet) -> float:
+        """The weighted share of the landmarks that the page has."""
+        return sum(self._weights(sheet)) / self._total if self._total else 1.0
+
+    def are_on(self, sheet: Sheet) -> bool:
+        """Whether the page has enough of the landmarks. It stops looking once it has."""
+        needed = _LEAST_LIKENESS * self._total
+        for weight in self._weights(sheet):
+            needed -= weight
+            if needed <= 0:
+                break
+        return needed <= 0
+
+    def _weights(self, sheet: Sheet) -> Iterator[int]:
+        yield from (1 for selector in self.markup if sheet.root.select_one(selector))
+        yield from (_LABEL_WEIGHT for route in self.routes if _labels_a_value(sheet, route.place))
+
+
+def _labels_a_value(sheet: Sheet, place: Place) -> bool:
+    """A listing prints an item's labels too, but above its columns or on every card."""
+    if place.side == "below":
+        return find_label(sheet, place._replace(strict=True)) is not None
+    return bool(items_at(sheet, place, "text"))

@@ -1,0 +1,218 @@
+"""Where on a page a value stands: by a label, or at a selector."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from guidenb.pages.parsing import Element, Node, Text
+from guidenb.templates.grid import cells_below
+from guidenb.templates.repeats import FURNITURE
+from guidenb.templates.sheet import (
+    COLONS,
+    HEADINGS,
+    INLINE,
+    SEPARATORS,
+    Sheet,
+    after_label,
+    key_of,
+    parent_of,
+    signature,
+)
+
+# A stretch of a page in order. A str stands for the part of a label's own string that is value.
+Stretch = list[Node | tuple[Text, str]]
+
+
+class Place(NamedTuple):
+    """A label and the side of it that the value is on, or with no label, a CSS selector."""
+
+    label: str = ""
+    # "beside", "below" (a table header), "in" (the string itself, as in "3 bids"), "next" or
+    # "previous" (the neighbouring string, wherever it is), "column" (a table row's cell).
+    side: str = ""
+    selector: str = ""  # With a label: what holds the label.
+    plural: str = ""  # Another spelling of the label.
+    strict: bool = False  # The label is printed elsewhere too, so the selector must match.
+    section: str = ""  # The heading that tells this label from its twins.
+    turn: int = 0  # Which of its twins, where no heading tells.
+    reach: int = 0  # 0: the value starts on the label's line; n: up to n - 1 blocks further out.
+    alike: bool = False  # The value is marked up as its label is.
+
+
+def stretches(sheet: Sheet, place: Place) -> list[Stretch]:
+    """What stands at a place that has a label."""
+    if place.side == "column":
+        cell = sheet.cells.get((place.label, place.turn))
+        return [list(cell.descendants)] if cell else []
+    i = find_label(sheet, place)
+    if i is None:
+        return []
+    node = sheet.nodes[i]
+    if place.side == "beside":
+        return [beside(sheet, i, place.reach, place.alike)]
+    if place.side == "below":
+        header = parent_of(node).closest("th,td")
+        return [list(cell.descendants) for cell in cells_below(header)] if header else []
+    if place.side == "in":
+        link = parent_of(node).closest("a")
+        return [[link, node] if link else [node]]
+    j = neighbour(sheet, i, 1 if place.side == "next" else -1)
+    return [] if j is None or sheet.texts[j].endswith(COLONS) else [[sheet.nodes[j]]]
+
+
+def neighbour(sheet: Sheet, i: int, step: int) -> int | None:
+    """The nearest string after (1) or before (-1) the `i`th that is more than punctuation."""
+    for j in range(i + step, i + 4 * step, step):
+        if 0 <= j < len(sheet.texts) and sheet.texts[j].strip(SEPARATORS):
+            return j
+    return None
+
+
+def find_label(sheet: Sheet, place: Place) -> int | None:
+    """The position of the place's label among the sheet's strings."""
+    printed = sheet.printing(place.label)
+    if place.plural and (others := sheet.printing(place.plural)):
+        printed = sorted(printed + others)
+    if not printed:
+        return None
+    if place.section:
+        printed = _under(sheet, place.section, printed)
+    found = [i for i in printed if matches(sheet, parent_of(sheet.nodes[i]), place.selector)]
+    if not found and not place.strict:
+        found = [i for i in printed if not parent_of(sheet.nodes[i]).closest(FURNITURE + ",a")]
+        return found[0] if len(found) == 1 else None
+    return found[place.turn] if place.turn < len(found) else None
+
+
+def matches(sheet: Sheet, element: Element, selector: str) -> bool:
+    if selector.startswith(":scope"):
+        return element in select(sheet, selector)
+    return element.matches(selector)
+
+
+def select(sheet: Sheet, selector: str) -> list[Element]:
+    """The elements at a selector. In a record, `:scope` is the record."""
+    root = sheet.root
+    return [root] if selector == ":scope" and isinstance(root, Element) else root.select(selector)
+
+
+def _under(sheet: Sheet, section: str, printed: list[int]) -> list[int]:
+    """Those of the positions that follow the heading `section`, before the next one like it."""
+    for start in sheet.labels.get(key_of(section), []):
+        heading = parent_of(sheet.nodes[start])
+        if is_heading(heading):
+            kind = signature(heading)
+            for end in range(start + 1, printed[-1] + 1):
+                other = parent_of(sheet.nodes[end])
+                if other != heading and signature(other) == kind and is_heading(other):
+                    return [i for i in printed if start < i < end]
+            return [i for i in printed if start < i]
+    return []
+
+
+def is_heading(element: Element) -> bool:
+    while element.tag in INLINE:
+        element = parent_of(element)
+    return element.tag in HEADINGS or (element.tag == "th" and bool(element.attr("colspan")))
+
+
+def beside(sheet: Sheet, i: int, reach: int, alike: bool) -> Stretch:
+    """What follows the `i`th string, a label, up to the next label or the end of their row."""
+    label = sheet.nodes[i]
+    rest = after_label(sheet.texts[i])
+    stretch: Stretch = [(label, rest)] if rest else []
+    branch: Node = label
+    blocks = 0
+    while True:
+        tag = branch.tag if isinstance(branch, Element) else ""
+        if tag in ("td", "th", "dt") and (cells := _value_cells(branch, tag)) is not None:
+            return cells
+        found, ended = _follow(sheet, label, branch, stretch, reach, alike)
+        parent = branch.parent
+        if ended or not isinstance(parent, Element) or parent == sheet.root:
+            return stretch if found else []
+        if parent.tag not in INLINE:
+            blocks += 1
+        # A value stays within the element that it shares with its label.
+        if found or blocks >= max(reach, 1) or (i and _holds(parent, sheet.nodes[i - 1], blocks)):
+            return stretch if found else []
+        branch, stretch = parent, []
+
+
+def _holds(parent: Element, earlier: Node, blocks: int) -> bool:
+    """Whether a block holds text before the label, and so is more than the label's wrapper."""
+    return bool(blocks) and parent in earlier.ancestors
+
+
+def _value_cells(branch: Node, tag: str) -> Stretch | None:
+    """The cell or definitions after a label's own, however empty. None if it ends its row."""
+    stretch: Stretch | None = None
+    for cell in branch.next_siblings:
+        if not isinstance(cell, Element):
+            continue
+        if tag == "dt":
+            if cell.tag != "dd":
+                return stretch or []
+            stretch = [*(stretch or []), cell, *cell.descendants]
+            continue
+        text = cell.text.strip()
+        spacer = not text and (cell.attr("width") or cell.select_one("img[width='1']"))
+        if text not in COLONS and not spacer:
+            is_label = text.endswith(COLONS) or (cell.tag == "th" and tag == "th")
+            return [] if is_label else list(cell.descendants)
+        stretch = []
+    return stretch
+
+
+def _follow(
+    sheet: Sheet, label: Text, branch: Node, stretch: Stretch, reach: int, alike: bool
+) -> tuple[bool, bool]:
+    """Add what follows `branch` to `stretch`. Tells if that holds a value, and if it has ended."""
+    holder = parent_of(label)
+    kind = signature(holder)
+    found, new_line = bool(stretch), False
+    kept = len(stretch)
+    for node in _after(branch):
+        if isinstance(node, Element):
+            if node.tag not in INLINE:
+                wraps = node.tag != "br" and node.parent == branch.parent
+                if not found and not reach and not wraps:
+                    return False, True
+                if found and (node.tag in HEADINGS or node.tag == "hr"):
+                    return True, True
+                new_line = True
+            if not found and alike and signature(node) == kind and not node.text.strip():
+                return False, True
+            found = found or (node.tag == "img" and not alike and _is_only_value(node))
+        elif isinstance(node, Text) and (text := node.data.strip()).strip(SEPARATORS):
+            parent = parent_of(node)
+            twin = parent != holder and signature(parent) == kind
+            known = node in sheet.stops
+            if (
+                text.endswith(COLONS)
+                or (twin and (known or not alike))
+                or (parent.tag in ("th", "dt") and parent != holder)
+                or (found and _colon_follows(parent))
+                or (new_line and (found or known or parent == holder) and after_label(text))
+            ):
+                del stretch[kept:]
+                return found, True
+            found, new_line, kept = True, False, len(stretch) + 1
+        stretch.append(node)
+    return found, False
+
+
+def _is_only_value(image: Element) -> bool:
+    """Whether a picture after a label is its value, and not an icon on the way to it."""
+    return image.next_sibling is None and parent_of(image).tag not in INLINE
+
+
+def _colon_follows(element: Element) -> bool:
+    after = element.next_sibling
+    return isinstance(after, Text) and after.data.lstrip().startswith(COLONS)
+
+
+def _after(branch: Node) -> Iterator[Node]:
+    for sibling in branch.next_siblings:
+        yield sibling
+        if isinstance(sibling, Element):
+            yield from sibling.descendants

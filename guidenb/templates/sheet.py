@@ -1,0 +1,155 @@
+"""A page, or one record on it, seen as a run of printed strings and the labels among them."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
+from typing import Any, cast
+
+from guidenb.pages.links import base_url
+from guidenb.pages.page import Page
+from guidenb.pages.parsing import Document, Element, Node, Text, drop_unprinted
+from guidenb.pages.text_nodes import text_nodes
+from guidenb.templates.repeats import lasting_names
+from guidenb.terms.text import fold, term_of
+
+COLONS = (":", "：")
+INLINE = frozenset(
+    ("a", "abbr", "acronym", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "dfn", "em",
+     "font", "i", "img", "ins", "kbd", "label", "mark", "nobr", "q", "rb", "rt", "ruby", "s",
+     "samp", "small", "span", "strike", "strong", "sub", "sup", "time", "tt", "u", "var", "wbr")
+)  # fmt: skip
+HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6", "caption", "legend", "summary"))
+# What stands between values and is none itself.
+SEPARATORS = " :：|｜,、;·•»«›‹<>/()（）[].&-–—\u200b\u200e\u200f\ufeff"
+
+_LABELLED = re.compile(r"[:：\s]*[^:：]{1,60}(?<!\d(?=:\d))[:：](?!:|//)")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_PUNCTUATION = re.compile(r"(?<!\d)[\W_]|[\W_](?!\d)|\s")
+_ADDRESS = re.compile(r"(?:https?://)?[\w@+-]{1,64}(?:\.[\w@-]{1,64}){0,5}\.[a-z]{2,6}(?:/\S*)?")
+_WORDS = re.compile(r"[^\W\d]+(?:[ '’&]+[^\W\d]+)*\.?")
+
+
+@lru_cache(maxsize=1 << 14)
+def key_of(text: str) -> str:
+    """What the spellings of one label share."""
+    return term_of(text).casefold()
+
+
+@lru_cache(maxsize=1 << 14)
+def _opening(start: str) -> str:
+    """The first letter or two of the key of any text that begins with `start`."""
+    opening = fold(start).casefold().lstrip(": ")[:2]
+    return opening if len(opening) == 2 and opening.isalpha() else ""
+
+
+@lru_cache(maxsize=1 << 12)
+def wording_of(text: str) -> str:
+    """The label in a string with its numbers kept, which tell "ISBN-13" from "ISBN-10"."""
+    match = _LABELLED.match(text)
+    return fold(match[0] if match else text[:200]).strip(": ")
+
+
+def after_label(text: str) -> str:
+    """The value in a string that opens with its own label, or "" if it has none.
+
+    >>> [after_label(text) for text in ("Seller: ann", "Seller:", "at 12:30")]
+    ['ann', '', '']
+    """
+    match = _LABELLED.match(text)
+    return text[match.end() :].strip() if match else ""
+
+
+@lru_cache(maxsize=1 << 12)
+def shape_of(text: str) -> str:
+    """The form that values of one kind share.
+
+    >>> [shape_of(text) for text in ("$1,204.50", "(702) 214-3500", "June 2, 2010")]
+    ['$9', '(9)9-9', 'a9,9']
+    """
+    if _ADDRESS.fullmatch(text):
+        return "a@a" if "@" in text else "www"
+    return _NUMBER.sub("9", _WORDS.sub("a", text[:80])).replace(" ", "").strip("|,;:")
+
+
+def is_telling(shape: str) -> bool:
+    """Whether a shape sets its values apart, as that of a price, a phone number or a URL does."""
+    return shape in ("www", "a@a") or ("9" in shape and shape.count("a") < 3 and shape != "a9a")
+
+
+@lru_cache(maxsize=1 << 12)
+def letters(text: str) -> str:
+    """What two printings of a value share, whatever their case, spacing and punctuation."""
+    folded = fold(text).casefold()
+    return _PUNCTUATION.sub("", folded) or folded
+
+
+def parent_of(node: Node) -> Element:
+    return cast("Element", node.parent)
+
+
+def signature(element: Element) -> str:
+    """The element's tag and classes, as in `span.price`."""
+    return _signature(element.tag, element.attr("class"))
+
+
+@lru_cache(maxsize=1 << 12)
+def _signature(tag: str, classes: str | None) -> str:
+    return ".".join((tag, *lasting_names(classes)))
+
+
+def sheet_of(document: Document, page: Page, labels: "Labels | None" = None) -> "Sheet":
+    """The sheet of a whole page. The tree loses its scripts and styles."""
+    return Sheet(drop_unprinted(document), base_url(document, page.url), labels)
+
+
+class Labels:
+    """The labels to look for on a page, with a test that spares most strings from folding."""
+
+    def __init__(self, labels: Iterable[str]) -> None:
+        self.keys = frozenset(map(key_of, labels)) - {""}
+        self.openings = frozenset(map(_opening, self.keys)) | {""}
+
+
+class Sheet:
+    """The strings printed under `root`, whose links are relative to `base`."""
+
+    def __init__(self, root: Document | Element, base: str, labels: Labels | None = None) -> None:
+        self.root, self.base, self.wanted = root, base, labels
+        self.cells: dict[tuple[str, int], Element] = {}  # A table row's, by header and its turn.
+        self.cache: dict[Any, Any] = {}
+
+    @cached_property
+    def nodes(self) -> list[Text]:
+        return [node for node in text_nodes(self.root) if node.data.strip()]
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [node.data.strip() for node in self.nodes]
+
+    @cached_property
+    def position(self) -> dict[Node, int]:
+        return {node: i for i, node in enumerate(self.nodes)}
+
+    @cached_property
+    def labels(self) -> dict[str, list[int]]:
+        """Where each wanted label is printed. Without `labels`, any string may be one."""
+        found: dict[str, list[int]] = {}
+        wanted = self.wanted
+        for i, text in enumerate(self.texts):
+            if wanted is None or _opening(text[:2]) in wanted.openings:
+                key = key_of(text)
+                if key and (wanted is None or key in wanted.keys):
+                    found.setdefault(key, []).append(i)
+        return found
+
+    def printing(self, label: str) -> list[int]:
+        """Where a label is printed. A "#" in it stands for any number."""
+        printed = self.labels.get(key_of(label), [])
+        if printed and (numbers := _NUMBER.findall(label)):
+            return [i for i in printed if _NUMBER.findall(wording_of(self.texts[i])) == numbers]
+        return printed
+
+    @cached_property
+    def stops(self) -> set[Node]:
+        """The strings known to be labels, at which another label's value ends."""
+        return {self.nodes[i] for places in self.labels.values() for i in places}

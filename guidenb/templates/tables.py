@@ -1,0 +1,194 @@
+"""`TemplateTables`: from a mixed set of pages to one table a template."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from functools import cached_property
+from numbers import Integral
+from pathlib import Path
+from typing import Any, Self
+
+from sklearn.utils.validation import check_is_fitted, check_scalar
+
+from guidenb.estimator import PageEstimator, check_page_count
+from guidenb.output import TableWriter, replacing
+from guidenb.pages.inputs import iter_items
+from guidenb.pages.mapping import Parsed, map_pages
+from guidenb.pages.page import Page
+from guidenb.pages.parsing import Document
+from guidenb.templates.clusterer import TemplateClusterer
+from guidenb.templates.extractor import TemplateExtractor
+from guidenb.templates.reading import Row
+from guidenb.templates.sampling import sample_of
+
+PAGE = "page"  # The column that names each row's file or URL.
+_HELPING = 200
+
+# A page's template and its rows. A page of no template has None and no rows.
+Extracted = tuple[str | None, list[Row]]
+
+
+class TemplateTables(PageEstimator):
+    """Group mixed pages by template, and extract one table for each.
+
+    A table has a row a page, or for listing pages a row a record.
+
+    Parameters
+    ----------
+    max_pages : int, default=3000
+        Of more pages than this, `fit` learns from an even sample.
+    encoding : str, optional
+        Decode pages given as bytes with this, whatever they declare.
+    n_jobs : int, optional
+        Processes that read pages; -1 for one a core.
+
+    Attributes
+    ----------
+    extractors_ : dict of TemplateExtractor
+        Each template's extractor by the template's name, the commonest first.
+    clusterer_ : TemplateClusterer or None
+        What tells the templates apart, if there are several.
+
+    Examples
+    --------
+    >>> from guidenb.datasets import make_auction_pages
+    >>> pages = make_auction_pages("gavelpost")
+    >>> model = TemplateTables().fit(pages)
+    >>> [(template, len(rows)) for template, rows in model.extract(pages[:2])]
+    [('template-2', 10), ('template-1', 1)]
+    >>> model.columns["template-2"]
+    ['page', 'Item', 'Current bid', 'Bids', 'End time', 'link']
+    """
+
+    def __init__(
+        self, *, max_pages: int = 3000, encoding: str | None = None, n_jobs: int | None = None
+    ) -> None:
+        self.max_pages = max_pages
+        self.encoding = encoding
+        self.n_jobs = n_jobs
+
+    @classmethod
+    def of(cls, model: Any) -> "TemplateTables":
+        """The tables of a fitted `TemplateExtractor`, which are one, or of a `TemplateTables`."""
+        if isinstance(model, TemplateTables):
+            return model
+        if not isinstance(model, TemplateExtractor):
+            raise ValueError(
+                f"A {type(model).__name__} extracts nothing. Pass a TemplateExtractor, "
+                "or a model that `guidenb extract --save` wrote."
+            )
+        check_is_fitted(model)
+        tables = cls(encoding=model.encoding, n_jobs=model.n_jobs)
+        tables.clusterer_, tables.extractors_ = None, {"template-1": model}
+        return tables
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Find the templates among the pages `X`, and the fields of each. `y` is ignored."""
+        self._forget()
+        check_scalar(self.max_pages, "max_pages", Integral, min_val=1)
+        pages = sample_of(iter_items(X), self.max_pages)
+        check_page_count(len(pages))
+        clusterer = TemplateClusterer(
+            min_cluster_size=1, encoding=self.encoding, n_jobs=self.n_jobs
+        )
+        groups: list[list[Any]] = [[] for _ in clusterer.fit(pages).sizes_]
+        for page, label in zip(pages, clusterer.labels_, strict=True):
+            groups[label].append(page)
+        self.clusterer_: TemplateClusterer | None = clusterer
+        self.extractors_: dict[str, TemplateExtractor] = {}
+        for label, group in enumerate(groups):
+            extractor = TemplateExtractor(encoding=self.encoding).fit(sample_of(group, 60))
+            reader = extractor._reader
+            # One page has no other to be compared with, but its records have each other.
+            if reader.columns and (len(group) > 1 or reader.is_listing or len(pages) == 1):
+                self.extractors_[_name(label)] = extractor
+        return self
+
+    def fit_examples(self, pages: list[Any], examples: list[Any], X: Any = ()) -> Self:
+        """Learn one table from `pages` and their `examples`, helped by like pages in `X`."""
+        self._forget()
+        extractor = TemplateExtractor(encoding=self.encoding)
+        others = sample_of(iter_items(X), _HELPING)
+        clusterer = TemplateClusterer(encoding=self.encoding, n_jobs=self.n_jobs)
+        labels = clusterer.fit_predict([*pages, *others]).tolist()
+        own = set(labels[: len(pages)]) - {-1}
+        alike = [page for page, at in zip(others, labels[len(pages) :], strict=True) if at in own]
+        extractor.fit([*pages, *alike], [*examples, *[None] * len(alike)])
+        self.clusterer_, self.extractors_ = None, {_name(0): extractor}
+        return self
+
+    @cached_property
+    def columns(self) -> dict[str, list[str]]:
+        """The columns of each template's table."""
+        check_is_fitted(self)
+        return {
+            name: [PAGE, *map(_not_page, extractor._reader.columns)]
+            for name, extractor in self.extractors_.items()
+        }
+
+    def extract(self, X: Any) -> list[Extracted]:
+        """Each page's template and its rows, or `(None, [])` for a page of no template."""
+        check_is_fitted(self)
+        return list(map_pages(self.extract_parsed, X, encoding=self.encoding, n_jobs=self.n_jobs))
+
+    def extract_parsed(self, document: Document, page: Page) -> Extracted:
+        """`extract` for one page that is already parsed. The tree loses its scripts."""
+        names = list(self.extractors_)
+        if self.clusterer_ is not None:
+            (label,) = self.clusterer_.predict([Parsed(document, page)])
+            # An odd page of a template, or a redesigned one, is still known by its fields.
+            names = [name for name in names if name == _name(label)] if label >= 0 else names[:20]
+        found = [(name, self.extractors_[name]._reader) for name in names]
+        if len(found) > 1:
+            found.sort(key=lambda pair: -pair[1].likeness(document, page))
+        for name, reader in found[:1]:
+            if (rows := reader.rows_of(document, page)) is not None:
+                renamed = [{_not_page(column): row[column] for column in row} for row in rows]
+                return name, [{PAGE: page.name} | row for row in renamed]
+        return None, []
+
+    def describe(self) -> str:
+        """The learned patterns in words, template by template."""
+        check_is_fitted(self)
+        return "\n\n".join(f"{name}\n{e.describe()}" for name, e in self.extractors_.items())
+
+
+def _name(label: int) -> str:
+    return f"template-{label + 1}"
+
+
+def _not_page(column: str) -> str:
+    return f"{column} (field)" if column == PAGE else column
+
+
+def table_path(folder: str | os.PathLike[str], template: str, form: str) -> Path:
+    # The name may come from a model file, which must not choose where to write.
+    return Path(folder, Path(f"{template}.{form}").name)
+
+
+def write_tables(
+    extracted: Iterable[Extracted],
+    columns: Mapping[str, Sequence[str]],
+    folder: str | os.PathLike[str],
+    form: str = "csv",
+) -> dict[Path, int]:
+    """Write each template's rows as they come to `folder/<template>.<form>`, and count them.
+
+    `extracted` and `columns` are those of a `TemplateTables`, and `form` is "csv" or "jsonl".
+    No file is replaced until all are whole.
+    """
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    writers: dict[str, TableWriter] = {}
+    counts: Counter[str] = Counter()
+    with ExitStack() as files:
+        for template, rows in extracted:
+            if template is None:
+                continue
+            if template not in writers:
+                file = files.enter_context(replacing(table_path(folder, template, form)))
+                writers[template] = TableWriter(file, columns[template], form)
+            for row in rows:
+                writers[template].write(row)
+            counts[template] += len(rows)
+    return {table_path(folder, name, form): counts[name] for name in columns if name in writers}
