@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from guidenb.collect.collector import Collector as Collector
     from guidenb.inspection.drift import drift as drift
     from guidenb.inspection.explain import explain as explain
+    from guidenb.inspection.plot import plot_terms as plot_terms
     from guidenb.pages.page import Page as Page
     from guidenb.pages.page import PageError as PageError
     from guidenb.pages.sources import read_pages as read_pages
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from guidenb.persist import save as save
     from guidenb.templates.clusterer import TemplateClusterer as TemplateClusterer
     from guidenb.templates.extractor import TemplateExtractor as TemplateExtractor
+    from guidenb.templates.tables import TemplateTables as TemplateTables
     from guidenb.terms.vectorizer import GuideTermVectorizer as GuideTermVectorizer
 
 # Names load on first use: scikit-learn takes a second to import, and `guidenb --help` must not.
@@ -34,10 +36,12 @@ _HOMES = {
     "PageTypeClassifier": "classify.page_type",
     "TemplateClusterer": "templates.clusterer",
     "TemplateExtractor": "templates.extractor",
+    "TemplateTables": "templates.tables",
     "TitleBlockSegmenter": "blocks.segmenter",
     "drift": "inspection.drift",
     "explain": "inspection.explain",
     "load": "persist",
+    "plot_terms": "inspection.plot",
     "read_pages": "pages.sources",
     "reflow": "blocks.reflow",
     "save": "persist",

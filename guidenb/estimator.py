@@ -5,6 +5,7 @@ The state is the parameters and the attributes whose names end in `_`. It holds 
 names a private module. Any other attribute is a cache, rebuilt when needed.
 """
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -48,15 +49,20 @@ class PageEstimator(BaseEstimator):
 
     def _forget(self) -> None:
         """Drop what an earlier `fit` learned or cached."""
+        self._drop_caches()
+        for name in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, name)
+
+    def _drop_caches(self) -> None:
         for name in list(vars(self)):
-            if name.endswith("_") or hasattr(getattr(type(self), name, None), "attrname"):
-                delattr(self, name)  # `attrname` marks a functools.cached_property.
+            if isinstance(getattr(type(self), name, None), cached_property):
+                delattr(self, name)
 
 
-def check_format(version: int) -> None:
+def check_format(version: int, name: str = "This model") -> None:
     if version > FORMAT:
         raise ValueError(
-            f"This model has format {version}, and this guidenb reads formats up to {FORMAT}. "
+            f"{name} has format {version}, and this guidenb reads formats up to {FORMAT}. "
             "Upgrade guidenb."
         )
 

@@ -67,3 +67,16 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[TextIO]:
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def aligned(rows: Sequence[Sequence[object]]) -> str:
+    """Rows as columns of text: the first flush left, the others flush right."""
+    from rich.cells import cell_len  # Japanese characters are two columns wide.
+
+    cells = [[str(cell) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    lines = []
+    for first, *rest in cells:
+        gaps = [" " * (w - cell_len(c)) for w, c in zip(widths, [first, *rest], strict=True)]
+        lines.append("  ".join([first + gaps[0], *map(str.__add__, gaps[1:], rest)]))
+    return "\n".join(lines)

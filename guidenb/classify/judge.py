@@ -33,7 +33,7 @@ class Judge:
         self._of_class: list[list[int]] = [[] for _ in class_log_prior]
         for at, stored in enumerate(profiles):
             self._of_class[stored["class"]].append(at)
-        usual = set[str]().union(*(p.own.text | p.shared.text for p in self.profiles))
+        usual = set[str]().union(*(part.text for p in self.profiles for part in p.parts))
         self.matcher = Matcher([*terms, *sorted(usual.difference(terms))])
         absent = np.log1p(-np.exp(feature_log_prob))
         self._blank = class_log_prior + absent.sum(axis=1)

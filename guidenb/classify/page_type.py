@@ -140,8 +140,7 @@ class PageTypeClassifier(ClassifierMixin, GuideTermEstimator):
 
     @cached_property
     def _judge(self) -> Judge:
-        terms = sorted(self.vocabulary_, key=self.vocabulary_.__getitem__)
-        return Judge(terms, self.class_log_prior_, self.feature_log_prob_, self.profiles_)
+        return Judge(self._terms, self.class_log_prior_, self.feature_log_prob_, self.profiles_)
 
     def _verdicts(self, X: Any) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
         check_is_fitted(self, "profiles_")
@@ -182,7 +181,7 @@ class PageTypeClassifier(ClassifierMixin, GuideTermEstimator):
         self.classes_ = names
         self.profiles_ = learn_profiles(samples)
         self.memory_ = [memory.remember(sample) for sample in samples]
-        self.__dict__.pop("_judge", None)
+        self._drop_caches()
         return self
 
 

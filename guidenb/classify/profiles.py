@@ -15,36 +15,42 @@ from scipy.sparse.csgraph import connected_components
 from guidenb.classify.memory import is_digest
 from guidenb.pages.parsing import Document
 from guidenb.terms.counting import binary_matrix
-from guidenb.terms.markup import PREFIX, is_markup, is_template_name, selector_of
+from guidenb.terms.markup import CLASS_PREFIX, is_markup, is_template_name, selector_of
 
 _USUAL = 0.9  # The share of a template's pages that show a usual term.
 _SAME_TEMPLATE = 0.3  # Jaccard similarity to the nearest other page.
 _SELECTORS = 6  # Each costs a search of the tree, where text and class names are looked up.
-_CLASS = PREFIX + "."
 
-# In units of one missing term: the loss of all that the site's pages share, and all-new markup.
-_SHARED_WEIGHT, _NEW_WEIGHT = 12, 16
+# In units of one missing term that the class always shows: one that it only usually shows, the
+# loss of all that the site's pages share, and markup that is all new.
+_USUAL_WEIGHT, _SHARED_WEIGHT, _NEW_WEIGHT = 0.3, 12, 16
+_HIGHEST_THRESHOLD = 0.7
+_PARTS = ("always", "usually", "shared")
 
 
 class Profile:
     """One template of a class, from its stored form.
 
-    The stored form has the `class` and its remembered `pages` that are of this template; the
-    usual terms that are its `own` and those `shared` with the rest of its site; all the class
-    `names` that it uses; and the `threshold` of misfit above which a page is refused.
+    The stored form has the `class`, and those of its remembered `pages` that are of this template;
+    the terms of its own that it `always` and `usually` shows, and those `shared` with the rest of
+    its site; all the class `names` that it uses; and the `threshold` of misfit that refuses a page.
     """
 
     def __init__(self, stored: dict[str, Any]) -> None:
-        self.stored, self.threshold = stored, stored["threshold"]
-        self.own, self.shared = _Usual(stored["own"]), _Usual(stored["shared"])
+        self.threshold: float = stored["threshold"]
+        self.parts = [_Usual(stored[part]) for part in _PARTS]
         self.names = set(stored["names"])
+        self._sizes = [len(stored[part]) for part in _PARTS]
+        self._unshared_names = self.names - self.parts[-1].names
+
+    def missing(self, document: Document, text: Set[str], names: Set[str]) -> list[list[str]]:
+        """For a page with these text terms and class names, what it lacks of each part."""
+        return [part.missing(document, text, names) for part in self.parts]
 
     def misfit(self, document: Document, text: Set[str], names: Set[str]) -> float:
-        """From 0 to 1, for a page with these text terms and class names."""
-        own, shared = (part.missing(document, text, names) for part in (self.own, self.shared))
-        known = len(names & self.names) - len(names & self.shared.names)
-        new = len(self.new_names(names))
-        return _misfit(len(own), self.own.size, len(shared), self.shared.size, new, known)
+        missing = [len(terms) for terms in self.missing(document, text, names)]
+        known = len(names & self._unshared_names)
+        return _misfit(missing, self._sizes, len(self.new_names(names)), known)
 
     def new_names(self, names: Set[str]) -> list[str]:
         return [name for name in names - self.names if is_template_name(name)]
@@ -54,15 +60,14 @@ class _Usual:
     """Terms sorted by the quickest way to look for each."""
 
     def __init__(self, terms: list[str]) -> None:
-        self.size = len(terms)
         self.text = {term for term in terms if not is_markup(term)}
-        self.names = {term.removeprefix(_CLASS) for term in terms if _is_class(term)}
+        self.names = {term.removeprefix(CLASS_PREFIX) for term in terms if _is_class(term)}
         self.selectors = {t: selector_of(t) for t in terms if is_markup(t) and not _is_class(t)}
 
     def missing(self, document: Document, text: Set[str], names: Set[str]) -> list[str]:
         return [
             *(self.text - text),
-            *(_CLASS + name for name in self.names - names),
+            *(CLASS_PREFIX + name for name in self.names - names),
             *(term for term, css in self.selectors.items() if not document.select_one(css)),
         ]
 
@@ -96,38 +101,40 @@ def _learn(pages: list[set[str]], counts: Counter[str], site_terms: set[str]) ->
     searched = [t for t in nearly_usual if is_markup(t) and not _is_class(t)]
     spared = set(searched) - set([t for t in searched if t not in site_terms][:_SELECTORS])
     checked = [term for term in nearly_usual if term not in spared]
-    usual = [term for term in checked if counts[term] >= _USUAL * n]
-    own = [term for term in usual if term not in site_terms]
-    shared = [term for term in usual if term in site_terms]
+
+    def parts(page: Set[str], n: int) -> list[set[str]]:
+        """The parts as learned from the `n` pages that are not `page`."""
+        others = {term: counts[term] - (term in page) for term in checked}
+        usual = {term for term in checked if others[term] >= _USUAL * n}
+        always = {term for term in usual - site_terms if others[term] == n}
+        return [always, usual - site_terms - always, usual & site_terms]
 
     # Each training page is scored as a new one would be: against the other pages alone.
-    scores = []
+    scores = [0.0] if n == 1 else []
     for page in pages if n > 1 else []:
-        expected = {t for t in checked if counts[t] - (t in page) >= _USUAL * (n - 1)}
-        its_own, its_shared = expected - site_terms, expected & site_terms
-        names = [counts[term] for term in page - its_shared if _is_class(term)]
-        sizes = len(its_own - page), len(its_own), len(its_shared - page), len(its_shared)
-        scores.append(_misfit(*sizes, names.count(1), len(names) - names.count(1)))
-    high = sorted(scores)[int(0.9 * (n - 1))] if scores else 0
-    threshold = max(0.25 + 0.45 / n, min(high + 0.05, 0.7))
-    if len(own) > 1:  # However varied the class, the site's bare menus are not a page of it.
-        threshold = min(threshold, 0.95 * _misfit(len(own), len(own), 0, 0, 0, 0))
-    names_used = sorted(term.removeprefix(_CLASS) for term in counts if _is_class(term))
+        expected = parts(page, n - 1)
+        names = [counts[term] for term in page - expected[-1] if _is_class(term)]
+        missing, sizes = [len(part - page) for part in expected], list(map(len, expected))
+        scores.append(_misfit(missing, sizes, names.count(1), len(names) - names.count(1)))
+    high = sorted(scores)[round(0.9 * (n - 1))]
+    # The floor lets a renamed label or a new banner pass, and more when few pages were seen.
+    threshold = min(max(0.21 + 0.6 / n, high + 0.05), _HIGHEST_THRESHOLD)
     return {
         "threshold": threshold,
-        "own": sorted(own),
-        "shared": sorted(shared),
-        "names": names_used,
+        **dict(zip(_PARTS, map(sorted, parts(set(), n)), strict=True)),
+        "names": sorted(term.removeprefix(CLASS_PREFIX) for term in counts if _is_class(term)),
     }
 
 
-def _misfit(
-    own_missing: int, own: int, shared_missing: int, shared: int, new_names: int, known_names: int
-) -> float:
+def _misfit(missing: list[int], sizes: list[int], new_names: int, known_names: int) -> float:
     """The evidence against a page, as a share of all the evidence. Constants damp small counts."""
-    strange = _SHARED_WEIGHT * shared_missing / (shared + 3)
+    strange = _SHARED_WEIGHT * missing[2] / (sizes[2] + 3)
     strange += _NEW_WEIGHT * new_names / (new_names + known_names + 5)
-    return (own_missing + strange) / (own + strange + 3)
+    lacked, own = (always + _USUAL_WEIGHT * usually for always, usually, _ in (missing, sizes))
+    misfit = (lacked + strange) / (own + strange + 2)
+    # However varied the class, the site's bare menus are not a page of it.
+    is_bare = missing[:2] == sizes[:2] and sum(sizes[:2]) > 1
+    return max(misfit, _HIGHEST_THRESHOLD + 0.05) if is_bare else misfit
 
 
 def _templates(pages: list[set[str]]) -> Iterator[list[int]]:
@@ -148,8 +155,8 @@ def _templates(pages: list[set[str]]) -> Iterator[list[int]]:
 
 def _loosened(term: str) -> str:
     """A class term without its tag, which is all that `class_names` can confirm."""
-    return _CLASS + term.partition(".")[2] if is_markup(term) and "." in term else term
+    return CLASS_PREFIX + term.partition(".")[2] if is_markup(term) and "." in term else term
 
 
 def _is_class(term: str) -> bool:
-    return term.startswith(_CLASS)
+    return term.startswith(CLASS_PREFIX)

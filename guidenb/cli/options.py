@@ -6,6 +6,7 @@ import click
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 
+model = click.argument("model")
 sources = click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 jobs = click.option("--jobs", "-j", type=int, help="Processes to use; -1 for one a core.")
 encoding = click.option("--encoding", help="Decode pages as this, whatever they declare.")

@@ -3,15 +3,18 @@
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import TypeVar
+from pathlib import Path
+from typing import Any, TypeVar
 
 import click
 
+import guidenb
 from guidenb.output import printable
-from guidenb.pages.mapping import open_page
+from guidenb.pages.labels import Entry
+from guidenb.pages.mapping import Parsed, open_page
 from guidenb.pages.page import Page, PageError
 from guidenb.pages.parsing import check_encoding
-from guidenb.pages.sources import read_pages
+from guidenb.pages.sources import find_entries, read_entries
 
 Item = TypeVar("Item")
 
@@ -44,12 +47,40 @@ def progress(items: Iterable[Item], description: str) -> Iterator[Item]:
         yield from bar.track(items, description=description)
 
 
-def pages_of(sources: Iterable[str], encoding: str | None = None) -> Iterator[Page]:
-    """The sources' pages, lazily. Files that cannot be read are skipped; none is parsed yet."""
+def open_model(name: str, jobs: int | None = None, needs: str | None = None) -> Any:
+    """The model in a file, or the shipped one for "genres". It must have the method `needs`."""
+    if name == "genres" and not Path(name).is_file():
+        model = guidenb.PageGenreClassifier.pretrained()
+    elif Path(name).is_dir():
+        raise ValueError(f"{name} is a folder. Give the model file first, then the pages.")
+    else:
+        model = guidenb.load(name)
+    if needs and not hasattr(model, needs):
+        raise ValueError(f"{name} holds a {type(model).__name__}, which this command cannot use.")
+    return model.set_params(**{key: jobs for key in model.get_params() if key.endswith("n_jobs")})
+
+
+def pages_of(
+    sources: Iterable[str], encoding: str | None = None, fetch: bool = False
+) -> Iterator[Page]:
+    """The sources' pages, lazily. Files that cannot be read are skipped; none is parsed yet.
+
+    With `fetch`, the rows of a labels CSV that have only a URL are fetched.
+    """
     sources = list(sources)
     if encoding:
         check_encoding(encoding)
-    return _found(progress(read_pages(sources, skip), "Pages"), sources, encoding)
+    entries = find_entries(sources)
+    pages = _fetching(list(entries)) if fetch else read_entries(entries, skip)
+    return _found(progress(pages, "Pages"), sources, encoding)
+
+
+def _fetching(entries: list[Entry]) -> Iterator[Page]:
+    yield from read_entries((entry for entry in entries if entry.path), skip)
+    if urls := [entry for entry in entries if not entry.path]:
+        from guidenb.collect.training import fetch_entries
+
+        yield from fetch_entries(urls, skip)
 
 
 def _found(pages: Iterable[Page], sources: list[str], encoding: str | None) -> Iterator[Page]:
@@ -60,13 +91,15 @@ def _found(pages: Iterable[Page], sources: list[str], encoding: str | None) -> I
         raise ValueError(f"Found no pages in {', '.join(map(str, sources))}.")
 
 
-def readable(pages: Iterable[Page]) -> list[Page]:
-    """The pages that parse; the others are skipped. For use once a `fit` has met a bad one."""
-    kept = []
+def parsed(pages: Iterable[Page]) -> Iterator[Parsed]:
+    """The pages that parse, with their trees; the others are skipped."""
     for page in pages:
         try:
-            open_page(page)
-            kept.append(page)
+            yield open_page(page)
         except PageError as error:
             skip(error)
-    return kept
+
+
+def readable(pages: Iterable[Page]) -> list[Page]:
+    """The pages that parse; the others are skipped. For use once a `fit` has met a bad one."""
+    return [page for _, page in parsed(pages)]

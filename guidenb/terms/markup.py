@@ -8,6 +8,7 @@ from guidenb.pages.parsing import Document
 
 # No text term starts like this, since a label ends at its colon.
 PREFIX = "markup: "
+CLASS_PREFIX = PREFIX + "."  # Of a class name on any tag.
 
 # Names that need no escaping in a selector. Long runs of digits mark one item, not a template.
 _NAME = re.compile(r"(?!.*\d{3})[A-Za-z_][\w-]{0,60}")

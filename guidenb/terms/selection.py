@@ -122,7 +122,7 @@ class Selector:
     def _typical(self, table: Table) -> Mask:
         """Terms that stay unless accuracy suffers. Markup stays only if it was asked for."""
         asked = [self.markup is True or not is_markup(term) for term in table.terms]
-        return self._frequent(table, 0.5) & np.array(asked, bool)
+        return np.asarray(self._frequent(table, 0.5) & np.array(asked, bool))
 
     def _frequent(self, table: Table, auto_share: float) -> Mask:
         groups = self._groups(table.presence.shape[0])

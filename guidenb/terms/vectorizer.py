@@ -65,6 +65,14 @@ class GuideTermEstimator(PageEstimator):
             return None
         return self.dropped_.get(term, "rare") if term else "count"
 
+    @property
+    def _terms(self) -> list[str]:
+        return sorted(self.vocabulary_, key=self.vocabulary_.__getitem__)
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(self._terms)
+
     def _check_parameters(self) -> None:
         flag = bool | np.bool_
         rules = {
@@ -186,7 +194,7 @@ class GuideTermVectorizer(TransformerMixin, GuideTermEstimator, auto_wrap_output
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """The terms, in the order of their columns."""
         check_is_fitted(self, "vocabulary_")
-        return np.array(self._matcher.terms, dtype=object)
+        return np.array(self._terms, dtype=object)
 
     def set_output(self, *, transform: str | None = None) -> Self:
         """Give "pandas" or "polars" frames, which are dense, or the "default" sparse matrix."""
@@ -200,10 +208,6 @@ class GuideTermVectorizer(TransformerMixin, GuideTermEstimator, auto_wrap_output
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = []
         return tags
-
-    @cached_property
-    def _matcher(self) -> Matcher:
-        return Matcher(sorted(self.vocabulary_, key=self.vocabulary_.__getitem__))
 
     def _fit(self, X: Any, y: Any) -> Table:
         self._forget()
@@ -220,7 +224,7 @@ class GuideTermVectorizer(TransformerMixin, GuideTermEstimator, auto_wrap_output
         library = chosen.get("transform", get_config()["transform_output"])
         if library == "default":
             return matrix
-        cells, names = matrix.astype(np.int8).toarray(), list(self._matcher.terms)
+        cells, names = matrix.astype(np.int8).toarray(), self._terms
         if library == "polars":
             return import_module(library).DataFrame(cells, schema=names, orient="row")
         index = X.index if hasattr(X, "iloc") else None

@@ -1,0 +1,117 @@
+"""`guidenb train`, `predict` and `evaluate`."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from guidenb.cli import options
+from guidenb.pages.page import Page, PageError
+
+_no_refuse = click.option("--no-refuse", is_flag=True, help='Never answer "unknown".')
+
+
+@click.command()
+@options.sources
+@click.option("--output", "-o", type=options.FILE, required=True, help="The model file to write.")
+@_no_refuse
+@options.encoding
+@options.jobs
+def train(
+    sources: tuple[str, ...], output: Path, no_refuse: bool, encoding: str | None, jobs: int | None
+) -> None:
+    """Learn page types from labelled pages.
+
+    A SOURCE is a folder with a sub-folder for each type, or a CSV with the columns "file" (or
+    "url", to fetch the pages) and "label".
+    """
+    from guidenb import PageTypeClassifier, save
+    from guidenb.cli.running import say
+
+    model = PageTypeClassifier(refuse=not no_refuse, n_jobs=jobs)
+
+    def fit(pages: list[Page]) -> Counter[str]:
+        labels = [page.label for page in pages]
+        model.fit(pages, labels)
+        return Counter(labels)
+
+    sizes = _on_labelled(fit, sources, encoding)
+    save(model.set_params(n_jobs=None), output)
+    counts = ", ".join(f"{size} {label}" for label, size in sorted(sizes.items()))
+    say(f"Wrote {output}: {len(model.vocabulary_)} terms from {sizes.total()} pages ({counts}).")
+
+
+@click.command()
+@options.model
+@options.sources
+@options.table_format
+@options.encoding
+@options.jobs
+def predict(
+    model: str, sources: tuple[str, ...], form: str, encoding: str | None, jobs: int | None
+) -> None:
+    """Write each page's source, label and confidence to standard output.
+
+    MODEL is a file from `guidenb train`, or "genres" for the shipped model of page genres.
+    """
+    from guidenb.classify.unknown import PREDICTION_COLUMNS, prediction_rows
+    from guidenb.cli.running import open_model, pages_of, skip
+    from guidenb.output import TableWriter
+    from guidenb.pages.mapping import in_batches
+
+    rows = partial(prediction_rows, open_model(model, jobs, needs="predict_proba"))
+    pages = pages_of(sources, encoding)
+    table = TableWriter(sys.stdout, PREDICTION_COLUMNS, form)
+    # Workers need a batch large enough to share out.
+    for _, row in in_batches(rows, pages, skip, 100_000_000 if jobs else 4_000_000):
+        table.write(row)
+
+
+@click.command()
+@options.sources
+@click.option("--folds", type=click.IntRange(2), default=5, show_default=True)
+@click.option("--by-site", is_flag=True, help="Test on hosts left out of training; needs URLs.")
+@_no_refuse
+@options.encoding
+@options.jobs
+def evaluate(
+    sources: tuple[str, ...],
+    folds: int,
+    by_site: bool,
+    no_refuse: bool,
+    encoding: str | None,
+    jobs: int | None,
+) -> None:
+    """Cross-validate on labelled pages, and list those it gets wrong."""
+    from guidenb import PageTypeClassifier
+    from guidenb.inspection import evaluation
+
+    model = PageTypeClassifier(refuse=not no_refuse, n_jobs=jobs)
+    run = partial(evaluation.evaluate, model, folds=folds, by_site=by_site)
+    click.echo(_on_labelled(run, sources, encoding))
+
+
+def _on_labelled(
+    job: Callable[[list[Page]], Any], sources: tuple[str, ...], encoding: str | None
+) -> Any:
+    """The result of `job` on the pages that have a label and can be read."""
+    from guidenb.cli.running import pages_of, readable, skip
+
+    found = list(pages_of(sources, encoding, fetch=True))
+    pages = [page for page in found if page.label is not None]
+    if not pages:
+        raise ValueError(
+            "No page has a label. Put each type's pages in a sub-folder named after it, "
+            "or pass a labels CSV, such as `guidenb cluster` writes."
+        )
+    for page in found:
+        if page.label is None:
+            skip(f"{page.name}: it has no label.")
+    try:
+        return job(pages)
+    except PageError:
+        return job(readable(pages))

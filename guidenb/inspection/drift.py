@@ -1,0 +1,180 @@
+"""`drift`."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.stats import hypergeom
+
+from guidenb.classify import memory
+from guidenb.classify.page_type import PageTypeClassifier
+from guidenb.inspection.bayes import Bayes
+from guidenb.output import printable
+from guidenb.pages.mapping import map_pages
+from guidenb.pages.page import Page
+from guidenb.pages.parsing import Document
+from guidenb.terms.counting import all_terms
+from guidenb.terms.markup import is_markup
+from guidenb.terms.text import TermCache
+
+_UNKNOWN_SHARE = 0.15  # More than the odd pages of a healthy site.
+_SHOWN = 10
+
+
+class Shares(NamedTuple):
+    """The share of a class's pages that show a term."""
+
+    before: float
+    now: float
+
+
+@dataclass
+class ClassDrift:
+    """What has changed in the pages whose likeliest class is one class."""
+
+    pages: int = 0
+    unknown: int = 0
+    lost: dict[str, Shares] = field(default_factory=dict)
+    gained: dict[str, Shares] = field(default_factory=dict)
+
+    @property
+    def unknown_share(self) -> float:
+        return self.unknown / self.pages if self.pages else 0.0
+
+
+@dataclass(repr=False)
+class Drift:
+    """A `ClassDrift` for each of `classes`."""
+
+    classes: dict[Any, ClassDrift]
+
+    @property
+    def unknown_share(self) -> float:
+        changes = self.classes.values()
+        return sum(c.unknown for c in changes) / sum(c.pages for c in changes)
+
+    @property
+    def drifted(self) -> bool:
+        """Whether a class has lost a term, or over 15% of the pages are unknown."""
+        return self.unknown_share > _UNKNOWN_SHARE or any(c.lost for c in self.classes.values())
+
+    def __repr__(self) -> str:
+        verdict = "Drift" if self.drifted else "No drift"
+        lines = [f"{verdict}: {self.unknown_share:.0%} of the pages are unknown."]
+        for label, change in self.classes.items():
+            lines.append(f"{label}: {change.pages} pages, {change.unknown_share:.0%} unknown")
+            for verb, terms in (("lost", change.lost), ("gained", change.gained)):
+                for term, (before, now) in list(terms.items())[:_SHOWN]:
+                    lines.append(f"  {verb:<6} {before:4.0%} -> {now:4.0%}  {term}")
+                if len(terms) > _SHOWN:
+                    lines.append(f"  {verb:<6} {len(terms) - _SHOWN} more")
+        return printable("\n".join(lines))
+
+
+@dataclass
+class _Counts:
+    """On how many of some pages each term stands."""
+
+    pages: float = 0
+    terms: Counter[str] = field(default_factory=Counter)
+
+    def add(self, terms: set[str]) -> None:
+        self.pages += 1
+        self.terms.update(terms)
+        if self.pages % 500 == 0:  # Content would otherwise pile up, and never matters here.
+            self.terms = Counter({t: n for t, n in self.terms.items() if n > self.pages / 100})
+
+
+def drift(model: Any, X: Any) -> Any:
+    """How the pages `X` differ from those that a model was trained on.
+
+    Parameters
+    ----------
+    model : PageTypeClassifier, the two-step pipeline or an extractor
+        Fitted.
+    X : iterable of pages
+        Recent pages, unlabelled. Ten or so of a class are enough to show a renamed label.
+
+    Returns
+    -------
+    report
+        It prints, and its `drifted` says whether to look. For a classifier it is a `Drift`, with
+        the terms that each class has lost and gained and its share of unknown pages; for an
+        extractor it has each field's fill rate.
+    """
+    if hasattr(model, "extract"):
+        from guidenb.inspection.fields import field_drift
+
+        return field_drift(model, X)
+    bayes = Bayes.of(model)
+    reader = bayes.reader
+    groups = _templates(reader) if isinstance(reader, PageTypeClassifier) else _classes(bayes)
+    report = Drift({label: ClassDrift() for label in bayes.classes})
+    changes = list(report.classes.values())
+    now: dict[int, _Counts] = defaultdict(_Counts)
+    job = partial(_look, bayes, TermCache())
+    for group, unknown, terms in map_pages(job, X, encoding=reader.encoding, n_jobs=reader.n_jobs):
+        change = changes[groups[group][0]]
+        change.pages += 1
+        change.unknown += unknown
+        now[group].add(terms)
+    if not now:
+        raise ValueError("There are no pages to compare. Pass some recent pages.")
+    for group, counts in sorted(now.items()):
+        class_index, before = groups[group]
+        # A plain pipeline has no record of the terms that it dropped, so they cannot be new.
+        is_plain = not isinstance(reader, PageTypeClassifier)
+        fresh = [
+            t for t in counts.terms if not (is_plain and (t in reader.dropped_ or is_markup(t)))
+        ]
+        _compare(before, counts, fresh, changes[class_index])
+    return report
+
+
+def _look(
+    bayes: Bayes, cache: TermCache, document: Document, page: Page
+) -> tuple[int, bool, set[str]]:
+    """The group that a page is compared with, whether it is unknown, and all its terms."""
+    terms = all_terms(cache, document)
+    if isinstance(bayes.reader, PageTypeClassifier):
+        verdict = bayes.reader._judge(document)
+        return verdict.profile, verdict.refused and bool(bayes.reader.refuse), terms
+    chances = bayes.chances
+    shown = np.where([term in terms for term in bayes.terms], chances, 1 - chances)
+    return int((bayes.scorer.class_log_prior_ + np.log(shown).sum(axis=1)).argmax()), False, terms
+
+
+def _templates(model: PageTypeClassifier) -> list[tuple[int, _Counts]]:
+    recalled, groups = memory.recall(model.memory_), []
+    for profile in model.profiles_:
+        pages = [recalled[profile["class"]][position] for position in profile["pages"]]
+        terms = Counter(term for page in pages for term in page if not memory.is_digest(term))
+        groups.append((profile["class"], _Counts(len(pages), terms)))
+    return groups
+
+
+def _classes(bayes: Bayes) -> list[tuple[int, _Counts]]:
+    counted = zip(bayes.scorer.class_count_, bayes.scorer.feature_count_.tolist(), strict=True)
+    on_all = bayes.reader.max_df == 1 and isinstance(bayes.reader.max_df, float)
+    universal = [t for t, step in bayes.reader.dropped_.items() if step == "universal" and on_all]
+    groups = []
+    for class_index, (pages, counts) in enumerate(counted):
+        terms = dict(zip(bayes.terms, counts, strict=True)) | dict.fromkeys(universal, pages)
+        groups.append((class_index, _Counts(pages, Counter(terms))))
+    return groups
+
+
+def _compare(before: _Counts, now: _Counts, fresh: list[str], change: ClassDrift) -> None:
+    """Record the terms that went from nearly all pages to few, or back, beyond chance."""
+    for term in sorted({*before.terms, *fresh}, key=lambda term: (is_markup(term), term)):
+        shares = Shares(float(before.terms[term] / before.pages), now.terms[term] / now.pages)
+        if max(shares) < 0.8 or max(shares) - min(shares) < 0.5:
+            continue
+        richer = before if shares.before > shares.now else now
+        total, showing = before.pages + now.pages, before.terms[term] + now.terms[term]
+        chance = hypergeom.sf(richer.terms[term] - 1, total, showing, richer.pages)
+        # Many terms are tested, so a partial change needs far more proof than a clean break.
+        if chance < (0.02 if set(shares) == {0, 1} else 1e-5):
+            (change.lost if richer is before else change.gained)[term] = shares

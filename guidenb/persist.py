@@ -1,0 +1,195 @@
+"""Model files: one versioned JSON format for every estimator, with no pickle in it.
+
+A file is `{"guidenb": FORMAT, "model": value}`. A value is plain JSON, or an object whose "$"
+says what else it is: "estimator", "array", "tuple", "float" (not finite) or "dict" (other keys
+than strings). Only classes of guidenb and scikit-learn are ever looked up.
+"""
+
+import inspect
+import json
+import math
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.naive_bayes import BernoulliNB
+from sklearn.pipeline import Pipeline
+from sklearn.utils import all_estimators
+
+import guidenb
+from guidenb.estimator import FORMAT, PageEstimator, check_format
+from guidenb.output import replacing
+
+MAX_FILE_BYTES = 200_000_000
+_INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
+_DTYPES = ["bool", "str", "object", "float16", "float32", "float64", *_INTEGERS]
+
+
+def save(model: Any, path: str | os.PathLike[str]) -> None:
+    """Write a model as JSON. The file is replaced whole or not at all.
+
+    Parameters
+    ----------
+    model : estimator
+        Any guidenb estimator, or a pipeline of `GuideTermVectorizer` and `BernoulliNB`.
+    path : path
+        The file to write.
+    """
+    if not isinstance(model, BaseEstimator):
+        raise TypeError(f"Expected save(model, path), and got a {type(model).__name__} as model.")
+    text = _layout({"guidenb": FORMAT, "model": _encode(model)})
+    if len(text.encode()) > MAX_FILE_BYTES:
+        raise ValueError(
+            f"The model is over the limit of {MAX_FILE_BYTES // 10**6} MB. Use joblib."
+        )
+    with replacing(path) as file:
+        file.write(text + "\n")
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """Read a model that `save` wrote, in this release or an earlier one. Nothing in it is run."""
+    with Path(path).open("rb") as file:
+        if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
+            raise ValueError(
+                f"{path} is over the limit of {MAX_FILE_BYTES // 10**6} MB for a model."
+            )
+        content = file.read(MAX_FILE_BYTES)
+    if content.startswith(b"\x80"):
+        raise ValueError(f"{path} is a pickle. If you trust it, open it with joblib.load.")
+    try:
+        stored = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        if b'"guidenb"' in content[:40] or not content.strip():
+            raise ValueError(f"{path} is cut short or damaged ({error}). Save it again.") from None
+        stored = None
+    if not isinstance(stored, dict) or type(stored.get("guidenb")) is not int:
+        raise ValueError(f"{path} is not a guidenb model. `guidenb train` and `save` write those.")
+    check_format(stored["guidenb"], str(path))
+    try:
+        model = _decode(stored["model"])
+        _try_out(model)
+    except Exception as error:  # An edited file can be wrong in any way at all.
+        raise ValueError(f"{path} is damaged ({error!r}). Save it again.") from error
+    return model
+
+
+def _try_out(model: Any) -> None:
+    """Fail now, not at the first real page, if the parts of a model do not fit together."""
+    if not isinstance(model, BaseEstimator):
+        raise TypeError("it holds no estimator")
+    first = model[0] if isinstance(model, Pipeline) else model
+    if isinstance(first, PageEstimator) and _state(first):
+        methods = (
+            name for name in ("extract", "segment", "predict", "transform") if hasattr(model, name)
+        )
+        getattr(model, next(methods))(["<p>Text</p>"])
+
+
+def _state(estimator: Any) -> dict[str, Any]:
+    return {name: value for name, value in vars(estimator).items() if _is_state(name)}
+
+
+def _is_state(name: str) -> bool:
+    return name.endswith("_") and not name.startswith("__")
+
+
+def _encode(value: Any) -> Any:
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, float) and not math.isfinite(value):
+        return {"$": "float", "value": str(value)}
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, list):
+        return [_encode(item) for item in value]
+    if isinstance(value, set | frozenset):  # As a stop list may be.
+        return _encode(sorted(value))
+    if isinstance(value, tuple):
+        return {"$": "tuple", "items": _encode(list(value))}
+    if isinstance(value, dict):
+        if "$" not in value and all(isinstance(key, str) for key in value):
+            return {key: _encode(item) for key, item in value.items()}
+        return {"$": "dict", "items": [_encode(list(pair)) for pair in value.items()]}
+    if isinstance(value, np.ndarray):
+        dtype = "str" if value.dtype.kind == "U" else value.dtype.name
+        if dtype in _DTYPES:
+            items = _encode(value.ravel().tolist())
+            return {"$": "array", "dtype": dtype, "shape": list(value.shape), "items": items}
+    if isinstance(value, BaseEstimator) and _can_hold(value):
+        parameters = value.get_params(deep=False)
+        if not isinstance(value, PageEstimator):
+            parameters = _changed(value, parameters)
+        return {
+            "$": "estimator",
+            "class": type(value).__name__,
+            "parameters": _encode(parameters),
+            "state": _encode(_state(value)),
+        }
+    raise TypeError(f"A model file cannot hold this {type(value).__name__}. Use joblib.dump.")
+
+
+def _can_hold(estimator: Any) -> bool:
+    kind = type(estimator)
+    if kind.__module__ == "guidenb" or kind in (Pipeline, BernoulliNB):
+        return True
+    return kind.__module__.startswith("sklearn.") and not _state(estimator)  # As a parameter.
+
+
+def _changed(estimator: Any, parameters: dict[str, Any]) -> dict[str, Any]:
+    """Parameters less the defaults, which come and go between scikit-learn versions."""
+    if isinstance(estimator, Pipeline):  # Its `memory` is a folder of pickles on one machine.
+        return {"steps": estimator.steps}
+    defaults = inspect.signature(type(estimator)).parameters
+    return {name: v for name, v in parameters.items() if repr(v) != repr(defaults[name].default)}
+
+
+def _decode(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_decode(item) if isinstance(item, list | dict) else item for item in value]
+    if not isinstance(value, dict):
+        return value
+    match value.get("$"):
+        case None:
+            return {key: _decode(item) for key, item in value.items()}
+        case "float":
+            return float(value["value"])
+        case "tuple":
+            return tuple(_decode(value["items"]))
+        case "dict":
+            return dict(_decode(value["items"]))
+        case "array" if value["dtype"] in _DTYPES:
+            return np.array(_decode(value["items"]), value["dtype"]).reshape(value["shape"])
+        case "estimator":
+            parameters, state = _decode(value["parameters"]), _decode(value["state"])
+            if not all(map(_is_state, state)) or "memory" in parameters:
+                raise ValueError("it sets what no saved model sets")
+            estimator = _class_named(value["class"])(**parameters)
+            vars(estimator).update(state)
+            return estimator
+    raise ValueError(f"it holds a value of the unknown kind {value['$']}")
+
+
+def _class_named(name: str) -> Any:
+    if name in guidenb.__all__:
+        kind = getattr(guidenb, name)
+    else:
+        kind = {"Pipeline": Pipeline, "BernoulliNB": BernoulliNB}.get(name)
+        kind = kind or dict(all_estimators()).get(name)
+    if not isinstance(kind, type) or not issubclass(kind, BaseEstimator):
+        raise ValueError(f"it names {name}, which is no estimator")
+    return kind
+
+
+def _layout(value: Any, indent: str = "") -> str:
+    """JSON with a line for each entry of an object, and each flat list on one line."""
+    deeper = indent + " "
+    if isinstance(value, dict) and value:
+        entries = (
+            f"{deeper}{_layout(key)}: {_layout(item, deeper)}" for key, item in value.items()
+        )
+        return "{\n" + ",\n".join(entries) + f"\n{indent}}}"
+    if isinstance(value, list) and any(isinstance(item, dict) for item in value):
+        return "[\n" + ",\n".join(deeper + _layout(item, deeper) for item in value) + f"\n{indent}]"
+    return json.dumps(value, ensure_ascii=False)
