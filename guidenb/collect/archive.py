@@ -36,6 +36,7 @@ class Archive:
             raise ValueError(f"{path} is no name for a WARC file. End it with .warc.gz or .warc.")
         self.zipped = self.path.suffix.lower() == ".gz"
         self.spans: dict[str, tuple[int, int]] = {}
+        self.path.parent.mkdir(parents=True, exist_ok=True)
         self.file = self.path.open("a+b")
         try:
             self._lock()

@@ -43,7 +43,9 @@ class Report:
     def __str__(self) -> str:
         classes = ", ".join(f"{n} {label}" for label, n in self.pages.items() if label is not None)
         line = f"Pages: {self.pages.total()}" + (f" ({classes})" if classes else "")
-        line += f", {self.resumed} of them from the WARC file" if self.resumed else ""
+        line += (
+            f", {self.resumed} of them from the WARC file, not fetched anew" if self.resumed else ""
+        )
         reasons = Counter(self.skipped.values()).most_common(8)
         passed = (f"Links passed over because {reason}: {n}." for reason, n in reasons)
         return "\n".join([f"{line}. Failed: {len(self.failures)}.", *passed])
