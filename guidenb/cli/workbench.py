@@ -1,0 +1,51 @@
+"""`guidenb workbench`."""
+
+from pathlib import Path
+
+import click
+
+from guidenb.cli import options
+
+
+@click.command()
+@click.argument("source", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="guidenb-work",
+    show_default=True,
+    help="The folder for labels, the model, clips and corrections.",
+)
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, a free one.")
+@click.option("--no-browser", is_flag=True, help="Print the address, and open nothing.")
+@click.option("--remote", is_flag=True, help="Let the pages that are shown load their images.")
+@click.option("--model", type=options.FILE, help="A saved segmenter, in place of the shipped one.")
+@options.encoding
+def workbench(
+    source: Path,
+    output: Path,
+    port: int,
+    no_browser: bool,
+    remote: bool,
+    model: Path | None,
+    encoding: str | None,
+) -> None:
+    """Label pages and clip blocks in a browser. It listens on this computer only."""
+    import webbrowser
+
+    from guidenb import TitleBlockSegmenter
+    from guidenb.cli.running import open_model, pages_of, say
+    from guidenb.workbench.server import listen
+    from guidenb.workbench.source import Source
+
+    segmenter = open_model(str(model), needs="segment") if model else TitleBlockSegmenter()
+    pages = Source(
+        source, pages_of([str(source)], encoding), output, lambda error: say(f"Skipped {error}")
+    )
+    server, address = listen(pages, segmenter, port=port, remote=remote)
+    click.echo(address)
+    say(f"{len(pages.pages)} pages. Every action is saved in {output}. Stop with Ctrl+C.")
+    if not no_browser:
+        webbrowser.open(address)
+    server.run()
