@@ -47,12 +47,6 @@ def one_page(source: str, url: str | None, encoding: str | None) -> "Page":
     raise ValueError(f"{source} holds several pages. Name one file, or give one's --url.")
 
 
-def numbered(blocks: "list[Block]", numbers: Iterable[int]) -> "list[Block]":
-    from guidenb.blocks.store_clip import block_numbered
-
-    return [block_numbered(blocks, number) for number in numbers]
-
-
 def open_store(path: Path) -> "BlockStore":
     if not path.exists():
         raise FileNotFoundError(f"There is no store {path}. Pass --store, or run `guidenb clip`.")
@@ -81,10 +75,12 @@ def clip(
     encoding: str | None,
 ) -> None:
     """Keep blocks of a page in a store. With none chosen, list them by number."""
+    from guidenb.blocks.store_clip import chosen_blocks
     from guidenb.blocks.store_search import shows
     from guidenb.cli.running import say
+    from guidenb.pages.mapping import open_page
 
-    page = one_page(source, url, encoding)
+    page = open_page(one_page(source, url, encoding))
     (blocks,) = guidenb.TitleBlockSegmenter().segment([page])
     if not (numbers or containing or main_only):
         for block in blocks:
@@ -93,11 +89,11 @@ def clip(
         return
     chosen = [
         block
-        for block in numbered(blocks, numbers) or blocks
+        for block in chosen_blocks(page, numbers, blocks) or blocks
         if (block.role == "main" or not main_only) and shows(block.text, containing or "")
     ]
     if not chosen:
-        raise ValueError(f"No block of {page.name} fits. Run it with no options to list them.")
+        raise ValueError(f"No block of {source} fits. Run it with no options to list them.")
     kept = guidenb.BlockStore(store)
     _show(kept.annotate(clip_id, note, tags) for clip_id in kept.clip_many(page, chosen))
 
