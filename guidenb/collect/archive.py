@@ -172,6 +172,8 @@ def _plain_records(data: mmap.mmap) -> Iterator[tuple[int, bytes]]:
             raise OSError("no record starts there")
         end = blank + 4 + int(length[1]) + 4
         if end > len(data):
+            if data.find(b"\r\n\r\nWARC/", blank) >= 0:
+                raise OSError("a record's length runs over the records after it")
             return
         yield end, data[start:end]
         start = end

@@ -7,6 +7,7 @@ client, so the same rules hold for it: hosts, robots.txt, credentials, time and 
 import asyncio
 import os
 import shutil
+import sys
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from threading import Thread
@@ -75,6 +76,8 @@ class Browser:
             raise OSError(f"{path} did not start as a Chromium: {error.message}") from None
 
     def close(self) -> None:
+        if sys.is_finalizing():  # The thread is frozen, and the browser ends with this process.
+            return
         self._call(self._stop())
         self.loop.call_soon_threadsafe(self.loop.stop)
         self.thread.join()

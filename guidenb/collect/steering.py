@@ -34,29 +34,27 @@ class Steering:
         return list(labels.tolist() if hasattr(labels, "tolist") else labels)
 
     def follows(self, label: Any) -> bool:
-        return label not in self.unknown if self.follow is None else label in self.follow
+        return label not in self.unknown if self.follow is None else str(label) in self.follow
 
     def keeps(self, label: Any) -> bool:
-        return self.keep is None or label in self.keep
+        return self.keep is None or str(label) in self.keep
 
     def is_progress(self, label: Any) -> bool:
         """Whether a known page shows that all is well. Listings alone, leading nowhere, do not."""
-        return self.follow is None or label not in self.follow or label in (self.keep or ())
+        return str(label) not in (self.follow or ()) or str(label) in (self.keep or ())
 
-    def _checked(self, name: str, given: Any) -> list[Any] | None:
+    def _checked(self, name: str, given: Any) -> set[str] | None:
+        """The classes as text, since a command line gives "1" for the class 1."""
         if given is None:
             return None
-        # A command line gives "1" for the class 1.
-        known = {str(label): label for label in self.classes + self.unknown}
         several = isinstance(given, Iterable) and not isinstance(given, str)
-        labels = list(given) if several else [given]
-        for label in labels:
-            if self.classes and str(label) not in known:
-                raise ValueError(
-                    f"{name} names {label!r}, which is not a class of the classifier. "
-                    f"Choose from {', '.join(map(str, self.classes))}."
-                )
-        return [known.get(str(label), label) for label in labels]
+        labels = set(map(str, given if several else [given]))
+        if self.classes and (odd := labels - set(map(str, self.classes + self.unknown))):
+            raise ValueError(
+                f"{name} names {min(odd)!r}, which is not a class of the classifier. "
+                f"Choose from {', '.join(map(str, self.classes))}."
+            )
+        return labels
 
 
 def _first_step(model: Any) -> Any:

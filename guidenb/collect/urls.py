@@ -1,6 +1,7 @@
 """One spelling for each URL. What is checked against the seeds' hosts is what is connected to."""
 
 import re
+from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -14,7 +15,7 @@ _PORTS = {"http": 80, "https": 443}
 _STRAY_PERCENT = re.compile(r"%(?![0-9A-Fa-f]{2})")
 _NEEDLESS_ESCAPE = re.compile(r"%(2[DE]|3\d|[46][1-9A-F]|[57][\dA]|5F|7E)", re.IGNORECASE)
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
-_USER = re.compile(r"(?<=//)[^/?#]*@")
+_USER = re.compile(r"(?<=//).*@")
 _DROPPED = str.maketrans("", "", "\t\r\n")
 
 
@@ -86,5 +87,5 @@ def is_trap(address: Address) -> bool:
     """Whether a URL has grown as those do that a faulty relative link extends for ever."""
     if len(address.target) > MAX_LENGTH:
         return True
-    names = [n for n in address.target.partition("?")[0].split("/") if len(n) and not n.isdigit()]
-    return any(names.count(name) > 3 for name in names)
+    names = Counter(address.target.partition("?")[0].split("/"))
+    return any(count > 3 and name and not name.isdigit() for name, count in names.items())

@@ -107,7 +107,11 @@ def test_a_foreign_or_damaged_file_is_left_alone(site, tmp_path, name):
     run(site, path)
     whole = path.read_bytes()
     damaged = whole[:900] + bytes(1500) + whole[2400:]
-    for content, cause in ((b"my notes", "not a collector's"), (damaged, "damaged")):
+    cases = [(b"my notes", "not a collector's"), (damaged, "damaged")]
+    if name == "run.warc":
+        later = whole[2000:].replace(b"Content-Length: ", b"Content-Length: 999", 1)
+        cases.append((whole[:2000] + later, "runs over"))
+    for content, cause in cases:
         path.write_bytes(content)
         with pytest.raises(ValueError, match=cause):
             run(site, path)

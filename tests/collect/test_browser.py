@@ -1,6 +1,8 @@
 """Script-built pages, in a real Chromium."""
 
 import shutil
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -67,6 +69,15 @@ def test_a_page_that_hangs_or_lacks_its_data_fails(serve):
     collector.timeout = 30
     assert list(collector.fetch([server.url + "/shell"])) == []
     assert "/data, and the server answered 503" in collector.report.failures[0].cause
+
+
+@needs_chromium
+def test_python_exits_with_a_run_unfinished(serve):
+    url = serve({"/": "<p>"}).url
+    code = (
+        f"import guidenb; run = guidenb.Collector(delay=0, render=True).fetch({url!r}); next(run)"
+    )
+    assert subprocess.run([sys.executable, "-c", code], timeout=60).returncode == 0
 
 
 def test_a_missing_browser_is_named(serve, tmp_path):
