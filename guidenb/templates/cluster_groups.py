@@ -87,7 +87,7 @@ class Pair:
         return float(max(self.allowance(apart), min(spread, 0.35 * template)))
 
     def lacking(self) -> float:
-        """Of the terms that nearly all pages of the larger group have, the share the other lacks."""
+        """The share of the larger group's usual terms that the smaller lacks."""
         usual = self.weights * (self.in_large >= 0.9)
         return float(usual @ (1 - self.in_small) / max(usual.sum(), 1))
 
@@ -101,7 +101,7 @@ class Pair:
 
 def distinct_codes(groups: Sequence[Group]) -> NDArray[np.uint32]:
     codes = np.sort(np.concatenate([group.codes for group in groups]))
-    return codes[np.append(True, codes[1:] != codes[:-1])]
+    return codes.compress(np.append(True, codes[1:] != codes[:-1]))
 
 
 def unit_rows(groups: Sequence[Group], columns: NDArray[np.uint32]) -> csr_array:

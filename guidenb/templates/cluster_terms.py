@@ -24,7 +24,7 @@ TITLE = "title: "
 TITLE_WORD, PLACE, FIRST_PLACE = 0, 1, 2
 
 _FIRST = ":first-child"
-_DRAWN = "svg > *, math > *"
+_DRAWN = "svg *, math *"
 _NAME = re.compile(r"[A-Za-z_][\w-]{0,60}")
 _WORD = re.compile(r"[^\W\d_]+")
 
@@ -57,7 +57,10 @@ def layout_terms(document: Document) -> set[str]:
     places = set()
     # For each element: its parent's name, its own, and that of its latest child.
     seen: dict[Node | None, list[str]] = {}
-    for element in drop_unprinted(document).remove(_DRAWN).iter_elements():
+    drawn = set(drop_unprinted(document).select(_DRAWN))
+    for element in document.iter_elements():
+        if element in drawn:
+            continue
         name = _name_of(element.tag, element.attr("class"))
         above = seen.get(element.parent) or ["", "", ""]
         places.add((*above, name))

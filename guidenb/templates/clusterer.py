@@ -24,7 +24,8 @@ _SAMPLE = 60  # The pages of a group that its terms and exemplar are drawn from.
 _KEPT_SHARE = 0.05
 _TELLING_TERMS = 10
 _RIVALS = 10
-_MOST_LACKING = 0.25
+_MOST_LACKING = 0.15
+_LEEWAY = 1.5  # A new page has had no chance to merge with others of its variant first.
 
 
 class TemplateClusterer(ClusterMixin, PageEstimator):
@@ -86,7 +87,9 @@ class TemplateClusterer(ClusterMixin, PageEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the groups among the pages `X`. `y` is ignored."""
-        return self._fit(map_pages(sketch_page, X, encoding=self.encoding, n_jobs=self.n_jobs))
+        return self.fit_sketches(
+            map_pages(sketch_page, X, encoding=self.encoding, n_jobs=self.n_jobs)
+        )
 
     def predict(self, X: Any) -> NDArray[np.int_]:
         """Each page's group, or -1 for a page of none of the templates."""
@@ -97,7 +100,8 @@ class TemplateClusterer(ClusterMixin, PageEstimator):
             labels += self._assign(batch) if self.templates_ else [-1] * len(batch)
         return np.array(labels, dtype=int)
 
-    def _fit(self, pages: Iterable[Sketch]) -> Self:
+    def fit_sketches(self, pages: Iterable[Sketch]) -> Self:
+        """`fit` on results of `sketch_page`, for a command that goes on after a bad page."""
         self._forget()
         check_scalar(self.tolerance, "tolerance", Real, min_val=0, include_boundaries="neither")
         check_scalar(self.min_cluster_size, "min_cluster_size", Integral, min_val=1)
@@ -116,8 +120,8 @@ class TemplateClusterer(ClusterMixin, PageEstimator):
             sample = members[:: -(-len(members) // _SAMPLE)]
             self.exemplars_[label] = max(sample, key=lambda at: _typicality(sketches[at], group))
             layouts, texts = zip(*(sketches[at].terms() for at in sample), strict=True)
-            self.templates_.append(_shares(layouts, _KEPT_SHARE))
-            printed.append(_shares(texts, _KEPT_SHARE))
+            self.templates_.append(_shares(layouts))
+            printed.append(_shares(texts))
         terms = [layout | text for layout, text in zip(self.templates_, printed, strict=True)]
         self.terms_ = [
             _telling(own, [terms[rival] for rival in self._rivals(label)])
@@ -154,7 +158,7 @@ class TemplateClusterer(ClusterMixin, PageEstimator):
             pair = Pair(page, self._groups[label])
             fits = (
                 likeness[label] >= MIN_LIKENESS
-                and pair.gap() <= self.tolerance * pair.allowance_among([])
+                and pair.gap() <= self.tolerance * _LEEWAY * pair.allowance_among([])
                 # A "no such item" page has the site's frame and nothing of its own.
                 and pair.lacking() <= self.tolerance * _MOST_LACKING
             )
@@ -166,10 +170,10 @@ def _typicality(sketch: Sketch, group: Group) -> float:
     return float(group.shares_of(sketch.codes).sum() / np.sqrt(len(sketch.codes)))
 
 
-def _shares(pages: tuple[Iterable[str], ...], least: float) -> dict[str, float]:
+def _shares(pages: tuple[Iterable[str], ...]) -> dict[str, float]:
     counts = Counter(term for terms in pages for term in terms)
     shares = ((term, count / len(pages)) for term, count in sorted(counts.items()))
-    return {term: round(share, 2) for term, share in shares if share >= least}
+    return {term: round(share, 2) for term, share in shares if share >= _KEPT_SHARE}
 
 
 def _telling(shares: dict[str, float], rivals: list[dict[str, float]]) -> list[str]:
