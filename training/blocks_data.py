@@ -20,6 +20,7 @@ sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))
 import bcubed
 
 SHINGLE = 4
+MOSTLY = 0.45  # Text with more than this share of main words adds to the F1 if it is called main.
 
 
 @dataclass
@@ -38,6 +39,7 @@ class Reviewed:
     """A page with its main content (WCXB)."""
 
     site: str
+    genre: str
     file: Path
     leaves: Leaves
     words: np.ndarray  # How many words each leaf has,
@@ -82,7 +84,13 @@ def read_reviewed(data: Path) -> Iterator[Reviewed]:
             found = [words(text) for text in leaves.layout.texts]
             counts = np.array(list(map(len, found)))
             yield Reviewed(
-                row["domain"], file, leaves, counts, _main_words(found, main), len(words(main))
+                row["domain"],
+                row["label"],
+                file,
+                leaves,
+                counts,
+                _main_words(found, main),
+                len(words(main)),
             )
 
 

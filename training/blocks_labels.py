@@ -1,22 +1,37 @@
-"""Each model's examples from one page: features, targets and weights.
+"""Each network's examples from one page.
 
 People marked blocks and main content. Every target here is derived from those by rule.
 """
 
-import numpy as np
-from blocks_data import Divided, Reviewed
+from itertools import pairwise
 
+import numpy as np
+from blocks_data import MOSTLY, Divided, Reviewed
+from blocks_network import Examples, weighted
+
+from guidenb.blocks.arrays import earlier, later, latest
 from guidenb.blocks.block import ROLES
-from guidenb.blocks.hints import hint_bit
-from guidenb.blocks.leaves import LONG, earlier, later
+from guidenb.blocks.hints import hint_bit, tag_bit
+from guidenb.blocks.layout import Look
+from guidenb.blocks.leaves import LONG, Leaves
 from guidenb.blocks.roles import Parts
 from guidenb.blocks.shipped import Reading
 
-Examples = tuple[np.ndarray, np.ndarray, np.ndarray]
-
-# The role for each of people's block types. The inner block's type goes first.
-INNER_TYPES = {"Menu": "navigation", "Ad": "advert", "Searchbar": "form", "Form": "form"}
+# The roles of people's block types. The type of the inner block goes first.
+INNER_TYPES = {"Menu": "navigation", "Ad": "advert", "Searchbar": "form"}
 OUTER_TYPES = {"Header": "header", "Footer": "footer", "Sidebar": "sidebar"}
+LAST_TYPES = {"LinkList": "navigation", "Article": "main", "Content": "main", "Title": "main"}
+# The roles of a page's own names for its parts, the surest first.
+HINTED = {
+    "advert": "advert",
+    "footer": "footer",
+    "nav": "navigation",
+    "trail": "navigation",
+    "form": "form",
+    "side": "sidebar",
+    "header": "header",
+}
+KEEP_WEIGHT = 450  # How much more a split of one of people's blocks costs than a needless edge.
 
 
 def people_cuts(page: Divided) -> tuple[np.ndarray, np.ndarray]:
@@ -24,7 +39,7 @@ def people_cuts(page: Divided) -> tuple[np.ndarray, np.ndarray]:
     cuts, known = np.zeros((2, page.leaves.count), dtype=bool)
     depth = page.leaves.layout.depth[page.leaves.common]
     marked = np.flatnonzero(page.block >= 0)
-    for left, right in zip(marked, marked[1:], strict=False):
+    for left, right in pairwise(marked):
         if page.block[left] == page.block[right]:
             known[left + 1 : right + 1] = True
         else:  # With unmarked text between them, the cut is the gap nearest the root.
@@ -34,72 +49,119 @@ def people_cuts(page: Divided) -> tuple[np.ndarray, np.ndarray]:
     return cuts, known
 
 
-def title_examples(page: Divided) -> Examples:
-    """A title is a heading that is no link, or a short first leaf that is set unlike the next."""
-    leaves, block = page.leaves, page.block
-    leads = people_cuts(page)[0] & (later(block, -1) == block)
-    titles = leaves.plain_heading | leads & (leaves.width < LONG) & ~later(leaves.set_alike)
-    return leaves.title_features(), titles, (block >= 0) * 1.0
+def people_titles(page: Divided) -> np.ndarray:
+    """The short leaves that start one of people's blocks, and are set unlike what follows."""
+    leaves = page.leaves
+    leads = people_cuts(page)[0] & (later(page.block, -1) == page.block)
+    return leads & (leaves.width < LONG) & ~later(leaves.set_alike)
+
+
+def marked_titles(leaves: Leaves) -> np.ndarray:
+    """Headings, and short lines that stand out over plain text as headings do. None is a link."""
+    beside = later(leaves.same_tag & (leaves.kind & tag_bit("cell") > 0) & (leaves.up == 1))
+    return leaves.plain_heading | (
+        leaves.stands_out
+        & ~later(leaves.stands_out | leaves.heading, True)
+        & ~earlier(leaves.plain_heading | leaves.stands_out & leaves.set_alike)
+        & (leaves.width > 2)
+        & (leaves.width < 70)
+        & ~np.isin(leaves.ending, (1, 4))
+        & (leaves.layout.look_any & (Look.LINK | Look.CONTROL) == 0)
+        & (leaves.kinds & tag_bit("item") == 0)
+        & ~beside
+        & (later(leaves.up) <= leaves.down.clip(1))
+    )
+
+
+def title_examples(page: Divided | Reviewed, rng: np.random.Generator) -> Examples:
+    """People's pages teach titles. The others add kinds of markup that those few pages lack."""
+    leaves = page.leaves
+    titles, weights = marked_titles(leaves), leaves.may_be_title() * 1.0
+    if isinstance(page, Divided):
+        titles |= people_titles(page)
+        weights *= page.block >= 0
+    else:
+        weights *= (leaves.stands_out | leaves.heading) & (rng.random(leaves.count) < 0.25)
+    return weighted(leaves.title_features(), titles, weights)
 
 
 def cut_examples(page: Divided, reading: Reading) -> Examples:
-    """A gap weighs more, the more a mistake there would cost."""
     runs, features = reading.gaps()
+    cuts, weights = _weighed_cuts(page, runs.first)
+    return weighted(features, cuts, weights)
+
+
+def edge_examples(page: Divided | Reviewed, reading: Reading, rng: np.random.Generator) -> Examples:
+    """The gaps where main content starts or ends, against a sample of the others.
+
+    The gaps inside people's blocks count against too, so that edges seldom split those.
+    """
+    runs, features = reading.gaps()
+    if isinstance(page, Divided):
+        cuts, weights = _weighed_cuts(page, runs.first)
+        return weighted(features, cuts & False, weights * ~cuts * KEEP_WEIGHT)
+    words = np.add.reduceat(page.words, runs.first)
+    main = (np.add.reduceat(page.main, runs.first) > MOSTLY * words)[latest(words > 0)]
+    edges = main != earlier(main)
+    rate = np.where(edges, 1, np.where(main, 0.4, 0.1))
+    chosen = rng.random(len(edges)) < rate * min(1, 150 / len(edges))
+    chosen[0] = False
+    return weighted(features, edges, chosen / rate)
+
+
+def _weighed_cuts(page: Divided, at: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Whether people cut at the gaps `at`, and a weight that grows with the text at stake."""
     cuts, known = people_cuts(page)
-    at, text = runs.first, np.append(0, np.cumsum(page.size))
+    text = np.append(0, np.cumsum(page.size))
     edges = np.unique([0, *np.flatnonzero(cuts), len(cuts)])
     left = text[at] - text[edges[(np.searchsorted(edges, at) - 1).clip(0)]]
     right = text[edges[np.searchsorted(edges, at, "right")]] - text[at]
-    cost = left * right / (left + right).clip(1) / text[-1].clip(1)
-    return features, cuts[at], known[at] * np.sqrt(cost + 0.001)
+    at_stake = left * right / (left + right).clip(1) / text[-1].clip(1)
+    return cuts[at], known[at] * np.sqrt(at_stake + 0.001)
 
 
-def edge_examples(page: Reviewed, reading: Reading, rng: np.random.Generator) -> Examples:
-    """The gaps where main content starts or ends, and a sample of the others."""
-    runs, features = reading.gaps()
-    words = np.add.reduceat(page.words, runs.first)
-    main = np.add.reduceat(page.main, runs.first) > 0.45 * words
-    main = main[np.maximum.accumulate(np.where(words > 0, np.arange(len(words)), 0))]
-    edge = main != earlier(main)
-    rate = np.where(edge, 1, np.where(main, 0.5, 0.15))
-    chosen = rng.random(len(edge)) < rate * min(1, 200 / len(edge))
-    chosen[0] = False
-    return features, edge, chosen / rate
+def people_roles(page: Divided, starts: np.ndarray) -> np.ndarray:
+    types = (page.types[start] for start in starts)
+    return np.array(
+        [INNER_TYPES.get(a) or OUTER_TYPES.get(b) or LAST_TYPES.get(a, "other") for a, b in types]
+    )
 
 
-def main_examples(page: Reviewed, parts: Parts, rng: np.random.Generator) -> Examples:
+def main_examples(page: Divided | Reviewed, parts: Parts) -> Examples:
+    """The loss is a smooth form of the page's word F1, with a little cross-entropy."""
+    if isinstance(page, Divided):
+        # These teach old markup. Lists of links can be a page's content, so they are left out.
+        roles, size = people_roles(page, parts.starts), np.add.reduceat(page.size, parts.starts)
+        sure = [page.types[start] != ("LinkList", "Content") for start in parts.starts]
+        weights = 0.1 * (size / size.sum().clip(1)) ** 0.7 * sure * (roles != "other")
+        return weighted(parts.features, roles == "main", weights)
     words = np.add.reduceat(page.words, parts.starts)
     share = (np.add.reduceat(page.main, parts.starts) / words.clip(1)).clip(0, 1)
-    weight = (words / (page.main.sum() + 0.1 * words.sum() + 50)) ** 0.7
-    chosen = rng.random(len(weight)) < weight / 0.03
-    return parts.main_features(parts.first_guess), share, chosen * weight.clip(0.03)
+    weights = 0.1 * (words / (page.main.sum() + 0.1 * words.sum() + 50)) ** 0.7
+
+    def slope(chances: np.ndarray) -> np.ndarray:
+        both = chances[0] @ words + page.wanted + 1
+        f1 = 2 * (chances[0] * share) @ words / both
+        gain = words * (2 * share - f1) / both
+        return (chances - share) * weights - gain * chances * (1 - chances)
+
+    return Examples(parts.features, slope)
 
 
 def role_examples(page: Divided | Reviewed, parts: Parts, rng: np.random.Generator) -> Examples:
     """The roles other than "main": by people's block types, or by the page's own names for them."""
     starts = parts.starts
     if isinstance(page, Divided):
-        roles = [
-            INNER_TYPES.get(inner)
-            or OUTER_TYPES.get(outer)
-            or ("navigation" if inner == "LinkList" else "other")
-            for inner, outer in (page.types[start] for start in starts)
-        ]
-        weight = (page.block[starts] >= 0) * 3.0
+        roles = people_roles(page, starts)
+        weights = ((page.block[starts] >= 0) & (roles != "main")) * 3.0
     else:
-        hints = page.leaves.hints[starts] & ~page.leaves.hints[parts.headline]
-        names = {
-            "advert": "advert",
-            "footer": "footer",
-            "nav": "navigation",
-            "trail": "navigation",
-            "form": "form",
-            "side": "sidebar",
-            "header": "header",
-        }
-        roles = np.select(
-            [hints & hint_bit(name) > 0 for name in names], list(names.values()), "other"
-        )
-        rest = np.add.reduceat(page.main, starts) < 0.45 * np.add.reduceat(page.words, starts)
-        weight = rest * (rng.random(len(starts)) < 12 / len(starts)) * 1.0
-    return parts.features, np.array([ROLES.index(role) for role in roles]), weight
+        roles = hinted_roles(parts)
+        rest = np.add.reduceat(page.main - MOSTLY * page.words, starts) < 0
+        weights = rest * (rng.random(len(starts)) < 20 / len(starts)) * 1.0
+    return weighted(parts.features, roles == np.array(ROLES[1:])[:, None], weights)
+
+
+def hinted_roles(parts: Parts) -> np.ndarray:
+    # A name round the headline too, such as "has-sidebar", describes the whole page.
+    hints = parts.leaves.hints[parts.starts] & ~parts.leaves.hints[parts.headline]
+    return np.select([hints & hint_bit(hint) > 0 for hint in HINTED], [*HINTED.values()], "other")

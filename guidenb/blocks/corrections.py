@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from scipy import optimize, sparse, special
 from sklearn.base import clone
 
-from guidenb.blocks.layout import Ints, Look
+from guidenb.blocks.arrays import Ints
+from guidenb.blocks.layout import Look
 from guidenb.blocks.leaves import LONG, Leaves
 
 Correction = dict[str, Any]

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from guidenb.blocks import shipped
+from guidenb.blocks.arrays import Flags
 from guidenb.blocks.block import ROLES, Block
 from guidenb.blocks.extents import Markup, Paths, extents
 from guidenb.blocks.hints import hint_bit
 from guidenb.blocks.layout import HEADINGS, Layout, lay_out
 from guidenb.blocks.leaves import Leaves
-from guidenb.blocks.runs import Flags
 from guidenb.pages.links import base_url
 from guidenb.pages.parsing import Document
 

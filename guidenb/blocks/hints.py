@@ -79,7 +79,8 @@ def hint_bit(*hints: str) -> int:
 @lru_cache(maxsize=1 << 14)
 def read_name(tag: str, name: str) -> tuple[tuple[str, ...], int, str]:
     """The words of an element's tag and names, their hints as bits, and its tag with its class."""
-    words = (f"<{tag}>", *dict.fromkeys(" ".join(_WORD.findall(name)).lower().split()))
+    found = " ".join(_WORD.findall(name)).lower().split()
+    words = tuple(dict.fromkeys([f"<{tag}>", *found] if tag else found))
     bits = 0
     for word in words:
         bits |= _HINT_BITS.get(word, 0)

@@ -8,11 +8,9 @@ from dataclasses import dataclass
 from enum import IntFlag, auto
 
 import numpy as np
-from numpy.typing import NDArray
 
+from guidenb.blocks.arrays import Ints
 from guidenb.pages.parsing import UNPRINTED_TAGS, Document, Element, Text
-
-Ints = NDArray[np.intp]
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 BLOCK_TAGS = frozenset(
@@ -136,7 +134,7 @@ def lay_out(document: Document) -> Layout:
             ends.append((nodes[0], nodes[-1]))
             holder = nodes[0].parent
             inline = type(holder) is Element and holder != trail[level - 1]
-            inline_names.append((inline and holder.attr("class") or "")[:_NAME_LIMIT])  # type: ignore[union-attr]
+            inline_names.append(((inline and holder.attr("class")) or "")[:_NAME_LIMIT])  # type: ignore[union-attr]
             leaves.extend((trail_boxes[level - 1], look_all, look_any, *marks))
             marks[:] = 0, 0, 0, 0
         pieces.clear()

@@ -3,19 +3,18 @@
 Nothing here grows with the amount of content: lengths stop at `LONG`, and nothing is counted.
 """
 
-from collections.abc import Iterable, Sequence
-from itertools import repeat
+from itertools import repeat, starmap
 
 import numpy as np
-from numpy.typing import ArrayLike
 
+from guidenb.blocks.arrays import Flags, Floats, bits, earlier, ints, later, numbered, table
 from guidenb.blocks.hints import HINTS, TAG_BITS, TAG_KINDS, hint_bit, read_name, tag_bit
-from guidenb.blocks.layout import BREAK, IMAGE, RULE, Ints, Layout, Look
-from guidenb.blocks.trees import Floats
+from guidenb.blocks.layout import BREAK, IMAGE, RULE, Layout, Look
 
 LONG = 100  # Text this wide is a paragraph, however much longer it gets.
 HEADING = tag_bit("h1", "h2", "h3", "h4")
 
+_TITLE_MARKS = "■□◆◇●▼▽▲★☆◎【"  # What Japanese pages set a title off with.
 _ENDINGS = {
     mark: kind
     for kind, marks in enumerate((".。．!！", ":：", "?？", ",、;|", "…»>›→", "0123456789"), 1)
@@ -31,30 +30,33 @@ class Leaves:
         texts, box, parent = layout.texts, layout.box, layout.parent
         self.count = count = len(texts)
 
-        self.box_words, hints, classes = zip(
-            *map(read_name, layout.tags, layout.names), strict=True
+        # A page uses each name many times over, so each is read once.
+        names: dict[tuple[str, str], int] = {}
+        self.box_name, self.inline_name = (
+            ints([names.setdefault(name, len(names)) for name in zip(tags, written, strict=False)])
+            for tags, written in ((layout.tags, layout.names), (repeat(""), layout.inline_names))
         )
-        self.box_hints = _ints(hints)
+        self.name_words, name_hints, classes = zip(*starmap(read_name, names), strict=True)
+        hints, name_tags = ints(name_hints), [tag for tag, _ in names]
+        self.box_hints = hints[self.box_name]
         self.box_hints[0] = 0  # The classes of <body> describe the page, and no part of it.
-        self.box_kind = _ints(map(TAG_BITS.get, layout.tags, repeat(0)))
-        self.box_tag, self.box_class = _numbered(layout.tags), _numbered(classes)
-        self.inline_words, hints, _ = zip(
-            *map(read_name, repeat(""), layout.inline_names), strict=True
-        )
-        self.own_hints = self.box_hints[box] | _ints(hints)
+        self.box_kind = ints(map(TAG_BITS.get, name_tags, repeat(0)))[self.box_name]
+        self.box_tag = numbered(name_tags)[self.box_name]
+        self.box_class = numbered(classes)[self.box_name]
+        self.own_hints = self.box_hints[box] | hints[self.inline_name]
         self.kind = self.box_kind[box]
         # The kinds and hints of a leaf's box and all boxes round it.
         around = (self.box_kind | self.box_hints << len(TAG_KINDS)).tolist()
         for child, outer in enumerate(parent.tolist()):
             around[child] |= around[outer]
-        self.hints, self.kinds = np.divmod(_ints(around)[box], 1 << len(TAG_KINDS))
+        self.hints, self.kinds = np.divmod(ints(around)[box], 1 << len(TAG_KINDS))
 
-        self.full_width = _ints(map(width, texts))
-        self.full_link_width = _ints(width(text) if text else 0 for text in layout.link_texts)
+        self.full_width = ints(map(width, texts))
+        self.full_link_width = ints(width(text) if text else 0 for text in layout.link_texts)
         self.width = np.minimum(self.full_width, LONG)
         self.link_width = np.minimum(self.full_link_width, LONG)
         self.plain_width = np.clip(self.full_width - self.full_link_width, 0, LONG)
-        self.ending = _ints(_ENDINGS.get(text[-1], 0) for text in texts)
+        self.ending = ints(_ENDINGS.get(text[-1], 0) for text in texts)
         self.heading = (self.kinds & HEADING > 0) & (self.kind & tag_bit("p", "item") == 0)
         self.in_heading = self.heading & (box == earlier(box, -1))  # A line after its first.
         self.plain_heading = self.heading & ~self.in_heading & (self.link_width * 2 < self.width)
@@ -83,6 +85,18 @@ class Leaves:
         # Whether a leaf is set like the one before it.
         setting = self.box_tag[box] << 16 | layout.look_all & ~int(Look.JUMP)
         self.set_alike = setting == earlier(setting, -1)
+        self.stands_out = (
+            (layout.look_all & (Look.BOLD | Look.LARGE) > 0)
+            | (self.own_hints & hint_bit("title") > 0)
+            | (self.kind & tag_bit("label") > 0)
+            | np.array([text[0] in _TITLE_MARKS for text in texts])
+        )
+
+    def may_be_title(self) -> Flags:
+        """Titles are headings or short text, and have something after them."""
+        possible: Flags = (self.heading | (self.width < LONG)) & ~self.in_heading
+        possible[-1] = False
+        return possible
 
     def title_features(self) -> Floats:
         """A row for each feature and a column for each leaf."""
@@ -93,6 +107,7 @@ class Leaves:
             self.link_width / self.width,
             self.ending == 1,
             self.heading,
+            self.stands_out,
             self.up,
             self.down,
             self.set_alike,
@@ -129,33 +144,3 @@ class Leaves:
 def width(text: str) -> int:
     """The length of `text`, with a Chinese, Japanese or Korean character counting as two."""
     return len(text) if text.isascii() else (len(text) + len(text.encode())) // 2
-
-
-def table(*rows: ArrayLike) -> Floats:
-    return np.vstack(rows, dtype=np.float32, casting="unsafe")
-
-
-def bits(masks: Ints, count: int) -> Ints:
-    """A row for each of the lowest `count` bits."""
-    return masks >> np.arange(count)[:, None] & 1
-
-
-def earlier(values: np.ndarray, first: float = 0) -> np.ndarray:
-    """For each column, the values of the one before."""
-    shifted = np.empty_like(values)
-    shifted[..., 0], shifted[..., 1:] = first, values[..., :-1]
-    return shifted
-
-
-def later(values: np.ndarray, last: float = 0) -> np.ndarray:
-    """For each column, the values of the one after."""
-    return earlier(values[..., ::-1], last)[..., ::-1]
-
-
-def _ints(values: Iterable[int]) -> Ints:
-    return np.fromiter(values, dtype=np.intp)
-
-
-def _numbered(values: Sequence[str]) -> Ints:
-    """The same number for equal values."""
-    return _ints(map({}.setdefault, values, range(len(values))))

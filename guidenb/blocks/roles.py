@@ -2,19 +2,47 @@
 
 import numpy as np
 
+from guidenb.blocks.arrays import (
+    Array,
+    Flags,
+    Floats,
+    Ints,
+    bits,
+    earlier,
+    ints,
+    later,
+    latest,
+    numbered,
+    probability,
+    running,
+    table,
+)
 from guidenb.blocks.hints import HINTS, TAG_KINDS, hint_bit, tag_bit
-from guidenb.blocks.layout import FIELD, IMAGE, Ints, Look
-from guidenb.blocks.leaves import LONG, Leaves, bits, earlier, later, table
-from guidenb.blocks.trees import Floats
+from guidenb.blocks.layout import FIELD, IMAGE, Look
+from guidenb.blocks.leaves import LONG, Leaves
+from guidenb.blocks.wording import (
+    AS_HEADING,
+    BY_GROUP,
+    GENRES,
+    GROUPS,
+    MARKUP,
+    WORDS,
+    Wording,
+    leaf_words,
+)
 
+# How much the score of each group of pages counts on a page of each genre.
+_MIX = np.array([[genre in group for genre in GENRES] for group in GROUPS]) * [[0.5], [1], [1], [1]]
+_MIX /= _MIX.sum(axis=0)
+_LEAST_CHANCE = 0.1  # With no block this likely, a page has no main content.
 LEVELS = 4  # How many of the boxes round a block are looked at.
 
 
 class Parts:
     """A page cut at the leaves `starts`."""
 
-    def __init__(self, leaves: Leaves, starts: Ints, markup: Floats, wording: Floats) -> None:
-        self.leaves, self.starts = leaves, starts
+    def __init__(self, leaves: Leaves, starts: Ints, wording: Wording) -> None:
+        self.leaves, self.starts, self.wording = leaves, starts, wording
         layout, count = leaves.layout, len(starts)
         self.of_leaf = np.repeat(np.arange(count), np.diff(starts, append=leaves.count))
         # Each box holds part of the blocks from `box_start` up to `box_stop`.
@@ -24,12 +52,11 @@ class Parts:
 
         width = leaves.full_width
         linked = np.minimum(leaves.full_link_width, width)
-        first_seen = np.fromiter(map({}.setdefault, layout.texts, range(leaves.count)), np.intp)
+        first_seen = numbered(layout.texts)
         shares = table(
             linked / width,
             (width - linked) / width * (leaves.plain_width == LONG),
-            markup,
-            wording,
+            wording.scores[[MARKUP, WORDS]],
             leaves.heading,
             leaves.ending == 1,
             leaves.kind & tag_bit("p") > 0,
@@ -38,6 +65,7 @@ class Parts:
             np.bincount(first_seen)[first_seen] > 1,
             first_seen != np.arange(leaves.count),
             bits(layout.look_all >> 1, len(Look) - 1),
+            wording.scores[BY_GROUP:],
         )
         self.size = np.add.reduceat(width, starts)
         self.means = np.add.reduceat(shares * width, starts, axis=1) / self.size
@@ -47,8 +75,10 @@ class Parts:
             axis=1,
         )
         self.headline = _headline(leaves)
-        self.features = self._features()
-        self.first_guess = probability(self.means[2] + self.means[3])
+        guess = probability(_MIX @ wording.genres @ self.means[-len(GROUPS) :])
+        self.features = table(
+            self._own_features(), self._topic_features(), self._context_features(guess)
+        )
 
     def _boxes_around(self) -> Ints:
         """For each block, the boxes round it that each hold more blocks than the last."""
@@ -65,17 +95,17 @@ class Parts:
             around.append(wider[around[-1]])
         return np.array(around)
 
-    def _in_boxes(self, values: np.ndarray) -> np.ndarray:
+    def _in_boxes(self, values: Array) -> Array:
         """Each box's sum of `values`, which have a column for each block."""
-        sums = _running(values)
+        sums = running(values)
         return sums[..., self.box_stop] - sums[..., self.box_start]
 
-    def _features(self) -> Floats:
+    def _own_features(self) -> Floats:
         leaves, layout, starts = self.leaves, self.leaves.layout, self.starts
         size, means, count = self.size, self.means, len(self.starts)
         prose, places = means[1] * size, np.arange(count)
         all_prose = prose.sum() + 1
-        prose_before = _running(prose)[:-1] / all_prose
+        prose_before = running(prose)[:-1] / all_prose
         longest = np.maximum.reduceat(leaves.full_width, starts)
         # The boxes round the widest leaf stand for those of the whole block.
         order = np.maximum.reduceat(leaves.full_width << 24 | np.arange(leaves.count), starts)
@@ -112,7 +142,7 @@ class Parts:
             size / size.sum(),
             prose / all_prose,
             prose_before,
-            _running(size)[:-1] / size.sum(),
+            running(size)[:-1] / size.sum(),
             places / count,
             count - places,
             places - headline,
@@ -134,8 +164,38 @@ class Parts:
             ),
         )
 
-    def main_features(self, guess: np.ndarray) -> Floats:
-        """The blocks' features, with what `guess`, a chance of being main, says of the others."""
+    def _topic_features(self) -> Floats:
+        """What the headings over a block say, and how much it shares with the page's own title."""
+        leaves, starts, scores = self.leaves, self.starts, self.wording.scores
+        as_heading = scores[AS_HEADING]
+        heading = latest(leaves.heading)[starts]
+        major = latest(leaves.kinds & tag_bit("h1", "h2"))[starts]
+        opening = leaves.layout.start[self.around]
+        outer_headings = (as_heading * leaves.heading)[opening]
+        title = leaf_words(leaves.layout.page_title) + self.wording.words[self.headline]
+        topic = {form for word in title if len(word) > 3 for form in (word.lower(), word.upper())}
+        shared = ints(map(len, map(topic.intersection, self.wording.words))) / (len(topic) / 2 + 1)
+        markup, places = self.means[2], np.arange(len(starts))
+        after_headline = places > self.of_leaf[self.headline]
+        page = np.append(self.wording.genres, self.means[:11] @ self.size / self.size.sum())
+        return table(
+            as_heading[np.array([starts, heading, major])],
+            outer_headings[:3],
+            outer_headings.min(axis=0),
+            np.minimum.accumulate(np.where(after_headline, as_heading[heading], 3)),
+            places - self.of_leaf[heading],
+            scores[WORDS, starts],
+            scores[WORDS, opening[:2]],
+            np.minimum.reduceat(scores[WORDS], starts),
+            np.maximum.reduceat(shared, starts),
+            np.add.reduceat(shared * leaves.full_width, starts) / self.size,
+            markup - scores[MARKUP, self.headline],
+            markup - markup @ self.size / self.size.sum(),
+            np.repeat(page[:, None], len(starts), axis=1),
+        )
+
+    def _context_features(self, guess: Array) -> Floats:
+        """What `guess`, each block's chance of being main, says of the blocks round it."""
         leaves, size, places = self.leaves, self.size, np.arange(len(self.size))
         main = guess * size
         total = main.sum() + 1
@@ -143,10 +203,10 @@ class Parts:
         # The box that would give the best F1 if it were taken whole, and the best stretch.
         agreement = 2 * in_main / (in_size + total)
         best = agreement.argmax()
-        gains = _running(main - size / 2)
+        gains = running(main - size / 2)
         stop = (gains - np.minimum.accumulate(gains)).argmax()
         start = gains[: stop + 1].argmin()
-        sums = _running(np.array([main, size]))
+        sums = running(np.array([main, size]))
         windows = []
         for reach in (2, 6):
             behind = sums[:, places] - sums[:, (places - reach).clip(0)]
@@ -154,7 +214,6 @@ class Parts:
             windows += [behind[0] / (behind[1] + 1), ahead[0] / (ahead[1] + 1)]
         alike = leaves.box_class[leaves.layout.box[self.starts]]
         return table(
-            self.features,
             guess,
             earlier(guess),
             later(guess),
@@ -188,20 +247,10 @@ def _headline(leaves: Leaves) -> int:
     return int(score.argmax())
 
 
-def _running(values: np.ndarray) -> np.ndarray:
-    """Sums of the first 0, 1, 2 and so on columns."""
-    sums = np.zeros((*values.shape[:-1], values.shape[-1] + 1))
-    np.cumsum(values, axis=-1, out=sums[..., 1:])
-    return sums
-
-
-def probability(log_odds: np.ndarray) -> np.ndarray:
-    return (1 + np.tanh(log_odds / 2)) / 2
-
-
-def choose_main(chance: np.ndarray, size: Ints) -> np.ndarray:
+def choose_main(chance: Array, size: Ints) -> Flags:
     """The blocks to call main: the likeliest, for as long as the expected word F1 rises."""
     order = np.argsort(-chance, kind="stable")
     expected = np.cumsum((chance * size)[order])
-    f1 = expected / (np.cumsum(size[order]) + expected[-1])
-    return chance >= chance[order[f1.argmax()]]
+    f1 = expected / (np.cumsum(size[order]) + expected[-1] + 1)
+    chosen: Flags = chance >= max(chance[order[f1.argmax()]], _LEAST_CHANCE)
+    return chosen

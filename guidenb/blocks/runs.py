@@ -6,14 +6,23 @@ paragraphs or items, or longer ones, leave the cuts in place.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
+from guidenb.blocks.arrays import (
+    Array,
+    Flags,
+    Floats,
+    Ints,
+    bits,
+    earlier,
+    group_means,
+    later,
+    running,
+    table,
+)
 from guidenb.blocks.hints import HINTS, TAG_KINDS, hint_bit, tag_bit
-from guidenb.blocks.layout import BREAK, FIELD, IMAGE, RULE, Ints, Look
-from guidenb.blocks.leaves import LONG, Leaves, bits, earlier, later, table
-from guidenb.blocks.trees import Floats
-
-Flags = NDArray[np.bool_]
+from guidenb.blocks.layout import BREAK, FIELD, IMAGE, RULE, Look
+from guidenb.blocks.leaves import LONG, Leaves
+from guidenb.blocks.wording import MARKUP, WORDS
 
 
 class Runs:
@@ -32,11 +41,22 @@ class Runs:
         self.of_leaf = np.cumsum(starts) - 1
         self.title = titles[self.first]
 
-    def most(self, values: np.ndarray) -> np.ndarray:
+    def most(self, values: Array) -> Array:
         """The highest value among each run's leaves."""
-        return np.maximum.reduceat(values, self.first, axis=-1)
+        return np.maximum.reduceat(values, self.first)
 
-    def gap_features(self, title_scores: Floats, markup: Floats, wording: Floats) -> Floats:
+    def evened(self, scores: Floats) -> Array:
+        """`scores`, with one value for all the gaps in a series of cards or posts."""
+        leaves, first = self.leaves, self.first
+        like = (
+            leaves.common[first] * (leaves.box_class.max() + 1)
+            + leaves.box_class[leaves.opens[first]]
+        )
+        series = leaves.same_class[first] & (leaves.right_stop[first] > first + 1)
+        groups = np.unique(np.where(series, like, -1 - first), return_inverse=True)[1]
+        return group_means(groups, scores)
+
+    def gap_features(self, title_scores: Floats, wording: Floats) -> Floats:
         """A row for each feature, and a column for the gap before each run."""
         leaves, layout, first = self.leaves, self.leaves.layout, self.first
         opens, closes, common = leaves.opens[first], leaves.closes[first], leaves.common[first]
@@ -52,11 +72,10 @@ class Runs:
             linked,
             before[:, IMAGE] > 0,
             before[:, FIELD] > 0,
-            wording[first],
+            wording[WORDS, first],
             np.ones(len(first)),
         )
-        sums = np.zeros((len(own), len(first) + 1))
-        np.cumsum(own, axis=1, out=sums[:, 1:])
+        sums, markup = running(own), wording[MARKUP, first]
 
         def summary(start: Ints, stop: Ints) -> Floats:
             """Counts and means over the runs that hold the leaves from `start` to `stop`."""
@@ -75,12 +94,13 @@ class Runs:
         detail = table(
             own[:-1],
             title_scores[first],
-            markup[first],
+            markup,
             leaves.ending[first] == 1,
             bits(layout.look_all[first], 5),
             bits(leaves.kind[first], 8),
         )
         kinds = np.append(leaves.box_kind, 0)
+        levels = np.maximum(leaves.up, leaves.down)[first]
         return table(
             detail,
             earlier(detail),
@@ -92,6 +112,14 @@ class Runs:
             np.minimum(left[-2:], right[-2:]),
             right[-2:] / whole[-2:].clip(1),
             whole[-2:] / sums[[-1, 4], -1:].clip(1),
+            left[-2:] / sums[[-1, 4], -1:].clip(1),
+            right[-2:] / sums[[-1, 4], -1:].clip(1),
+            np.minimum(left[-2], right[-2]) / len(first),
+            levels >= np.arange(2, 5)[:, None],
+            earlier(levels),
+            later(levels),
+            layout.depth[common] - earlier(layout.depth[common]),
+            layout.depth[common] - later(layout.depth[common]),
             leaves.up[first],
             leaves.down[first],
             leaves.up[first] + leaves.down[first],
@@ -112,8 +140,8 @@ class Runs:
             leaves.box_class[layout.box[first]] == leaves.box_class[layout.box[left_start]],
             np.minimum(before[:, BREAK], 3),
             before[:, RULE] > 0,
-            markup[first] - earlier(markup[first]),
-            np.abs(markup[first] - earlier(markup[first])),
+            markup - earlier(markup),
+            np.abs(markup - earlier(markup)),
             right[-3] - left[-3],
             bits(kinds[opens], len(TAG_KINDS)),
             bits(kinds[closes], len(TAG_KINDS)),

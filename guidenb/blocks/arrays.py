@@ -1,0 +1,67 @@
+"""Small operations on tables that have a row for each feature and a column for each item."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+Flags = NDArray[np.bool_]
+Floats = NDArray[np.float32]
+Ints = NDArray[np.intp]
+
+
+def table(*rows: ArrayLike) -> Floats:
+    return np.vstack(rows, dtype=np.float32, casting="unsafe")
+
+
+def ints(values: Iterable[int]) -> Ints:
+    return np.fromiter(values, dtype=np.intp)
+
+
+def numbered(values: Iterable[str]) -> Ints:
+    """For each value, the position where it first occurs."""
+    firsts: dict[str, int] = {}
+    return ints(map(firsts.setdefault, values, range(1 << 62)))
+
+
+def bits(masks: Array, count: int) -> Array:
+    """A row for each of the lowest `count` bits."""
+    octets = masks.astype("<u4").view(np.uint8).reshape(-1, 4)
+    return np.unpackbits(octets, axis=1, count=count, bitorder="little").T
+
+
+def earlier(values: Array, first: float = 0) -> Array:
+    """For each column, the values of the one before."""
+    shifted = np.empty_like(values)
+    shifted[..., 0], shifted[..., 1:] = first, values[..., :-1]
+    return shifted
+
+
+def later(values: Array, last: float = 0) -> Array:
+    """For each column, the values of the one after."""
+    return earlier(values[..., ::-1], last)[..., ::-1]
+
+
+def running(values: Array) -> Array:
+    """The sums of the first 0, 1, 2 and more columns."""
+    sums = np.zeros((*values.shape[:-1], values.shape[-1] + 1))
+    np.cumsum(values, axis=-1, out=sums[..., 1:])
+    return sums
+
+
+def latest(flags: Array) -> Ints:
+    """For each position, the last one so far that is flagged, or 0."""
+    return np.maximum.accumulate(np.where(flags, np.arange(len(flags)), 0))
+
+
+def group_means(groups: Array, values: Array) -> Array:
+    """For each item, the mean value in its group. Groups are small numbers."""
+    means: Array = np.bincount(groups, values)[groups] / np.bincount(groups)[groups]
+    return means
+
+
+def probability(log_odds: Array) -> Array:
+    chances: Array = (1 + np.tanh(log_odds / 2)) / 2
+    return chances
