@@ -37,13 +37,13 @@ def detach_forms(document: Document, base: str, prefix: str, charset: str | None
             loose = element if _is_loose(element) else None
             continue
         named = element.attr("form")
-        form = by_id.get(named) if named else element.closest("form") or _holding(loose, element)
-        if form is None:
+        owner = by_id.get(named) if named else element.closest("form") or _holding(loose, element)
+        if owner is None:
             element.attrs.pop("form", None)
             continue
-        element.attrs["form"] = forms[form].attr("id") or ""
+        element.attrs["form"] = forms[owner].attr("id") or ""
         if element.matches(_HIDDEN):
-            forms[form].append(Element("input", _attributes(element, ("type", "name", "value"))))
+            forms[owner].append(Element("input", _attributes(element, ("type", "name", "value"))))
     return "".join(stub.html for stub in forms.values())
 
 
@@ -71,4 +71,5 @@ def _is_loose(form: Element) -> bool:
 
 
 def _holding(loose: Element | None, field: Element) -> Element | None:
-    return loose if loose is not None and loose.closest("table") in field.ancestors else None
+    table = loose.closest("table") if loose is not None else None
+    return loose if table is not None and table in field.ancestors else None

@@ -68,7 +68,7 @@ def chosen_blocks(
         elif not isinstance(one, Integral):
             raise ValueError(f"{one!r:.60} is not a block. Give a Block with text, or its number.")
         elif 0 <= int(one) < len(all_blocks()):
-            chosen.append(all_blocks()[one])
+            chosen.append(all_blocks()[int(one)])
         else:
             cause = f"it has no block {one}. Its {len(all_blocks())} are numbered from 0."
             raise PageError(cause, name=page.page.name)

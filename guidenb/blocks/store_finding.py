@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from guidenb.blocks.store_pairing import Line, Lines, Pairing
+from guidenb.blocks.store_pairing import Lines, Pairing
 
 _ENOUGH_KEPT = 0.4
 _NEARLY_ALL = 0.8
@@ -40,6 +40,7 @@ def find_span(
                 or _kept_title(pairing, span, title)
                 # One of a list that has all new words is another item, not the same one rewritten.
                 or (_is_one_of_a_kind(old, clip) and _same_slot(pairing, span, title))
+                or _reworded(pairing, span)
             )
         if found:
             if title is None:
@@ -66,7 +67,7 @@ def _core(pairing: Pairing) -> range:
 def _grown(pairing: Pairing, core: range) -> range:
     """`core` with the new lines on either side that belong with it, such as an added paragraph."""
     old, new, clip = pairing.old, pairing.new, pairing.clip
-    loosest = min((old[i].joint for i in clip[1:]), default=old[clip.start].depth - 1)
+    loosest = min((old[i].joint for i in clip[1:]), default=max(old[clip.start].depth - 1, 0))
     body = {old[i].tags for i in clip[1:] or clip}
     ends = []
     for end, edge, step in ((core.start, clip.start, -1), (core[-1], clip[-1], 1)):
@@ -106,6 +107,14 @@ def _kept_title(pairing: Pairing, span: range, title: int | None) -> bool:
     return alone and pairing.new[pairing.new_of[title]].text == text
 
 
+def _reworded(pairing: Pairing, span: range) -> bool:
+    """Whether a word or two, too few to be known by, still stand between the same neighbours."""
+    clip, new_of = pairing.clip, pairing.new_of
+    neighbours = new_of.get(clip.start - 1, -1), new_of.get(clip.stop, len(pairing.new))
+    few = sum(len(pairing.old.words[i]) for i in clip) <= 2
+    return few and len(span) == len(clip) and neighbours == (span.start - 1, span.stop)
+
+
 def _is_one_of_a_kind(old: Lines, clip: range) -> bool:
     others = {line.place for at, line in enumerate(old) if at not in clip}
     return old[clip.start].place not in others
@@ -116,16 +125,17 @@ def _same_slot(pairing: Pairing, span: range, title: int | None) -> bool:
     old, new = pairing.old, pairing.new
     if _kept_title(pairing, span, title):
         return True
-    if title is not None and title in pairing.by_place:
+    kept = _kept(pairing, span)
+    if title is not None and title in pairing.by_place and kept < _ENOUGH_KEPT:
         # Where the titles set like it are the same on both pages, they are labels, and a
         # different one heads a different section.
         peers = (i for i in pairing.new_of if old[i].place == old[title].place)
         if any(old[i].text == new[pairing.new_of[i]].text for i in peers):
             return False
-    own = _shared(old[pairing.clip.start : pairing.clip.stop], new[span.start : span.stop])
-    return own >= 0.5 and (_shared(old, new) >= _SAME_TEMPLATE or _kept(pairing, span) >= 0.5)
+    before, after = pairing.places, pairing.new_places
+    own = _shared(before[pairing.clip.start : pairing.clip.stop], after[span.start : span.stop])
+    return own >= 0.5 and (_shared(before, after) >= _SAME_TEMPLATE or kept >= _ENOUGH_KEPT)
 
 
-def _shared(before: list[Line], after: list[Line]) -> float:
-    places = {line.place for line in before}
-    return len(places & {line.place for line in after}) / len(places)
+def _shared(before: list[tuple[str, str]], after: list[tuple[str, str]]) -> float:
+    return len(set(before).intersection(after)) / len(set(before))

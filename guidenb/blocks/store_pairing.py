@@ -84,9 +84,13 @@ class Pairing:
         self._spread(lambda i, j: old[i][:2] == new[j][:2])
         self._pair_edited()
         self._spread(self._alike)
+        # Now that their twins are taken, lines that have moved are unique too.
         self._pair_unique(lambda line: (line.text, line.tags))
+        if not same_tags:
+            self._pair_unique(lambda line: line.text)
         self._spread(self._alike)
         by_text = set(self.new_of)
+        self._follow_renaming()
         self._spread(self._same_place)
         self._pair_first_in_place()
         self._spread(self._same_place)
@@ -95,22 +99,22 @@ class Pairing:
     def _pair(self, i: int, j: int) -> None:
         self.new_of[i], self.old_of[j] = j, i
 
-    def _free(self, key: Callable[[Line], Hashable]) -> Iterable[tuple[list[int], list[int]]]:
+    def _free(self, *keys: Iterable[Hashable]) -> Iterable[tuple[list[int], list[int]]]:
         """The unpaired lines of both pages that have the same key."""
         groups: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-        for side, (lines, paired) in enumerate(((self.old, self.new_of), (self.new, self.old_of))):
-            for at, line in enumerate(lines):
+        for side, paired in enumerate((self.new_of, self.old_of)):
+            for at, key in enumerate(keys[side]):
                 if at not in paired:
-                    groups[key(line)][side].append(at)
+                    groups[key][side].append(at)
         return filter(all, groups.values())
 
     def _pair_unique(self, key: Callable[[Line], Hashable]) -> None:
-        for olds, news in self._free(key):
+        for olds, news in self._free(map(key, self.old), map(key, self.new)):
             if len(olds) == len(news) == 1:
                 self._pair(olds[0], news[0])
 
     def _pair_first_in_place(self) -> None:
-        for olds, news in self._free(lambda line: line.place):
+        for olds, news in self._free(self.places, self.new_places):
             self._pair(olds[0], news[0])
 
     def _pair_edited(self) -> None:
@@ -134,6 +138,21 @@ class Pairing:
             if i not in self.new_of and j not in self.old_of:
                 self._pair(i, j)
 
+    def _follow_renaming(self) -> None:
+        """Where the same text now has other class names, give the old lines the new names."""
+        old, new = self.old, self.new
+        before, after = ({line.name for line in lines} for lines in (old, new))
+        pairs = [(old[i], new[j]) for i, j in self.new_of.items() if old[i].tags == new[j].tags]
+        renamed = {a.name: b.name for a, b in pairs if a.name not in after and b.name not in before}
+        self.places = [(line.tags, renamed.get(line.name, line.name)) for line in old]
+        self.new_places = [line.place for line in new]
+        if len(renamed) > len(before & after):  # All were changed, so the rest say nothing.
+            known = before & after | set(renamed.values())
+            self.places, self.new_places = (
+                [(tags, name if name in known else "?") for tags, name in places]
+                for places in (self.places, self.new_places)
+            )
+
     def _likeness(self, i: int, j: int) -> float:
         if self.same_tags and self.old[i].tags != self.new[j].tags:
             return 0.0
@@ -144,7 +163,7 @@ class Pairing:
         return self._likeness(i, j) >= (0.4 if self.old[i].tags == self.new[j].tags else 0.8)
 
     def _same_place(self, i: int, j: int) -> bool:
-        return self.old[i].place == self.new[j].place
+        return self.places[i] == self.new_places[j]
 
     def _spread(self, fits: Callable[[int, int], bool]) -> None:
         """Pair the free neighbours of pairs, starting with those that the tree holds closest.

@@ -144,7 +144,7 @@ def read_versions(db: Connection, clip_id: int, most: int = -1) -> list[Clip]:
         return db.execute(query, [row["id"]]).fetchall()
 
     annotations = rows("kind, text", "annotations")
-    shared = {name: row[name] for name in ("id", "uri", "status", "checked")} | {
+    shared: dict[str, Any] = {name: row[name] for name in ("id", "uri", "status", "checked")} | {
         "notes": tuple(text for kind, text in annotations if kind == "note"),
         "tags": tuple(text for kind, text in annotations if kind == "tag"),
         "relations": tuple(map(tuple, rows("kind, target", "links"))),

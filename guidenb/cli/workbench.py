@@ -35,14 +35,13 @@ def workbench(
     import webbrowser
 
     from guidenb import TitleBlockSegmenter
-    from guidenb.cli.running import open_model, pages_of, say
+    from guidenb.cli.running import open_model, say
     from guidenb.workbench.server import listen
     from guidenb.workbench.source import Source
 
     segmenter = open_model(str(model), needs="segment") if model else TitleBlockSegmenter()
-    pages = Source(
-        source, pages_of([str(source)], encoding), output, lambda error: say(f"Skipped {error}")
-    )
+    say(f"Reading and grouping the pages of {source}")
+    pages = Source(source, output, lambda error: say(f"Skipped {error}"), encoding)
     server, address = listen(pages, segmenter, port=port, remote=remote)
     click.echo(address)
     say(f"{len(pages.pages)} pages. Every action is saved in {output}. Stop with Ctrl+C.")

@@ -1,0 +1,78 @@
+"""The pages that a workbench shows. It reads them once, and a request names one by number only."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from guidenb.pages.labels import Entry
+from guidenb.pages.mapping import Parsed, open_page
+from guidenb.pages.page import Page, PageError
+from guidenb.pages.sources import find_entries, read_entries
+from guidenb.templates.clusterer import TemplateClusterer
+
+_PAGES = re.compile(r"\.([xs]?html?|warc)(\.\w+)?$", re.IGNORECASE)
+
+
+class Source:
+    """The readable pages of `path` with their template groups, and the `folder` to save work in."""
+
+    def __init__(
+        self,
+        path: Path,
+        folder: Path,
+        on_error: Callable[[PageError], object],
+        encoding: str | None = None,
+    ) -> None:
+        self.path, self.folder = path, folder
+        self.pages: list[Page] = []
+        pages = _own_pages(path, encoding, on_error)
+        self.groups = TemplateClusterer().fit(self._readable(pages, on_error))
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def name(self, number: int) -> str:
+        page = self.pages[number]
+        if page.source and Path(page.source).is_relative_to(self._root):
+            return Path(page.source).relative_to(self._root).as_posix()
+        return page.name or f"page {number}"
+
+    @property
+    def _root(self) -> Path:
+        return self.path if self.path.is_dir() else self.path.parent
+
+    def _readable(
+        self, pages: Iterable[Page], on_error: Callable[[PageError], object]
+    ) -> Iterator[Parsed]:
+        for page in pages:
+            try:
+                parsed = open_page(page)
+            except PageError as error:
+                on_error(error)
+            else:
+                self.pages.append(page)
+                yield parsed
+        if not self.pages:
+            raise ValueError(f"Found no page that can be read in {self.path}.")
+
+
+def _own_pages(
+    path: Path, encoding: str | None, on_error: Callable[[PageError], object]
+) -> Iterator[Page]:
+    """The pages of `path`, less any that a link in a folder, or a CSV's row, reaches out for."""
+    root = path.resolve()
+
+    def is_own(entry: Entry) -> bool:
+        if entry.path is None or entry.path == path:
+            return True
+        target = entry.path.resolve()
+        if path.is_dir() and not target.is_relative_to(root):
+            cause = f"it is a link to a file outside {path}. Copy the file in."
+        elif not path.is_dir() and not _PAGES.search(target.name):
+            cause = "it is not named as a page or a WARC file is. Rename it, to end in .html."
+        else:
+            return True
+        on_error(PageError(cause, name=str(entry.path)))
+        return False
+
+    for page in read_entries(filter(is_own, find_entries(path)), on_error):
+        yield replace(page, encoding=encoding) if encoding else page
