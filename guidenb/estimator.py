@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import column_or_1d
+from sklearn.utils.validation import assert_all_finite, column_or_1d
 
 FORMAT = 1
 
@@ -82,6 +82,8 @@ def check_labels(y: Any) -> NDArray[Any]:
                 "Label the page or leave it out."
             )
     labels: NDArray[Any] = column_or_1d(given, warn=True)
+    if labels.dtype.kind == "f":
+        assert_all_finite(labels, input_name="y")
     if len(labels) and labels.dtype.kind not in "USiub":
         check_classification_targets(np.unique(labels).repeat(20))  # Repeats mute its warning.
     return labels

@@ -9,6 +9,7 @@ import inspect
 import json
 import math
 import os
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -84,7 +85,8 @@ def _try_out(model: Any) -> None:
         methods = (
             name for name in ("extract", "segment", "predict", "transform") if hasattr(model, name)
         )
-        getattr(model, next(methods))(["<p>Text</p>"])
+        with warnings.catch_warnings(action="ignore"):  # The page is of no model's template.
+            getattr(model, next(methods))(["<p>Text</p>"])
 
 
 def _state(estimator: Any) -> dict[str, Any]:

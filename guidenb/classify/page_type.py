@@ -182,6 +182,7 @@ class PageTypeClassifier(ClassifierMixin, GuideTermEstimator):
         self.profiles_ = learn_profiles(samples)
         self.memory_ = [memory.remember(sample) for sample in samples]
         self._drop_caches()
+        _ = self._judge  # Built now, since scikit-learn has `predict` set no attribute.
         return self
 
 

@@ -79,6 +79,7 @@ class _Counts:
 
     pages: float = 0
     terms: Counter[str] = field(default_factory=Counter)
+    uncounted: float = 0  # The highest share of a term that is not among `terms`.
 
     def add(self, terms: set[str]) -> None:
         self.pages += 1
@@ -161,20 +162,31 @@ def _classes(bayes: Bayes) -> list[tuple[int, _Counts]]:
     universal = [t for t, step in bayes.reader.dropped_.items() if step == "universal" and on_all]
     groups = []
     for class_index, (pages, counts) in enumerate(counted):
-        terms = dict(zip(bayes.terms, counts, strict=True)) | dict.fromkeys(universal, pages)
-        groups.append((class_index, _Counts(pages, Counter(terms))))
+        terms = dict(zip(bayes.terms, counts, strict=True)) | dict.fromkeys(universal, float(pages))
+        groups.append((class_index, _Counts(float(pages), Counter(terms), uncounted=0.5)))
     return groups
 
 
 def _compare(before: _Counts, now: _Counts, fresh: list[str], change: ClassDrift) -> None:
     """Record the terms that went from nearly all pages to few, or back, beyond chance."""
-    for term in sorted({*before.terms, *fresh}, key=lambda term: (is_markup(term), term)):
-        shares = Shares(float(before.terms[term] / before.pages), now.terms[term] / now.pages)
-        if max(shares) < 0.8 or max(shares) - min(shares) < 0.5:
-            continue
-        richer = before if shares.before > shares.now else now
-        total, showing = before.pages + now.pages, before.terms[term] + now.terms[term]
-        chance = hypergeom.sf(richer.terms[term] - 1, total, showing, richer.pages)
-        # Many terms are tested, so a partial change needs far more proof than a clean break.
-        if chance < (0.02 if set(shares) == {0, 1} else 1e-5):
-            (change.lost if richer is before else change.gained)[term] = shares
+    terms = sorted({*before.terms, *fresh}, key=lambda term: (is_markup(term), term))
+    shares = {t: Shares(before.terms[t] / before.pages, now.terms[t] / now.pages) for t in terms}
+    lost = [t for t in terms if _is_more(shares[t].before, before, shares[t].now, now, clean=True)]
+    for term in terms:
+        # Where rare terms went uncounted, one may have stood on up to half of the pages.
+        at_most = shares[term].before if term in before.terms else before.uncounted
+        if _is_more(shares[term].now, now, at_most, before, clean=False) or (
+            lost and _is_more(shares[term].now, now, shares[term].before, before, clean=True)
+        ):
+            change.gained[term] = shares[term]
+    change.lost |= {term: shares[term] for term in lost}
+
+
+def _is_more(high: float, rich: _Counts, low: float, poor: _Counts, clean: bool) -> bool:
+    """Whether one share far exceeds another. With `clean`, all against none needs less proof."""
+    if high < 0.8 or high - low < 0.5:
+        return False
+    showing = round(high * rich.pages)
+    total = round(rich.pages + poor.pages), showing + round(low * poor.pages)
+    chance = hypergeom.sf(showing - 1, *total, round(rich.pages))
+    return bool(chance < (0.01 if clean and (high, low) == (1, 0) else 1e-5))  # Terms are many.

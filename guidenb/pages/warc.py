@@ -25,7 +25,7 @@ def read_warc(
     path: Path, label: str | None, on_error: Callable[[PageError], object]
 ) -> Iterator[Page]:
     """The successful HTML responses in a WARC file, and the pages that a browser rendered."""
-    from fastwarc.warc import ArchiveIterator, WarcRecordType
+    from fastwarc.warc import ArchiveIterator
 
     try:
         with path.open("rb") as file:
@@ -33,8 +33,6 @@ def read_warc(
             records = ArchiveIterator(file, parse_http=False, quirks_mode=True)
             record = None
             for record in records:
-                if record.record_type not in (WarcRecordType.response, WarcRecordType.resource):
-                    continue
                 url = (record.headers.get("WARC-Target-URI") or "").strip("<>")
                 try:
                     page = _page_of(record, url, label)
@@ -56,17 +54,18 @@ def looks_like_markup(body: bytes) -> bool:
 
 def _page_of(record: "WarcRecord", url: str, label: str | None) -> Page | None:
     headers = record.headers
-    if record.is_http:
+    is_page = record.record_type.name in ("response", "resource")
+    if is_page and record.is_http:
         record.parse_http("none", quirks_mode=True)
         headers = record.http_headers
-        if not 200 <= (headers.status_code or 0) < 300:
-            return None
+        is_page = 200 <= (headers.status_code or 0) < 300
     content_type = headers.get("Content-Type") or ""
-    if not content_type.lower().startswith(HTML_TYPES):
-        return None
-    body = _read(record.reader)
-    if len(body) < min(record.content_length, MAX_BYTES):
+    is_page &= content_type.lower().startswith(HTML_TYPES)
+    body = _read(record.reader) if is_page else b""
+    if len(body) + record.consume() < record.content_length:
         raise OSError("it is cut short")
+    if not is_page:
+        return None
     body = _unwrapped(body, headers)
     return Page(body, url, encoding=http_content_type_encoding(content_type), label=label)
 

@@ -12,6 +12,7 @@ CLASS_PREFIX = PREFIX + "."  # Of a class name on any tag.
 
 # Names that need no escaping in a selector. Long runs of digits mark one item, not a template.
 _NAME = re.compile(r"(?!.*\d{3})[A-Za-z_][\w-]{0,60}")
+_SPACE = re.compile(r"[ \t\n\f\r]+")
 
 
 def is_markup(term: str) -> bool:
@@ -31,7 +32,8 @@ def markup_terms(document: Document) -> set[str]:
 def _terms_of(parent: str | None, tag: str, classes: str | None, id_: str | None) -> list[str]:
     if not _NAME.fullmatch(tag):
         return []
-    selectors = [f"{tag}.{name}" for name in (classes or "").split() if _NAME.fullmatch(name)]
+    tag, parent = tag.lower(), parent and parent.lower()  # As selectors read SVG's names.
+    selectors = [f"{tag}.{name}" for name in _SPACE.split(classes or "") if _NAME.fullmatch(name)]
     if id_ and _NAME.fullmatch(id_):
         selectors.append(f"{tag}#{id_}")
     if parent and _NAME.fullmatch(parent):
@@ -48,7 +50,7 @@ def selector_of(term: str) -> str:
 def class_names(document: Document) -> set[str]:
     """The class names on a page, at a fifth of the cost of its markup terms."""
     written: Any = document.xpath("//@class")
-    return set(" ".join(set(written)).split())
+    return set(_SPACE.split(" ".join(set(written))))
 
 
 def is_template_name(name: str) -> bool:

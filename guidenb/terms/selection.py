@@ -2,7 +2,8 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import compress
+from functools import reduce
+from itertools import compress, pairwise
 from numbers import Integral
 
 import numpy as np
@@ -14,6 +15,8 @@ from guidenb.terms.separation import Mask, Separation
 from guidenb.terms.stop_words import stop_key
 
 MAX_CLASSES = 500
+# With min_df="auto", the share of a class's pages that make a term typical, or worth considering.
+_MOST, _SOME = 0.501, 0.1
 
 # Each step, and what to do when it leaves nothing.
 _REMEDIES = {
@@ -22,6 +25,7 @@ _REMEDIES = {
     "universal": "Every recurring string is on all pages. Pass pages of several kinds, set "
     "drop_universal=False or raise max_df.",
     "stop": "Every term is a stop word. Shorten stop_words.",
+    "trim": "No text tells the classes apart. Check the labels, or set markup=True.",
 }
 
 
@@ -36,35 +40,29 @@ class Selector:
     stop_keys: frozenset[str]
     max_features: int | None
     markup: bool | str
-    left: Counter[str] = field(default_factory=Counter)  # Terms left after each step.
-    dropped: dict[str, str] = field(default_factory=dict)  # The step that dropped a common term.
+    dropped: dict[str, str] = field(default_factory=dict)  # The step, for terms that are not rare.
 
-    def select(self, census: Census) -> Table:
-        table = self._four_steps(census.text)
-        if self.markup is True:
-            table = table.beside(self._four_steps(census.markup))
-        if self.classes is None or self.classes.max() == 0:
-            kept = self._commonest(table)
-        else:
+    def select(self, census: Census) -> tuple[Table, dict[str, int]]:
+        """The chosen terms, and how many were left after each step."""
+        tallies = [census.text, census.markup] if self.markup is True else [census.text]
+        table = reduce(Table.beside, map(self._four_steps, tallies))
+        kept = np.zeros(len(table.terms), bool)
+        if self.classes is not None and self.classes.max() > 0:
             choice = self._separate(table, self.classes)
             if self.markup == "auto" and not choice.is_safe:
-                left, dropped = self.left.copy(), self.dropped.copy()
+                text_dropped = self.dropped.copy()
                 wider = table.beside(self._four_steps(census.markup))
                 with_markup = self._separate(wider, self.classes)
                 if with_markup.loss < 0.9 * choice.loss:
-                    table, choice = wider, with_markup
+                    table, choice, tallies = wider, with_markup, [census.text, census.markup]
                 else:
-                    self.left, self.dropped = left, dropped
-            typical = self._typical(table)
-            # Where nothing tells the classes apart, the model is left to say so.
-            choice.restore(typical, self._limit(table))
-            kept = choice.kept if choice.kept.any() else self._commonest(table)
-            self.dropped |= dict.fromkeys(compress(table.terms, typical & ~kept), "trim")
-        if not kept.any():
-            step = next((step for step in _REMEDIES if not self.left[step]), "rare")
-            raise ValueError(f'No terms are left after the step "{step}". {_REMEDIES[step]}')
-        self.left["trim"] = int(kept.sum())
-        return table.take(kept)
+                    self.dropped = text_dropped
+            choice.restore(self._typical(table), self._limit(table))
+            kept = choice.kept
+        if not kept.any():  # There are no classes, or nothing tells them apart.
+            kept = self._commonest(table)
+        table = self._drop(table, ~kept, "trim")
+        return table, self._left(sum(tally.n_terms for tally in tallies), len(table.terms))
 
     def _four_steps(self, tally: Tally) -> Table:
         table = self._count(tally)
@@ -75,15 +73,11 @@ class Selector:
     def _count(self, tally: Tally) -> Table:
         """Step 1. Strings on one page are only counted, unless step 2 could keep them."""
         groups = self._groups(len(tally.rows))
-        table = tally.table(2, np.flatnonzero(self._fewest_pages(groups, 0.1)[groups] == 1))
-        self.left["count"] += tally.n_terms
-        return table
+        return tally.table(2, np.flatnonzero(self._fewest_pages(groups, _SOME)[groups] == 1))
 
     def _drop_rare(self, table: Table) -> Table:
-        """Step 2. A label of one template within a class may still be needed, hence a tenth."""
-        table = table.take(self._frequent(table, 0.1))
-        self.left["rare"] += len(table.terms)
-        return table
+        """Step 2. The labels of one template within a class stay on call for step 5."""
+        return table.take(self._frequent(table, _SOME))
 
     def _drop_universal(self, table: Table) -> Table:
         """Step 3. It counts pages, so a label on every row of one listing is safe from it."""
@@ -109,20 +103,29 @@ class Selector:
     def _commonest(self, table: Table) -> Mask:
         typical = np.flatnonzero(self._typical(table))
         order = np.argsort(-np.diff(table.presence.indptr)[typical], kind="stable")
-        kept, limit = np.zeros(len(table.terms), bool), self._limit(table)
-        kept[typical[order[:limit]]] = True
-        self.dropped |= {table.terms[term]: "trim" for term in typical[order[limit:]]}
-        return kept
+        return np.isin(np.arange(len(table.terms)), typical[order[: self._limit(table)]])
 
     def _drop(self, table: Table, unwanted: Mask, step: str) -> Table:
-        self.dropped |= dict.fromkeys(compress(table.terms, unwanted), step)
-        self.left[step] += int((~unwanted).sum())
-        return table.take(~unwanted) if unwanted.any() else table
+        if not unwanted.any():
+            return table
+        noted = unwanted & self._frequent(table, _MOST)  # The others were rare, and only on call.
+        self.dropped |= dict.fromkeys(compress(table.terms, noted), step)
+        return table.take(~unwanted)
+
+    def _left(self, counted: int, kept: int) -> dict[str, int]:
+        dropped = Counter(self.dropped.values())
+        left = {"count": counted, "rare": kept + dropped.total()}
+        for earlier, step in pairwise(("rare", "universal", "stop", "trim")):
+            left[step] = left[earlier] - dropped[step]
+        if not kept:
+            step = next(step for step in left if not left[step])
+            raise ValueError(f'No terms are left after the step "{step}". {_REMEDIES[step]}')
+        return left
 
     def _typical(self, table: Table) -> Mask:
         """Terms that stay unless accuracy suffers. Markup stays only if it was asked for."""
         asked = [self.markup is True or not is_markup(term) for term in table.terms]
-        return np.asarray(self._frequent(table, 0.5) & np.array(asked, bool))
+        return np.asarray(self._frequent(table, _MOST) & np.array(asked, bool))
 
     def _frequent(self, table: Table, auto_share: float) -> Mask:
         groups = self._groups(table.presence.shape[0])

@@ -32,7 +32,7 @@ def term_of(text: str) -> str:
     >>> [term_of(text) for text in ("ＩＳＢＮ：", "Seller: ann", "Reviews (1,204)", "12:30")]
     ['ISBN', 'Seller', 'Reviews (#)', '']
     """
-    term = fold(text[: 4 * MAX_TERM_LENGTH])
+    term = fold(text if len(text) < 500 else " ".join(text.split(None, 130))[:500])
     if ":" in term:
         term = _LABEL_END.split(term.lstrip(": "), 1)[0].rstrip()
     if len(term) > MAX_TERM_LENGTH or not _LETTER.search(term):

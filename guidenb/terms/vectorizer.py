@@ -108,9 +108,8 @@ class GuideTermEstimator(PageEstimator):
             self.max_features,
             "auto" if self.markup == "auto" else bool(self.markup),
         )
-        table = selector.select(census)
+        table, self.steps_ = selector.select(census)
         self.vocabulary_ = {term: column for column, term in enumerate(table.terms)}
-        self.steps_ = dict(selector.left)
         self.dropped_ = dict(sorted(selector.dropped.items()))
         return table
 
@@ -128,7 +127,7 @@ class GuideTermVectorizer(TransformerMixin, GuideTermEstimator, auto_wrap_output
     ----------
     min_df : "auto", int or float, default="auto"
         Step 2: the pages that must show a term, as a count or a share. With labels it is judged
-        within each class. "auto" is 2 pages; with labels it is also half of a class, or a tenth
+        within each class. "auto" is 2 pages; with labels it is also most of a class, or a tenth
         for a term that accuracy needs.
     max_df : int or float, default=1.0
         Step 3: drop terms on more pages than this, as a count or a share of all pages.
@@ -217,7 +216,9 @@ class GuideTermVectorizer(TransformerMixin, GuideTermEstimator, auto_wrap_output
         census = Census().read(X, markup, self.encoding, self.n_jobs)
         check_page_count(census.n_pages, labels)
         classes = None if labels is None else np.unique(labels, return_inverse=True)[1]
-        return self._select(census, classes)
+        table = self._select(census, classes)
+        self._matcher = Matcher(table.terms)  # scikit-learn has `transform` set no attribute.
+        return table
 
     def _output(self, matrix: sparse.csr_matrix, X: Any) -> Any:
         chosen = getattr(self, "_sklearn_output_config", {})
@@ -247,7 +248,7 @@ def _holds_classes(y: Any) -> bool:
     """False for the targets of regression or of several outputs, which a pipeline also passes."""
     if y is None or isinstance(y, Iterator):
         return y is not None
-    if len(np.shape(y)) > 1 and np.shape(y)[1] > 1:
-        return False
     values = np.asarray(y)
+    if values.ndim > 1 and values.shape[1] > 1:
+        return False
     return values.dtype.kind != "f" or not (values % 1 > 0).any()

@@ -1,0 +1,102 @@
+import random
+
+import numpy as np
+import pytest
+
+from guidenb import PageTypeClassifier, save
+from guidenb.classify import memory
+from guidenb.datasets import SITES, make_auction_pages, make_bot_check, make_no_such_item
+
+SHELL = '<div id="app"></div><script src="app.js"></script>'
+
+
+def labelled(site=None, **sizes):
+    pages = make_auction_pages(site, **sizes)
+    return pages, [page.label for page in pages]
+
+
+@pytest.mark.parametrize("site", SITES)
+@pytest.mark.parametrize("details", [3, 100])
+def test_keeps_its_own_pages_and_refuses_others(site, details):
+    model = PageTypeClassifier().fit(*labelled(site, n_details=details))
+    assert model.score(*labelled(site, seed=1)) == 1
+    foreign = [page for page in make_auction_pages(n_details=3) if page.site != site]
+    odd = [make_bot_check(site), make_no_such_item(site), SHELL, "", *foreign]
+    assert set(model.predict(odd)) == {"unknown"}
+    assert model.score_samples(odd).max() < model.score_samples(labelled(site, seed=1)[0]).min()
+
+
+def test_classes_that_span_sites():
+    model = PageTypeClassifier().fit(*labelled(n_listings=5))
+    assert model.score(*labelled(seed=1)) == 1
+    odd = [make(site) for site in SITES for make in (make_bot_check, make_no_such_item)]
+    assert set(model.predict(odd)) == {"unknown"}
+
+
+def test_a_renamed_label_or_a_banner_is_not_refused(auction_classifier):
+    pages, labels = labelled("gavelpost", seed=1, redesigned=True)
+    banner = '<div class="banner">Winter sale</div></body>'
+    assert auction_classifier.score([p.text.replace("</body>", banner) for p in pages], labels) == 1
+
+
+def test_without_refusal_it_is_the_pipeline(auction, auction_pipeline):
+    pages = [*labelled("gavelpost", seed=1)[0], SHELL]
+    model = PageTypeClassifier(refuse=False).fit(*auction)
+    assert model.predict(pages).tolist() == auction_pipeline.predict(pages).tolist()
+    assert model.predict_proba(pages) == pytest.approx(auction_pipeline.predict_proba(pages))
+
+
+@pytest.mark.parametrize(
+    ("listing", "detail", "unknown"),
+    [("a", "b", "unknown"), (0, 1, -1), (np.uint8(0), np.uint8(1), -1), (False, True, "unknown")],
+)
+def test_unknown_suits_the_labels(auction, listing, detail, unknown):
+    pages, labels = auction
+    y = [listing if label == "listing" else detail for label in labels]
+    answers = PageTypeClassifier().fit(pages, y).predict([pages[0], pages[-1], SHELL])
+    assert answers.tolist() == [listing, detail, unknown]
+
+
+def test_one_class(auction):
+    details = [page for page in auction[0] if page.label == "detail"]
+    model = PageTypeClassifier().fit(details, ["detail"] * len(details))
+    assert model.predict([details[0], auction[0][0], SHELL]).tolist() == [
+        "detail",
+        *["unknown"] * 2,
+    ]
+
+
+def test_partial_fit_adds_classes(auction):
+    model = PageTypeClassifier().fit(*auction)
+    other = make_auction_pages("kottoya")
+    assert set(model.predict(other)) == {"unknown"}
+    model.partial_fit(other, [f"old {page.label}" for page in other])
+    fresh = make_auction_pages("kottoya", seed=1)
+    assert model.score(fresh, [f"old {page.label}" for page in fresh]) == 1
+    assert model.score(*labelled("gavelpost", seed=1)) == 1
+    with pytest.raises(ValueError, match="another type"):
+        model.partial_fit(other[:1], [7])
+
+
+def test_partial_fit_one_page_at_a_time_learns_a_new_template(auction):
+    model = PageTypeClassifier().fit(*auction)
+    pages = make_auction_pages("takaraichi", n_listings=5, n_details=12)
+    random.Random(0).shuffle(pages)
+    for page in pages:
+        model.partial_fit([page], [page.label])
+    assert model.score(*labelled("takaraichi", seed=1)) == 1
+    assert model.score(*labelled("gavelpost", seed=1)) == 1
+
+
+def test_a_model_holds_no_text_that_one_page_alone_shows(auction, tmp_path):
+    pages = [page.text for page in auction[0]]
+    pages[-1] += "<p>ann@mail.example</p>"
+    save(PageTypeClassifier().fit(pages, auction[1]), tmp_path / "model.json")
+    assert "ann@" not in (tmp_path / "model.json").read_text("utf-8")
+
+
+def test_memory_gives_back_recurring_terms():
+    rng = random.Random(0)
+    pages = [set(rng.sample("abcdef", 3)) for _ in range(70)]
+    assert memory.recall([memory.remember(pages)]) == [pages]
+    assert len(memory.sample(np.repeat([0, 1], [1000, 5]))) == memory.PAGES_A_CLASS + 5

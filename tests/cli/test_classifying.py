@@ -1,0 +1,130 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from guidenb import save
+from guidenb.cli import main
+from guidenb.datasets import make_auction_pages, serve_pages, write_pages
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture(autouse=True)
+def folder(auction, auction_classifier, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_pages(auction[0], "pages")
+    save(auction_classifier, "model.json")
+    return tmp_path
+
+
+def test_train_then_predict():
+    assert run("train", "pages", "-o", "new.json").exit_code == 0
+    result = run("predict", "new.json", "pages")
+    rows = list(csv.DictReader(io.StringIO(result.stdout)))
+    assert (result.exit_code, result.stderr, len(rows)) == (0, "", 70)
+    assert all(row["label"] == row["source"].split("/")[1] for row in rows)
+    assert min(float(row["confidence"]) for row in rows) > 0.7
+    lines = run("predict", "new.json", "pages", "--format", "jsonl", "-j", 2).stdout.splitlines()
+    assert [json.loads(line)["label"] for line in lines] == [row["label"] for row in rows]
+
+
+def test_train_from_urls(folder):
+    with serve_pages(make_auction_pages("gavelpost", n_listings=2, n_details=2)) as pages:
+        rows = [f"{page.url},{page.label}" for page in pages]
+        (folder / "urls.csv").write_text("\n".join(["url,class", f"{pages[0].url}/gone,x", *rows]))
+        result = run("train", "urls.csv", "-o", "new.json")
+    assert result.exit_code == 1
+    assert "404" in result.stderr
+    assert "(2 detail, 2 listing)" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "done"),
+    [
+        ("train pages -o new.json", "70 pages"),
+        ("evaluate pages", "1.000 (70 pages"),
+        ("predict model.json pages", "listing,"),
+        ("explain model.json pages", "listing, not detail"),
+        ("drift model.json pages", "No drift"),
+    ],
+)
+def test_a_bad_page_is_reported_and_the_rest_go_on(folder, command, done):
+    (folder / "pages/detail/bad.html").write_bytes(b"%PDF-1.7")
+    result = run(*command.split())
+    assert result.exit_code == 1
+    assert result.stderr.count("bad.html: it is a PDF") == 1
+    assert done in result.output
+
+
+def test_evaluate_lists_wrong_pages(folder):
+    next((folder / "pages/listing").iterdir()).rename(folder / "pages/detail/stray.html")
+    assert "stray.html: detail, answered listing" in run("evaluate", "pages").stdout
+
+
+def test_evaluate_by_site(folder):
+    lines = ["file,label,url"]
+    for n, page in enumerate(make_auction_pages(n_details=4)):
+        (folder / f"{n}.html").write_bytes(page.html)
+        lines.append(f"{n}.html,{page.label},{page.url}")
+    (folder / "labels.csv").write_text("\n".join(lines))
+    assert (
+        "accuracy 0.000 (21 pages, 3 folds by site)"
+        in run("evaluate", "labels.csv", "--by-site").stdout
+    )
+
+
+def test_drift_exit_status():
+    write_pages(make_auction_pages("gavelpost", redesigned=True), "redesigned")
+    assert run("drift", "model.json", "pages").exit_code == 0
+    result = run("drift", "model.json", "redesigned")
+    assert result.exit_code == 1
+    assert "Current bid" in result.stdout
+
+
+def test_terms_of_a_plain_pipeline(auction_pipeline, folder):
+    save(auction_pipeline, "plain.json")
+    assert "Seller" in run("terms", "plain.json", "--plot", "terms.png").stdout
+    assert (folder / "terms.png").read_bytes().startswith(b"\x89PNG")
+    assert "universal" in run("terms", "plain.json", "--why", "Current bid:").stdout
+    assert "detail,1.0" in run("predict", "plain.json", "pages").stdout
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("predict nothing.json pages", "nothing.json"),
+        ("predict pages model.json", "model file first"),
+        ("predict model.json nowhere", "no file or folder nowhere"),
+        ("predict model.json empty", "Found no pages"),
+        ("predict model.json pages --encoding klingon", "klingon"),
+        ("train pages/detail -o new.json", "sub-folder"),
+        ("train pages -o nowhere/new.json", "no folder"),
+        ("evaluate pages --by-site", "no URL"),
+    ],
+)
+def test_mistakes_get_a_message(folder, command, message):
+    (folder / "empty").mkdir()
+    result = run(*command.split())
+    assert result.exit_code == 2
+    assert message in result.stderr
+
+
+def test_a_closed_pipe_is_quiet():
+    command = [sys.executable, "-m", "guidenb", "predict", "model.json", "pages"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+def test_help_imports_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "guidenb", "--help"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "workbench" in result.stdout
+    assert not {"numpy", "turbohtml", "rich", "urllib3"} & set(result.stderr.split())

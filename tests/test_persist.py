@@ -1,0 +1,79 @@
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
+
+from guidenb import GuideTermVectorizer, load, persist, save
+
+
+def test_the_plain_pipeline(auction, auction_pipeline, tmp_path):
+    save(auction_pipeline, tmp_path / "model.json")
+    loaded = load(str(tmp_path / "model.json"))
+    assert np.array_equal(
+        loaded.predict_proba(auction[0]), auction_pipeline.predict_proba(auction[0])
+    )
+    assert '"Seller"' in (tmp_path / "model.json").read_text("utf-8")
+    assert loaded.fit(*auction).score(*auction) == 1
+
+
+KEYS = st.text("$a\n", max_size=2) | st.integers()
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(),
+    lambda inner: st.lists(inner) | st.lists(inner).map(tuple) | st.dictionaries(KEYS, inner),
+    max_leaves=10,
+)
+
+
+@given(VALUES)
+def test_plain_data_comes_back_the_same(value):
+    text = persist._layout(persist._encode(value))
+    assert repr(persist._decode(json.loads(text, parse_constant=pytest.fail))) == repr(value)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda text: text[:500], "cut short"),
+        (lambda text: "", "cut short"),
+        (lambda text: '{"name": "another"}', "not a guidenb model"),
+        (lambda text: "[" * 100_000, "not a guidenb model"),
+        (lambda text: text.replace('"guidenb": 1', '"guidenb": 2'), "format 2.*Upgrade"),
+        (lambda text: text.replace('"BernoulliNB"', '"os.system"'), "no estimator"),
+        (lambda text: text.replace('"BernoulliNB"', '"BlockStore"'), "no estimator"),
+        (lambda text: text.replace('"steps_"', '"__class__"'), "damaged"),
+        (lambda text: text.replace('"feature_log_prob_"', '"other_"'), "damaged"),
+        (lambda text: text.replace('"float64"', '"U999999999"'), "damaged"),
+    ],
+)
+def test_bad_files(auction_pipeline, tmp_path, change, message):
+    path = tmp_path / "model.json"
+    save(auction_pipeline, path)
+    path.write_text(change(path.read_text("utf-8")), "utf-8")
+    with pytest.raises(ValueError, match=message):
+        load(path)
+
+
+def test_a_pickle_is_not_run(tmp_path):
+    class Touch:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "ran",)
+
+    (tmp_path / "model").write_bytes(pickle.dumps(Touch()))
+    with pytest.raises(ValueError, match=r"joblib\.load"):
+        load(tmp_path / "model")
+    assert not (tmp_path / "ran").exists()
+
+
+def test_what_cannot_be_held_leaves_the_old_file(auction, tmp_path):
+    (tmp_path / "model.json").write_text("old")
+    with pytest.raises(TypeError, match=r"LinearSVC.*joblib"):
+        save(
+            make_pipeline(GuideTermVectorizer(), LinearSVC()).fit(*auction), tmp_path / "model.json"
+        )
+    assert (tmp_path / "model.json").read_text() == "old"
