@@ -53,6 +53,8 @@ def _entries(text: str, folder: Path) -> Iterator[Entry]:
         cells = [from_cell(cell.strip()) for cell in row]
         if rows.line_num <= header_line or not any(cells) or _columns(row) == columns:
             continue
+        if cells == ["```"]:  # The end of a table pasted from Markdown.
+            continue
         if any(cells[len(header) :]):
             raise ValueError(
                 f"line {rows.line_num} has more cells than the header. "
@@ -60,9 +62,10 @@ def _entries(text: str, folder: Path) -> Iterator[Entry]:
             )
         named = {name: cells[at] for name, at in columns.items() if at < len(cells)}
         file, url, label = (named.get(name) or None for name in _HEADERS)
-        if any("\n" in cell or "\r" in cell or "\0" in cell for cell in named.values()):
+        if any(re.search(r"[\r\n\0]", cell) for cell in named.values()):
             raise ValueError(
-                f"a cell runs over several lines, to line {rows.line_num}. Check its quotes."
+                f"a cell ending on line {rows.line_num} holds a line break or a NUL. "
+                "Check its quotes."
             )
         if file and _URL.match(file):
             file, url = None, file

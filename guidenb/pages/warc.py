@@ -54,7 +54,7 @@ def looks_like_markup(body: bytes) -> bool:
 
 def _page_of(record: "WarcRecord", url: str, label: str | None) -> Page | None:
     headers = record.headers
-    is_page = record.record_type.name in ("response", "resource")
+    is_page = headers.get("WARC-Type") in ("response", "resource")
     if is_page and record.is_http:
         record.parse_http("none", quirks_mode=True)
         headers = record.http_headers
