@@ -15,6 +15,7 @@ from guidenb.templates.reading import Reader
 from guidenb.templates.records import members
 from guidenb.templates.routes import describe, read
 from guidenb.templates.sheet import Sheet, signature
+from guidenb.templates.tables import TemplateTables
 
 _LEAST_FALL = 0.2  # Of a fill rate; and the least share of pages that makes a change.
 _MOST_OTHERS = 0.1
@@ -30,7 +31,7 @@ class Fill(NamedTuple):
 
 @dataclass(frozen=True)
 class FieldDrift:
-    """What `drift` finds for a `TemplateExtractor`. Print it to read it.
+    """What `drift` finds for a `TemplateExtractor` or `TemplateTables`. Print it to read it.
 
     Attributes
     ----------
@@ -67,30 +68,54 @@ class FieldDrift:
         return printable("\n".join(lines))
 
 
-def field_drift(extractor: TemplateExtractor, X: Any) -> FieldDrift:
+def field_drift(extractor: TemplateExtractor | TemplateTables, X: Any) -> FieldDrift:
     """Compare the pages `X` with those that `extractor` was trained on."""
-    reader = extractor._reader
-    fields = reader.records.fields if reader.records and reader.is_listing else reader.fields
-    pages = others = rows = 0
-    filled: Counter[str] = Counter()
-    changes: Counter[str] = Counter()
-    job = partial(_examine, reader)
-    for found, seen in map_pages(job, X, encoding=extractor.encoding, n_jobs=extractor.n_jobs):
+    tables = TemplateTables.of(extractor)
+    several = len(tables.extractors_) > 1
+    pages = others = 0
+    rows: Counter[str | None] = Counter()
+    filled: Counter[tuple[str | None, str]] = Counter()
+    changes: Counter[tuple[str | None, str]] = Counter()
+    tried: Counter[str | None] = Counter()
+    job = partial(_examine_likeliest, tables)
+    for name, found, seen in map_pages(job, X, encoding=tables.encoding, n_jobs=tables.n_jobs):
         pages += 1
         others += found is None
-        rows += len(found or ())
-        filled.update(name for row in found or () for name in row)
-        changes.update(seen)
+        tried[name] += 1
+        rows[name] += len(found or ())
+        filled.update((name, field) for row in found or () for field in row)
+        changes.update((name, what) for what in seen)
     if not pages:
         raise ValueError("There are no pages to compare. Pass at least one page.")
     fills = {}
-    for name, field in fields.items():
-        now = filled[name] / max(rows, 1)
-        # An optional field's rate varies by chance, the more so the fewer the pages.
-        chance = 4 * sqrt(field.fill * (1 - field.fill) / max(rows, 1))
-        fills[name] = Fill(field.fill, now, field.fill - now > _LEAST_FALL + chance / 2)
-    common = {what: n / pages for what, n in changes.most_common() if n / pages > _LEAST_FALL}
+    for name, one in tables.extractors_.items():
+        reader = one._reader
+        fields = reader.records.fields if reader.records and reader.is_listing else reader.fields
+        for field, learned in fields.items() if rows[name] or not several else ():
+            fill = _fill(learned.fill, filled[name, field], rows[name])
+            fills[f"{name}: {field}" if several else field] = fill
+    common = {
+        f"{what} ({name})" if several else what: count / pages
+        for (name, what), count in changes.most_common()
+        if count > _LEAST_FALL * tried[name] and count >= min(2, pages)
+    }
     return FieldDrift(pages, others / pages, fills, common)
+
+
+def _fill(trained: float, filled: int, rows: int) -> Fill:
+    now = filled / max(rows, 1)
+    # An optional field's rate varies by chance, the more so the fewer the pages.
+    chance = 2 * sqrt(trained * (1 - trained) / max(rows, 1))
+    return Fill(trained, now, trained - now > _LEAST_FALL + chance)
+
+
+def _examine_likeliest(
+    tables: TemplateTables, document: Document, page: Page
+) -> tuple[str | None, list[list[str]] | None, list[str]]:
+    name = tables.likeliest(document, page)
+    if name is None:
+        return None, None, []
+    return name, *_examine(tables.extractors_[name]._reader, document, page)
 
 
 def _examine(

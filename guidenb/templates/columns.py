@@ -4,17 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from math import exp
-from statistics import fmean, median
+from statistics import fmean
 
 from guidenb.pages.parsing import Element
-from guidenb.templates.places import is_heading
+from guidenb.templates.places import heading_of
 from guidenb.templates.repeats import FURNITURE, lasting_names
 from guidenb.templates.routes import Route, choices, read
 from guidenb.templates.selectors import is_named
-from guidenb.templates.sheet import INLINE, letters, parent_of, shape_of, signature
+from guidenb.templates.sheet import INLINE, is_telling, letters, parent_of, shape_of, signature
 from guidenb.templates.survey import MARKED, Survey
 from guidenb.terms.text import term_of
+
+PROSE = 160  # Characters, past which several strings are one passage.
 
 _ADVERT = re.compile(
     r"(?<![a-z])(ads?|adv|advert\w*|adsense|sponsor\w*|doubleclick)(?![a-z])", re.IGNORECASE
@@ -29,6 +30,11 @@ _STYLING = re.compile(
     r"|left|right|center|bold|small|large|clear|row|col|inner|wrap(per)?|container|value|item",
     re.IGNORECASE,
 )
+
+
+def size_of(text: str) -> int:
+    """A length that weighs a Japanese or Chinese character as the three letters it is worth."""
+    return len(text) if text.isascii() else len(text) + 2 * sum(c > "\u2e7f" for c in text)
 
 
 def _agreement(things: Iterable[object]) -> float:
@@ -46,7 +52,8 @@ class Column:
         self.firsts = [items[0] for items in self.items if items]
         self.sheets = [s for s, items in zip(survey.sheets, self.items, strict=True) if items]
         self.fill = len(self.firsts) / survey.size
-        self.is_list = route.index is None
+        self.is_list = route.nth is None
+        self.is_passage = self.is_list and route.take == "whole" and not route.place.side
         self.is_text = route.take[0] != "@"
 
     @property
@@ -60,11 +67,11 @@ class Column:
     def is_first(self) -> bool:
         """Whether it is the first thing at its place, and not a later or chosen part."""
         route = self.route
-        return self.is_list or not (route.index or route.holder or route.shape)
+        return self.is_list or not (route.nth or route.holder or route.shape)
 
     @cached_property
     def length(self) -> float:
-        return fmean(len(item.text) for item in self.firsts)
+        return fmean(size_of(item.text) for item in self.firsts)
 
     @cached_property
     def holders(self) -> list[Element]:
@@ -95,10 +102,18 @@ class Column:
         """How alike its values are in form."""
         return _agreement(shape_of(item.text) for item in self.firsts)
 
+    @cached_property
+    def is_formed(self) -> bool:
+        """Whether its values share a telling form, as prices or phone numbers do."""
+        shape = Counter(shape_of(item.text) for item in self.firsts).most_common(1)[0][0]
+        return self.sameness > 0.6 and is_telling(shape) and shape != "9"
+
     @property
     def stands_out(self) -> bool:
         """Whether it is a field in its own right, though it stands within a passage."""
-        if self.is_named and self.holders[0].attr("class"):
+        if self.length < PROSE and self.is_named and self.holders[0].attr("class"):
+            return True
+        if self.is_formed or (self.is_named and self.length < 80 and self.fill > 0.7):
             return True
         own_line = all(
             getattr(item.last.next_sibling, "tag", "br") not in INLINE
@@ -126,10 +141,35 @@ class Column:
         if place.side in ("next", "previous"):
             return score - 0.1
         score += 0.6 * self.is_named + 0.3 * (self.rivals == 0) + 0.4 * (place.side == "in")
-        score += 0.2 * self.sureness - 0.02 * abs(route.index or 0) - 0.05 * bool(route.shape)
+        score += 0.2 * self.sureness - 0.02 * abs(route.nth or 0) - 0.05 * bool(route.shape)
         score -= 0.04 * place.selector.count(":nth") + 0.02 * (route.take == "whole")
+        score += 1.0 * self.is_passage + 0.7 * self._is_emphasised
         # A second step keeps out look-alikes elsewhere; more steps only break sooner.
         return score - 0.002 * abs(place.selector.replace(" > ", " ").count(" ") - 1)
+
+    @property
+    def _is_emphasised(self) -> bool:
+        """Whether it is a whole element that only bold or italics divide into strings."""
+        if self.route.take != "whole" or self.is_list or self.route.place.side:
+            return False
+        phrases = Column(self.survey, self.route._replace(take="phrase"))
+        return phrases.items == self.items and any(i.first != i.last for i in self.firsts)
+
+    @cached_property
+    def is_aside(self) -> bool:
+        return bool(_ASIDE.search(" ".join(self.surroundings[:5])))
+
+    @cached_property
+    def is_chance(self) -> bool:
+        """Whether it is one of a run of like things, which only a count tells from the others."""
+        route = self.route
+        if self.is_list or self.is_named or (self.sureness and self.is_first):
+            return False
+        if self.is_formed and self.fill >= 0.4:
+            return False
+        is_counted = route.nth or re.search(r"type\((?!1\))", route.place.selector)
+        is_wordy = self.length > 100 or (self.is_linked and self.rivals > 4)
+        return self.fill < 0.6 or bool(is_counted and is_wordy)
 
     @cached_property
     def variety(self) -> float:
@@ -174,23 +214,23 @@ class Column:
     def worth(self) -> float:
         """How much a reader would want it, wherever on the page it is."""
         place = self.route.place
-        score = 2 * self.fill + 0.5 * min(2 * self.variety, 1) + min(4 * self.in_title, 1.5)
+        score = 2 * self.fill + min(4 * self.in_title, 1.5) + 0.6 * self.is_formed
+        score += 0.5 * min(2 * self.variety, 1) - 0.7 * (not self.is_text)
         if self.sureness:
             score += (0.7 + 0.4 * self.sureness) if self.is_first else 0.3
-            score -= 1.2 * (self.survey.twin_count(place) > 2 and not place.section)
-            score -= 0.5 * bool(place.turn) + 1.0 * (place.side == "below" and self.is_list)
+            score -= 1.3 * self.survey.is_on_records(place) + 0.7 * bool(place.turn)
+            score -= 1.0 * (place.side == "below" and self.is_list)
         else:
             score += 0.9 * self.is_named + 0.3 * (self.rivals == 0) - 0.7 * (self.rivals > 6)
-        score += 2.0 * bool(self.holders[0].closest("h1")) - 0.1 * abs(self.route.index or 0)
-        shape = shape_of(self.firsts[0].text)
-        score += 0.5 * (self.sameness > 0.6 and "9" in shape and len(shape) > 1)
-        score -= 0.8 * bool(_ASIDE.search(" ".join(self.surroundings[:5])))
-        return score - 0.4 * (self.length > 200) - 0.7 * (not self.is_text)
+            score -= 0.8 * (self.is_linked and ("li:nth" in place.selector or self.rivals > 3))
+            score -= 0.8 * (_agreement(filter(None, self.values)) > 0.75 and self.survey.size > 1)
+        score += 2.0 * bool(self.holders[0].closest("h1")) - 0.1 * abs(self.route.nth or 0)
+        return score - 0.8 * self.is_aside - 0.4 * (self.length > 200)
 
     @property
     def is_prominent(self) -> bool:
         """Whether it is a heading, or a label's own value."""
-        is_headline = self.in_title > 0.1 or is_heading(self.holders[0])
+        is_headline = self.in_title > 0.1 or bool(heading_of(self.holders[0]))
         is_labelled = self.sureness > 0 and self.is_first
         return self.worth > 2.5 and not self.is_list and (is_headline or is_labelled)
 
@@ -200,9 +240,11 @@ class Column:
         holder = self.holders[0]
         if self.surroundings[-1] == ":scope":
             is_name = self.is_text and not self.sureness and not self.is_list
-            weight = 0.5 * is_heading(holder) + 0.3 * self.is_linked + min(self.length, 30) / 150
+            weight = (
+                0.5 * bool(heading_of(holder)) + 0.3 * self.is_linked + min(self.length, 30) / 150
+            )
             return is_name * weight * self.fill * (0.5 + self.variety / 2)
-        heading = 1.0 if holder.closest("h1") else 0.3 * is_heading(holder)
+        heading = 1.5 if holder.closest("h1") else 0.3 * bool(heading_of(holder))
         return (self.in_title + heading * self.fill) * (0.5 + self.variety / 2)
 
     @cached_property
@@ -210,7 +252,7 @@ class Column:
         """Its label, else its heading, `itemprop` or class."""
         place, holder = self.route.place, self.holders[0]
         if self.sureness or place.side == "in":
-            label = place.label.replace("#", "").replace("()", "").strip() or place.label
+            label = place.label.replace("#", "").replace("()", "").strip(" (") or place.label
             return f"{place.section} {label}".strip()
         if not self.is_text:
             return "image"
@@ -219,7 +261,7 @@ class Column:
         if holder.closest("h1"):
             return "title"
         sheet, i = self.sheets[0], self.positions[0]
-        if i > 0 and is_heading(parent_of(sheet.nodes[i - 1])) and not is_heading(holder):
+        if i > 0 and heading_of(parent_of(sheet.nodes[i - 1])) and not heading_of(holder):
             heading = sheet.texts[i - 1]
             if self.survey.is_usual(heading) and not parent_of(sheet.nodes[i - 1]).closest("h1"):
                 return term_of(heading)
@@ -230,78 +272,8 @@ class Column:
             names = (*lasting_names(element.attr("class")), *lasting_names(element.attr("id")))
             telling = [name for name in names if name in step and not _STYLING.fullmatch(name)]
             if name := element.attr("itemprop") or next(iter(telling), ""):
-                return name
-            if is_heading(element):
+                return name.rpartition("__")[2] or name
+            if heading_of(element):
                 return "title" if self.surroundings[-1] == ":scope" else "heading"
             element = parent_of(element)
         return "title" if self.title_evidence > 0.3 else "text"
-
-
-def useful_columns(columns: list[Column], limit: int | None) -> list[Column]:
-    """The columns to show, each once: the title, the labelled fields, and then the rest."""
-    columns = _without_duplicates([column for column in columns if not column.is_clutter])
-    if not columns:
-        return []
-    title = max(columns, key=lambda column: column.title_evidence)
-    # A page's own facts follow its title, and what is said of other things comes later.
-    by_place = sorted(columns, key=lambda column: _offset(column, title))
-    start = by_place.index(title)
-    merit = {
-        column: column.worth + 2 * exp(-abs(i - start) / (25 if i >= start else 12))
-        for i, column in enumerate(by_place)
-    }
-    chosen = set(sorted(columns, key=lambda column: -merit[column])[:limit])
-
-    def tier(column: Column) -> int:
-        if column is title and title.title_evidence > 0.3:
-            return 0
-        if column.worth < 2.5 or column.holders[0].tag == "title":
-            return 3
-        return 1 if column.sureness and column.is_first else 2
-
-    return sorted((column for column in by_place if column in chosen), key=tier)
-
-
-def _offset(column: Column, title: Column) -> float:
-    starts = dict(zip(title.sheets, title.positions, strict=True))
-    pairs = zip(column.sheets, column.positions, strict=True)
-    usual = median(title.positions)
-    return median(i - starts.get(sheet, usual) if i >= 0 else 20 for sheet, i in pairs)
-
-
-def _without_duplicates(columns: list[Column]) -> list[Column]:
-    kept: list[tuple[Column, list[tuple[str, ...]]]] = []
-
-    def rank(column: Column) -> tuple[float, ...]:
-        return column.fill, column.is_list, column.worth
-
-    for column in sorted(columns, key=rank, reverse=True):
-        values = [tuple(letters(text[:300]) for text in texts) for texts in column.values]
-        if not any(_repeats(column, values, *other) for other in kept):
-            kept.append((column, values))
-    return [column for column, _ in kept]
-
-
-def _repeats(
-    column: Column, values: list[tuple[str, ...]], other: Column, others: list[tuple[str, ...]]
-) -> bool:
-    """Whether `column` tells nothing that `other` does not."""
-    pairs = [(own, theirs) for own, theirs in zip(values, others, strict=True) if own]
-    if not all(theirs for _, theirs in pairs):
-        return False
-    is_labelled = column.sureness and column.is_first
-    if is_labelled and column.route.place != other.route.place and column.name != other.name:
-        # Two labels are two fields, even if they have agreed so far.
-        is_title = other.name == "title" and column.fill == other.fill
-        return is_title and all(own == theirs for own, theirs in pairs)
-    if all(own == theirs[: len(own)] for own, theirs in pairs):
-        return True
-    if (
-        other.is_list
-        and column.firsts[0] in other.items[other.values.index(next(filter(None, other.values)))]
-    ):
-        return True
-    # The same value within fixed words, as in "Reviews of <title>".
-    frames = {own[0].replace(theirs[0], "\0") for own, theirs in pairs}
-    is_framed = len(frames) == 1 and "\0" in frames.pop() and len(pairs) > 2 and other.length > 3
-    return is_framed and not is_labelled and not column.holders[0].closest("h1,title")

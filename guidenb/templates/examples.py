@@ -34,8 +34,10 @@ def check_examples(y: Any) -> list[Examples]:
             f"y is one {type(y).__name__}. Pass a list with, for each page, a dict of example "
             'values such as {"price": "$12"}, or None.'
         )
-    if hasattr(y, "columns"):
-        y = y.to_dicts() if hasattr(y, "to_dicts") else y.to_dict("records")
+    if hasattr(y, "to_dicts"):  # polars
+        y = y.to_dicts()
+    elif hasattr(y, "columns") and hasattr(y, "to_dict"):  # pandas
+        y = y.to_dict("records")
     examples = []
     for position, given in enumerate(y):
         if not isinstance(given, Mapping) and not _is_missing(given):

@@ -9,7 +9,8 @@ from guidenb.templates.sheet import Sheet
 
 
 class Field(NamedTuple):
-    # "text" or "list": what the first route to find anything finds. "parts": what all find.
+    # "text" or "list": what the first route to find anything finds. "passage": the same, its
+    # paragraphs joined. "parts": a list of what all the routes find.
     kind: str
     routes: list[Route]
     fill: float  # The share of the training pages that gave it a value.
@@ -31,7 +32,14 @@ class Field(NamedTuple):
 
 
 def field_of(column: Column) -> Field:
-    return Field("list" if column.is_list else "text", [column.route], column.fill)
+    route = column.route
+    if column.is_list:
+        return Field("passage" if column.is_passage else "list", [route], column.fill)
+    # A later page may have an <em> or a <sup> within the value.
+    phrase = route._replace(take="phrase")
+    if route.take == "text" and route.place.side in ("", "beside") and column.rivals == 0:
+        route = phrase if Column(column.survey, phrase).items == column.items else route
+    return Field("text", [route], column.fill)
 
 
 def named(fields: Iterable[tuple[str, Field]], taken: Iterable[str] = ()) -> dict[str, Field]:

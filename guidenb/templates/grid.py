@@ -1,6 +1,7 @@
 """Which cell of a table stands in which column."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from guidenb.pages.parsing import Element
 
@@ -27,20 +28,33 @@ def rows_of(table: Element) -> Iterator[tuple[Element, list[Element | None]]]:
         yield row, [cells.get(i) for i in range(max(cells, default=-1) + 1)]
 
 
-def cells_below(header: Element) -> list[Element]:
-    """The cells under `header`, down to the next row of headers."""
+def cells_below(header: Element, cache: dict[Any, Any]) -> list[Element]:
+    """The cells under `header`, down to the next row of headers. `cache` keeps tables' grids."""
     table = header.closest("table")
-    column, below = None, []
-    for row, cells in rows_of(table) if table else ():
-        if column is None:
-            column = cells.index(header) if header in cells else None
-        elif not row.select_one("td"):
+    if table is None:
+        return []
+    if ("grid", table) not in cache:
+        rows = [(cells, row.select_one("td") is None) for row, cells in rows_of(table)]
+        spots = {
+            cell: (i, column)
+            for i, (cells, _) in reversed(list(enumerate(rows)))
+            for column, cell in reversed(list(enumerate(cells)))
+        }
+        cache["grid", table] = rows, spots
+    rows, spots = cache["grid", table]
+    start, column = spots.get(header, (len(rows), 0))
+    below = []
+    for i in range(start + 1, len(rows)):
+        cells, is_header_row = rows[i]
+        if is_header_row:
             break
-        elif column < len(cells) and (cell := cells[column]) and cell != header:
+        if column < len(cells) and (cell := cells[column]) and cell != header:
             below.append(cell)
     return below
 
 
 def _span(written: str | None) -> int:
-    digits = (written or "").strip()[:4]
+    if written is None:
+        return 1
+    digits = written.strip()[:4]
     return max(int(digits), 1) if digits.isdecimal() else 1

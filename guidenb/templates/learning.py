@@ -2,18 +2,20 @@
 
 from typing import Any, NamedTuple
 
-from guidenb.templates.columns import Column, useful_columns
+from guidenb.templates.columns import Column
 from guidenb.templates.discovery import find_columns
+from guidenb.templates.example_routes import Shown
 from guidenb.templates.examples import Examples, Finder
 from guidenb.templates.fields import Field, field_of, named
 from guidenb.templates.membership import learn_landmarks
+from guidenb.templates.ranking import useful_columns
 from guidenb.templates.record_learning import Listing, find_listing
 from guidenb.templates.records import RecordReader
 from guidenb.templates.sheet import Sheet, letters
 from guidenb.templates.survey import Survey
-from guidenb.templates.teaching import Shown, learn_field
+from guidenb.templates.teaching import learn_field
 
-_MAX_PAGE_FIELDS = 8  # Of a listing page's own fields, which its table repeats on every row.
+_MAX_PAGE_FIELDS = 20  # Of a listing page's own fields, which its table repeats on every row.
 
 
 class Lesson(NamedTuple):
@@ -30,23 +32,25 @@ def learn_template(
 ) -> tuple[dict[str, Any], dict[str, Any] | None, dict[str, list[Any]]]:
     """The fields, the records and the landmarks, as plain data."""
     shown = _found_examples(taught)
-    survey = Survey([lesson.sheet for lesson in taught + others])
+    survey = Survey(
+        [lesson.sheet for lesson in taught + others],
+        (value for pages in shown.values() for values in pages.values() for value in values),
+    )
     found = find_columns(survey)
     columns = useful_columns(found, limit)
     listing = find_listing(survey, columns)
-    if listing and listing.is_main:
+    records = listing and (listing.taught(shown) if shown else listing.discovered(limit))
+    if listing and records and listing.is_main:
         found = [column for column in found if not listing.singles_out_a_record(column)]
         columns = useful_columns(found, limit)
     if shown:
         lists = {n for lesson in taught for n, v in lesson.examples.items() if isinstance(v, list)}
         fields = {name: _taught(survey, name, shown[name], name in lists) for name in shown}
-        records = listing and listing.taught(shown)
         if records:
             fields |= _continued(survey, shown, fields, records)
         outside = [name for name in fields if records and name not in records["fields"]]
     else:
         fields = named((column.name, field_of(column)) for column in columns)
-        records = listing and listing.discovered(limit)
         outside = _outside(listing, dict(zip(fields, columns, strict=True))) if listing else []
     if records:
         records["page_fields"] = outside
@@ -77,7 +81,7 @@ def _found_examples(taught: list[Lesson]) -> dict[str, dict[Finder, list[str]]]:
 def _taught(survey: Survey, name: str, shown: Shown, is_list: bool) -> Field:
     if not any(shown.values()):
         return Field("text", [], 0.0)
-    kind, routes = learn_field(survey, shown, is_list)
+    kind, routes = learn_field(survey, name, shown, is_list)
     if not routes:
         raise ValueError(
             f"The examples for {name!r} are on their pages, but no pattern picks them out. "
@@ -111,4 +115,6 @@ def _continued(
 def _outside(listing: Listing, columns: dict[str, Column]) -> list[str]:
     """The fields that tell of a listing page itself, and not of one of its records."""
     own = [name for name, column in columns.items() if not listing.holds(column)]
-    return [name for name in own if columns[name].is_prominent][:_MAX_PAGE_FIELDS]
+    return [name for name in own if columns[name].is_prominent and columns[name].fill >= 0.5][
+        :_MAX_PAGE_FIELDS
+    ]

@@ -1,17 +1,17 @@
 """Telling a template's pages from others, by the labels and markup around its content."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from guidenb.templates.columns import Column
 from guidenb.templates.places import Place, find_label
-from guidenb.templates.routes import Route, items_at, restored
-from guidenb.templates.sheet import Sheet
+from guidenb.templates.repeats import FURNITURE
+from guidenb.templates.routes import Route, read, restored
+from guidenb.templates.sheet import INLINE, Sheet
 from guidenb.templates.survey import Survey
 
 _MOST = 16
 _LABEL_WEIGHT = 2  # Labels outlast a redesign, and the markup does not.
-_LEAST_LIKENESS = 0.45
 
 
 def learn_landmarks(survey: Survey, columns: Sequence[Column]) -> dict[str, list[Any]]:
@@ -19,22 +19,33 @@ def learn_landmarks(survey: Survey, columns: Sequence[Column]) -> dict[str, list
 
     Menus are left out, since a "no such item" page has them too.
     """
-    steady = [column for column in columns if column.fill >= 0.9]
+    own = [c for c in columns if c.fill >= 0.5 and not _is_in_frame(c)]
     if survey.size == 1:
         # With nothing to compare, menus pass for content. They are links, and fields seldom are.
-        steady = [c for c in steady if c.sureness or (c.is_named and not c.is_linked)] or steady
-    places = dict.fromkeys(c.route.place for c in steady if c.sureness and not c.route.place.turn)
-    tails = dict.fromkeys(_tail(c.surroundings) for c in steady if c.holders[0].tag != "title")
-    markup = [
-        selector
-        for selector in tails
-        if sum(bool(s.root.select_one(selector)) for s in survey.sheets) >= 0.9 * survey.size
-    ]
-    return {"labels": [Route(p).stored() for p in places][:_MOST], "markup": markup[:_MOST]}
+        own = [c for c in own if c.sureness or (c.is_named and not c.is_linked)] or own
+    places = dict.fromkeys(c.route.place for c in own if c.sureness and not c.route.place.turn)
+
+    def is_usual(is_on: Callable[[Sheet, Any], object], landmark: object) -> bool:
+        return sum(bool(is_on(sheet, landmark)) for sheet in survey.sheets) >= 0.9 * survey.size
+
+    labels = [Route(place).stored() for place in places if is_usual(_labels_a_value, place)]
+    tails = dict.fromkeys(_tail(column.surroundings) for column in own)
+    markup = [tail for tail in tails if is_usual(lambda s, tail: s.root.select_one(tail), tail)]
+    return {"labels": labels[:_MOST], "markup": markup[:_MOST]}
+
+
+def _is_in_frame(column: Column) -> bool:
+    """Whether it varies in the site's frame, as a breadcrumb or a box of other items does."""
+    holder = column.holders[0]
+    if column.is_aside and not column.sureness:
+        return True
+    return bool(holder.closest(FURNITURE + ",title,[class*=crumb i],[id*=crumb i]"))
 
 
 def _tail(steps: list[str]) -> str:
     """The last steps down to an element, from the nearest that has a name."""
+    while len(steps) > 2 and steps[0] in INLINE:
+        steps = steps[1:]  # Whether a value is bold or a link is up to the page.
     end = next((i for i, step in enumerate(steps[:4]) if "." in step or "#" in step), 2)
     return " > ".join(steps[end::-1])
 
@@ -59,7 +70,8 @@ class Landmarks:
 
     def are_on(self, sheet: Sheet) -> bool:
         """Whether the page has enough of the landmarks. It stops looking once it has."""
-        needed = _LEAST_LIKENESS * self._total
+        # With no labels to go by, half of the markup is too easily met by chance.
+        needed = (0.45 if self.routes else 0.55) * self._total
         for weight in self._weights(sheet):
             needed -= weight
             if needed <= 0:
@@ -74,5 +86,5 @@ class Landmarks:
 def _labels_a_value(sheet: Sheet, place: Place) -> bool:
     """A listing prints an item's labels too, but above its columns or on every card."""
     if place.side == "below":
-        return find_label(sheet, place._replace(strict=True)) is not None
-    return bool(items_at(sheet, place, "text"))
+        return find_label(sheet, place._replace(loose="")) is not None
+    return bool(read(sheet, Route(place)))

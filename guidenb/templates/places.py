@@ -1,9 +1,11 @@
 """Where on a page a value stands: by a label, or at a selector."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from guidenb.pages.parsing import Element, Node, Text
+from guidenb.pages.text_nodes import text_nodes
 from guidenb.templates.grid import cells_below
 from guidenb.templates.repeats import FURNITURE
 from guidenb.templates.sheet import (
@@ -31,15 +33,16 @@ class Place(NamedTuple):
     side: str = ""
     selector: str = ""  # With a label: what holds the label.
     plural: str = ""  # Another spelling of the label.
-    strict: bool = False  # The label is printed elsewhere too, so the selector must match.
+    loose: str = ""  # What else may hold it, if one such label is printed and the usual is not.
     section: str = ""  # The heading that tells this label from its twins.
     turn: int = 0  # Which of its twins, where no heading tells.
     reach: int = 0  # 0: the value starts on the label's line; n: up to n - 1 blocks further out.
+    wrap: int = 0  # How many elements up the label ends, if it is several strings.
     alike: bool = False  # The value is marked up as its label is.
 
 
-def stretches(sheet: Sheet, place: Place) -> list[Stretch]:
-    """What stands at a place that has a label."""
+def stretches(sheet: Sheet, place: Place, brief: bool = False) -> list[Stretch]:
+    """What stands at a place that has a label. If `brief`, its first line is enough."""
     if place.side == "column":
         cell = sheet.cells.get((place.label, place.turn))
         return [list(cell.descendants)] if cell else []
@@ -48,10 +51,12 @@ def stretches(sheet: Sheet, place: Place) -> list[Stretch]:
         return []
     node = sheet.nodes[i]
     if place.side == "beside":
-        return [beside(sheet, i, place.reach, place.alike)]
+        return [beside(sheet, i, place, brief)]
     if place.side == "below":
         header = parent_of(node).closest("th,td")
-        return [list(cell.descendants) for cell in cells_below(header)] if header else []
+        return (
+            [list(cell.descendants) for cell in cells_below(header, sheet.cache)] if header else []
+        )
     if place.side == "in":
         link = parent_of(node).closest("a")
         return [[link, node] if link else [node]]
@@ -77,8 +82,9 @@ def find_label(sheet: Sheet, place: Place) -> int | None:
     if place.section:
         printed = _under(sheet, place.section, printed)
     found = [i for i in printed if matches(sheet, parent_of(sheet.nodes[i]), place.selector)]
-    if not found and not place.strict:
-        found = [i for i in printed if not parent_of(sheet.nodes[i]).closest(FURNITURE + ",a")]
+    if not found and place.loose and not place.turn:
+        holders = ((i, parent_of(sheet.nodes[i])) for i in printed)
+        found = [i for i, e in holders if e.matches(place.loose) and not e.closest(FURNITURE)]
         return found[0] if len(found) == 1 else None
     return found[place.turn] if place.turn < len(found) else None
 
@@ -97,43 +103,56 @@ def select(sheet: Sheet, selector: str) -> list[Element]:
 
 def _under(sheet: Sheet, section: str, printed: list[int]) -> list[int]:
     """Those of the positions that follow the heading `section`, before the next one like it."""
+    key = "under", section
+    if key not in sheet.cache:
+        sheet.cache[key] = _extent(sheet, section)
+    return [i for i in printed if i in sheet.cache[key]]
+
+
+def _extent(sheet: Sheet, section: str) -> range:
     for start in sheet.labels.get(key_of(section), []):
-        heading = parent_of(sheet.nodes[start])
-        if is_heading(heading):
-            kind = signature(heading)
-            for end in range(start + 1, printed[-1] + 1):
-                other = parent_of(sheet.nodes[end])
-                if other != heading and signature(other) == kind and is_heading(other):
-                    return [i for i in printed if start < i < end]
-            return [i for i in printed if start < i]
-    return []
+        if heading := heading_of(parent_of(sheet.nodes[start])):
+            like = [e for e in sheet.root.select(heading.tag) if heading_of(e)]
+            for later in like[like.index(heading) + 1 :] if heading in like else ():
+                first = next((node for node in text_nodes(later) if node.data.strip()), None)
+                if first and signature(later) == signature(heading):
+                    return range(start + 1, sheet.nodes.index(first, start))
+            return range(start + 1, len(sheet.nodes))
+    return range(0)
 
 
-def is_heading(element: Element) -> bool:
+def heading_of(element: Element) -> Element | None:
+    """The heading that `element` is, or is inline within."""
     while element.tag in INLINE:
         element = parent_of(element)
-    return element.tag in HEADINGS or (element.tag == "th" and bool(element.attr("colspan")))
+    is_heading = element.tag in HEADINGS or (element.tag == "th" and element.attr("colspan"))
+    return element if is_heading else None
 
 
-def beside(sheet: Sheet, i: int, reach: int, alike: bool) -> Stretch:
+def beside(sheet: Sheet, i: int, place: Place, brief: bool = False) -> Stretch:
     """What follows the `i`th string, a label, up to the next label or the end of their row."""
     label = sheet.nodes[i]
     rest = after_label(sheet.texts[i])
     stretch: Stretch = [(label, rest)] if rest else []
-    branch: Node = label
+    wrappers = list(islice(label.ancestors, place.wrap))
+    branch: Node = wrappers[-1] if wrappers else label
     blocks = 0
     while True:
         tag = branch.tag if isinstance(branch, Element) else ""
         if tag in ("td", "th", "dt") and (cells := _value_cells(branch, tag)) is not None:
             return cells
-        found, ended = _follow(sheet, label, branch, stretch, reach, alike)
+        found, ended = _follow(sheet, label, branch, stretch, place, brief)
         parent = branch.parent
         if ended or not isinstance(parent, Element) or parent == sheet.root:
             return stretch if found else []
         if parent.tag not in INLINE:
             blocks += 1
         # A value stays within the element that it shares with its label.
-        if found or blocks >= max(reach, 1) or (i and _holds(parent, sheet.nodes[i - 1], blocks)):
+        if (
+            found
+            or blocks >= max(place.reach, 1)
+            or (i and _holds(parent, sheet.nodes[i - 1], blocks))
+        ):
             return stretch if found else []
         branch, stretch = parent, []
 
@@ -164,11 +183,11 @@ def _value_cells(branch: Node, tag: str) -> Stretch | None:
 
 
 def _follow(
-    sheet: Sheet, label: Text, branch: Node, stretch: Stretch, reach: int, alike: bool
+    sheet: Sheet, label: Text, branch: Node, stretch: Stretch, place: Place, brief: bool
 ) -> tuple[bool, bool]:
     """Add what follows `branch` to `stretch`. Tells if that holds a value, and if it has ended."""
     holder = parent_of(label)
-    kind = signature(holder)
+    kind, reach, alike = signature(holder), place.reach, place.alike
     found, new_line = bool(stretch), False
     kept = len(stretch)
     for node in _after(branch):
@@ -177,7 +196,7 @@ def _follow(
                 wraps = node.tag != "br" and node.parent == branch.parent
                 if not found and not reach and not wraps:
                     return False, True
-                if found and (node.tag in HEADINGS or node.tag == "hr"):
+                if found and (brief or node.tag in HEADINGS or node.tag == "hr"):
                     return True, True
                 new_line = True
             if not found and alike and signature(node) == kind and not node.text.strip():

@@ -1,22 +1,24 @@
 """Learning a listing's rows or cards. Each is studied as if it were a small page."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
 from guidenb.pages.parsing import Element
-from guidenb.templates.columns import Column, useful_columns
+from guidenb.templates.columns import Column
 from guidenb.templates.discovery import find_columns
+from guidenb.templates.example_routes import Shown
 from guidenb.templates.examples import Finder
 from guidenb.templates.fields import Field, field_of, named
 from guidenb.templates.places import Place
+from guidenb.templates.ranking import useful_columns
 from guidenb.templates.records import LINK, link_of, members, with_cells
-from guidenb.templates.repeats import record_groups
+from guidenb.templates.repeats import FURNITURE, record_groups
 from guidenb.templates.routes import Route, value_of
 from guidenb.templates.sheet import Sheet, key_of, parent_of
 from guidenb.templates.survey import MARKED, RECURRING, Survey
-from guidenb.templates.teaching import Shown, learn_field
+from guidenb.templates.teaching import learn_field
 
 _STUDIED = 60  # Records from which the fields are learned.
 
@@ -38,14 +40,18 @@ class Listing:
         self._roots = {record.root for record in every}
         sizes: Counter[bool] = Counter()
         for page, i in survey.varying:
-            sizes[not self._roots.isdisjoint(page.nodes[i].ancestors)] += min(
-                len(page.texts[i]), 300
-            )
+            text, node = page.texts[i], page.nodes[i]
+            if survey.pages_with_text[text] <= max(survey.size / 2, 1):
+                inside = not self._roots.isdisjoint(node.ancestors)
+                if inside or not parent_of(node).closest(FURNITURE):
+                    sizes[inside] += 10 + min(len(text), 200)
         share = sizes[True] / max(sizes.total(), 1)
         sure = MARKED if survey.size == 1 else RECURRING
-        labelled = [c for c in columns if c.sureness >= sure and c.fill > 0.5 and not self.holds(c)]
+        own = [c for c in columns if c.fill > 0.5 and c.is_prominent and not self.holds(c)]
+        self.is_linked = 10 * sum(map(bool, map(link_of, self.studied))) > 6 * len(self.studied)
+        least = 0.3 if self.is_linked and self.per_page >= 5 else 0.5
         # Whether the pages are there for their records, as an item's page is not for its bids.
-        self.is_main = share > (0.45 if len(labelled) < 4 else 0.85)
+        self.is_main = share > (least if sum(c.sureness >= sure for c in own) < 4 else 0.9)
 
     def holds(self, column: Column) -> bool:
         inside = [not self._roots.isdisjoint(item.first.ancestors) for item in column.firsts]
@@ -62,6 +68,8 @@ class Listing:
         if not fields and self.studied:
             columns = useful_columns(find_columns(Survey(self.studied)), limit)
             fields = [(column.name, field_of(column)) for column in columns]
+        if sum(field.fill >= 0.7 for _, field in fields) + self.is_linked < 2:
+            return None  # Paragraphs, or the lines of a list.
         return self._stored(named(fields, taken=[LINK]), is_taught=False)
 
     def taught(self, shown: Mapping[str, Shown]) -> dict[str, Any] | None:
@@ -73,7 +81,7 @@ class Listing:
         survey = Survey(list(dict.fromkeys(sheets + self.studied)))
         fields = {}
         for name, found in within.items():
-            kind, routes = learn_field(survey, found, any(len(v) > 1 for v in found.values()))
+            kind, routes = learn_field(survey, name, found, any(len(v) > 1 for v in found.values()))
             if routes:
                 fill = fmean(bool(value_of(sheet, routes, kind)) for sheet in survey.sheets)
                 fields[name] = Field(kind, routes, fill)
@@ -101,7 +109,7 @@ class Listing:
         return {
             "selector": self.selector,
             "fields": {name: field.stored() for name, field in fields.items()},
-            "linked": not has_link and any(map(link_of, self.studied)),
+            "linked": not has_link and self.is_linked,
             "per_page": self.per_page,
             "listing": self.is_main,
         }
@@ -109,7 +117,7 @@ class Listing:
 
 def find_listing(survey: Survey, columns: Sequence[Column]) -> Listing | None:
     """The run of like elements that tells the most that the other pages do not."""
-    weights: Counter[str] = Counter()
+    weights: dict[str, float] = defaultdict(float)
     for sheet in survey.sheets[:: -(-survey.size // 12)]:
         told = 0
         for weight, run in record_groups(sheet.root)[:30]:
@@ -120,7 +128,7 @@ def find_listing(survey: Survey, columns: Sequence[Column]) -> Listing | None:
                 told += 1
                 if told == 3:
                     break
-    return Listing(survey, weights.most_common(1)[0][0], columns) if weights else None
+    return Listing(survey, max(weights, key=weights.__getitem__), columns) if weights else None
 
 
 def _novelty(survey: Survey, member: Element) -> float:

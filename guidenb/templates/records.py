@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, cast
 
 from guidenb.pages.links import absolute
 from guidenb.pages.parsing import Element
@@ -150,12 +150,13 @@ class RecordReader:
     def _read(
         self, page: Sheet, elements: list[Element], least: float
     ) -> tuple[list[dict[str, Value]], list[Element]]:
-        records, holders = [], []
+        records: list[dict[str, Value]] = []
+        holders: list[Element] = []
         sheets = [Sheet(element, page.base, self.labels) for element in elements]
         for sheet in with_cells(sheets, self.headers) if self.headers else sheets:
             record = {name: field.value(sheet) for name, field in self.fields.items()}
             filled = sum(record[name] is not None for name in self.usual)
             if any(record.values()) and filled >= least * len(self.usual):
                 records.append(record | {LINK: link_of(sheet)} if self.linked else record)
-                holders.append(sheet.root)
+                holders.append(cast("Element", sheet.root))
         return records, holders

@@ -12,6 +12,7 @@ FURNITURE = "nav,aside,footer,[role=navigation],[role=complementary],[role=conte
 
 _MIN_RECORDS = 3
 _COMPARED = 12  # Members of a group that are read to judge it.
+_CELLS = ("td", "p", "span")  # More often a record's cell, or prose, than a record.
 _RECORD_TAGS = frozenset(
     ("a", "article", "blockquote", "dd", "details", "div", "dl", "figure", "form", "li", "p",
      "section", "span", "table", "tbody", "td", "tr", "ul")
@@ -47,7 +48,7 @@ def find_records(document: Document) -> list[Element]:
     return groups[0][1] if groups else []
 
 
-def record_groups(document: Document) -> list[tuple[float, list[Element]]]:
+def record_groups(document: Document | Element) -> list[tuple[float, list[Element]]]:
     """Each run of like elements with a weight for how much it tells, heaviest first."""
     groups: dict[object, list[Element]] = defaultdict(list)
     for parent in document.select(":has(> :nth-child(2))"):
@@ -58,8 +59,25 @@ def record_groups(document: Document) -> list[tuple[float, list[Element]]]:
                 kind = () if child.tag == "tr" else lasting_names(child.attr("class"))[:1]
                 groups[family, child.tag, kind].append(child)
     runs = (_without_headers(run) for run in groups.values() if len(run) >= _MIN_RECORDS)
-    weighed = [(_weight(run), run) for run in runs if len(run) >= _MIN_RECORDS]
-    return sorted((pair for pair in weighed if pair[0]), key=lambda pair: -pair[0])
+    weighed = [
+        (weight, run) for run in runs if len(run) >= _MIN_RECORDS and (weight := _weight(run))
+    ]
+    owner = {member: pair for pair in weighed for member in pair[1]}
+    kept = [pair for pair in weighed if not _are_grid_rows(*pair, owner)]
+    return sorted(kept, key=lambda pair: -pair[0])
+
+
+def _are_grid_rows(
+    weight: float, run: list[Element], owner: dict[Element, tuple[float, list[Element]]]
+) -> bool:
+    """Whether the members hold nothing but the cards of another run."""
+    cards = [child for row in run[:3] for child in row if isinstance(child, Element)]
+    if len(cards) < 5 or cards[0] not in owner:
+        return False
+    if cards[0].tag in _CELLS and len(list(cards[0].stripped_strings)) < 3:
+        return False
+    inner_weight, inner = owner[cards[0]]
+    return inner_weight > 0.4 * weight and all(c in owner and owner[c][1] is inner for c in cards)
 
 
 def _without_headers(run: list[Element]) -> list[Element]:
@@ -87,8 +105,8 @@ def _weight(run: list[Element]) -> float:
         likeness = len(shape & usual) / len(shape | usual)
         alike += likeness >= 0.5
         parts = min(len(strings) + any(tag == "img" for tag, _ in shape), 4)
-        if member.tag in ("td", "p", "span") and parts < 4:
-            parts = min(parts, 1)  # More often a record's cell, or prose.
+        if member.tag in _CELLS and parts < 4:
+            parts = min(parts, 1)
         total += likeness**2 * parts * sqrt(min(sum(map(len, strings)), 400))
     # A page's header, body and footer are siblings too, but unlike in build and in size.
     if alike < max(3, len(sample) / 2) - 1 or (

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from guidenb.pages.links import absolute
 from guidenb.pages.parsing import Element, Node, Text
-from guidenb.templates.places import Place, Stretch, neighbour, select, stretches
+from guidenb.templates.places import Place, neighbour, select, stretches
 from guidenb.templates.sheet import (
     COLONS,
     INLINE,
@@ -18,10 +18,12 @@ from guidenb.templates.sheet import (
     signature,
 )
 
+Run = Iterable[Node | tuple[Text, str]]
 Value = str | list[str] | None
 URL_ATTRIBUTES = ("href", "src", "data-src", "data-original", "data-lazy-src", "poster")
 _EMPHASIS = frozenset(("abbr", "b", "code", "em", "i", "mark", "strong", "sub", "sup", "u", "wbr"))
 _JOINS = {"phrase": _EMPHASIS, "line": INLINE, "whole": None}
+_BRIEF = ("text", "phrase", "line")
 ANY_NUMBER = "*9*"
 
 
@@ -38,7 +40,7 @@ class Route(NamedTuple):
     # "text": each string; "phrase": each, across bold and italics; "line": each line, across all
     # inline tags; "whole": all of an element or of a label's value; "@name": an attribute.
     take: str = "text"
-    index: int | None = 0  # None takes all, as a list.
+    nth: int | None = 0  # None takes all, as a list.
     holder: str = ""  # Only strings directly in such an element, as in `span.price`.
     shape: str = ""  # Only text of this form; see `shape_of`.
     without: tuple[str, ...] = ()  # Fixed strings among a list's values, such as "See more".
@@ -57,6 +59,9 @@ class Route(NamedTuple):
         return {name: parts[name] for name, usual in defaults.items() if parts[name] != usual}
 
 
+_FIRST = Route(Place())[2:]
+
+
 def restored(stored: Mapping[str, Any]) -> Route:
     place = Place(**{name: stored[name] for name in Place._fields if name in stored})
     rest = {name: value for name, value in stored.items() if name not in Place._fields}
@@ -69,17 +74,25 @@ def labels_of(routes: Iterable[Route]) -> list[str]:
 
 def read(sheet: Sheet, route: Route) -> list[Item]:
     """What the route finds on the sheet: at most one item, unless it takes a list."""
+    if route[2:] == _FIRST and route.take in _BRIEF and route.place.side == "beside":
+        return _texts(stretches(sheet, route.place, brief=True), route.take)[:1]
+    if route[2:] == _FIRST and not route.place.side and route.take[0] != "@":
+        # Most fields are the first thing at their selector, which saves reading the others.
+        element = sheet.root.select_one(route.place.selector)
+        run = () if element is None else element if route.take == "text" else element.descendants
+        if first := _texts([run], route.take)[:1]:
+            return first
     items = choices(sheet, route)
-    if not items or route.index is None:
+    if not items or route.nth is None:
         return items
-    if not -len(items) <= route.index < len(items) or (route.alone and len(items) > 1):
+    if not -len(items) <= route.nth < len(items) or (route.alone and len(items) > 1):
         return []
-    item = items[route.index]
+    item = items[route.nth]
     return [] if route.instead_of and _relabelled(sheet, item, route.instead_of) else [item]
 
 
 def choices(sheet: Sheet, route: Route) -> list[Item]:
-    """The items that the route's index counts."""
+    """The items that the route counts among."""
     items = items_at(sheet, route.place, route.take)
     if not items:
         return items
@@ -92,7 +105,12 @@ def choices(sheet: Sheet, route: Route) -> list[Item]:
     if route.shape == ANY_NUMBER:
         return [item for item in items if "9" in shape_of(item.text)]
     if route.shape:
-        return [item for item in items if shape_of(item.text) == route.shape]
+        alike = [item for item in items if shape_of(item.text) == route.shape]
+        # A price may become a range, and a phone number gain an extension.
+        may_run_on = not alike and len(route.shape.replace("a", "")) > 1 and route.nth == 0
+        return (
+            [i for i in items if shape_of(i.text).startswith(route.shape)] if may_run_on else alike
+        )
     return items
 
 
@@ -104,24 +122,29 @@ def items_at(sheet: Sheet, place: Place, take: str) -> list[Item]:
 
 
 def _items_at(sheet: Sheet, place: Place, take: str) -> list[Item]:
+    runs: Sequence[Run] | None
     if place.side:
         runs = sheet.cache.get(place)
         if runs is None:
             runs = sheet.cache[place] = stretches(sheet, place)
-    elif take == "text":
-        runs = select(sheet, place.selector)  # An element's own strings, not its descendants'.
     elif take[0] == "@":
         runs = [select(sheet, place.selector)]
     else:
-        runs = [element.descendants for element in select(sheet, place.selector)]
-    if take == "text":
-        return [item for run in runs for item in _strings(run)]
+        # "text" is an element's own strings, and not its descendants'.
+        runs = [e if take == "text" else e.descendants for e in select(sheet, place.selector)]
     if take[0] == "@":
         return [item for run in runs for item in _attributes(run, take[1:], sheet.base)]
-    return [item for run in runs for item in _joined(run, _JOINS[take])]
+    return _texts(runs, take)
 
 
-def _strings(run: Stretch) -> list[Item]:
+def _texts(runs: Iterable[Run], take: str) -> list[Item]:
+    items = []
+    for run in runs:
+        items += _strings(run) if take == "text" else _joined(run, _JOINS[take])
+    return items
+
+
+def _strings(run: Run) -> list[Item]:
     items = []
     for node in run:
         if type(node) is Text:
@@ -134,8 +157,11 @@ def _strings(run: Stretch) -> list[Item]:
     return items
 
 
-def _joined(run: Stretch, across: frozenset[str] | None) -> list[Item]:
+def _joined(run: Run, across: frozenset[str] | None) -> list[Item]:
     """The text of `run`, cut into items at every tag but those of `across`, if given."""
+    run = list(run)
+    if len(run) == 1:
+        return _strings(run)
     tags = across or INLINE
     items: list[Item] = []
     parts: list[str] = []
@@ -167,7 +193,7 @@ def _joined(run: Stretch, across: frozenset[str] | None) -> list[Item]:
     return items
 
 
-def _attributes(run: Stretch, name: str, base: str) -> list[Item]:
+def _attributes(run: Run, name: str, base: str) -> list[Item]:
     items = []
     for node in run:
         if isinstance(node, Element) and (value := (node.attr(name) or "").strip()):
@@ -208,6 +234,8 @@ def value_of(sheet: Sheet, routes: Sequence[Route], kind: str) -> Value:
         if items := read(sheet, route):
             if kind == "text":
                 return items[0].text
+            if kind == "passage":
+                return " ".join(item.text for item in items)
             texts += [item.text for item in items]
             if kind == "list":
                 break
@@ -218,10 +246,10 @@ def describe(route: Route) -> str:
     """The route in words."""
     place = route.place
     what = {"phrase": "text", "whole": "whole text"}.get(route.take, route.take.lstrip("@"))
-    if route.index is None:
+    if route.nth is None:
         what = f"each {what}"
-    elif route.index:
-        what = f"last {what}" if route.index == -1 else f"{what} {route.index + 1}"
+    elif route.nth:
+        what = f"last {what}" if route.nth == -1 else f"{what} {route.nth + 1}"
     sides = {"next": "after", "previous": "before", "column": "in the column"}
     words = [
         what,

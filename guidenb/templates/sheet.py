@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
+from itertools import compress
+from operator import attrgetter
 from typing import Any, cast
 
 from guidenb.pages.links import base_url
@@ -26,6 +28,7 @@ _LABELLED = re.compile(r"[:：\s]*[^:：]{1,60}(?<!\d(?=:\d))[:：](?!:|//)")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _PUNCTUATION = re.compile(r"(?<!\d)[\W_]|[\W_](?!\d)|\s")
 _ADDRESS = re.compile(r"(?:https?://)?[\w@+-]{1,64}(?:\.[\w@-]{1,64}){0,5}\.[a-z]{2,6}(?:/\S*)?")
+_LEAD = re.compile(r"[a-z]{0,3}")
 _WORDS = re.compile(r"[^\W\d]+(?:[ '’&]+[^\W\d]+)*\.?")
 
 
@@ -33,13 +36,6 @@ _WORDS = re.compile(r"[^\W\d]+(?:[ '’&]+[^\W\d]+)*\.?")
 def key_of(text: str) -> str:
     """What the spellings of one label share."""
     return term_of(text).casefold()
-
-
-@lru_cache(maxsize=1 << 14)
-def _opening(start: str) -> str:
-    """The first letter or two of the key of any text that begins with `start`."""
-    opening = fold(start).casefold().lstrip(": ")[:2]
-    return opening if len(opening) == 2 and opening.isalpha() else ""
 
 
 @lru_cache(maxsize=1 << 12)
@@ -102,12 +98,28 @@ def sheet_of(document: Document, page: Page, labels: "Labels | None" = None) -> 
     return Sheet(drop_unprinted(document), base_url(document, page.url), labels)
 
 
-class Labels:
-    """The labels to look for on a page, with a test that spares most strings from folding."""
+class Labels(dict[str, bool]):
+    """The labels to look for on a page.
+
+    Folding every string would cost more than parsing, so this maps a string's first three
+    characters to whether it may be one of them.
+    """
 
     def __init__(self, labels: Iterable[str]) -> None:
-        self.keys = frozenset(map(key_of, labels)) - {""}
-        self.openings = frozenset(map(_opening, self.keys)) | {""}
+        self.wanted = frozenset(map(key_of, labels)) - {""}
+        self._leads = {_LEAD.findall(key)[0] for key in self.wanted}
+        self._initials = {key[0] for key in self.wanted}
+
+    def __missing__(self, start: str) -> bool:
+        if len(self) > 1 << 15:
+            self.clear()
+        if start.isascii() and start[0] != ":":
+            may_be = _LEAD.findall(start.lower())[0] in self._leads
+        else:
+            initial = fold(start).casefold().lstrip(": ")[:1]
+            may_be = not initial or _NUMBER.sub("#", initial) in self._initials
+        self[start] = may_be
+        return may_be
 
 
 class Sheet:
@@ -119,12 +131,18 @@ class Sheet:
         self.cache: dict[Any, Any] = {}
 
     @cached_property
+    def _printed(self) -> tuple[list[Text], list[str]]:
+        nodes = list(text_nodes(self.root))
+        texts = list(map(str.strip, map(attrgetter("data"), nodes)))
+        return list(compress(nodes, texts)), list(filter(None, texts))
+
+    @cached_property
     def nodes(self) -> list[Text]:
-        return [node for node in text_nodes(self.root) if node.data.strip()]
+        return self._printed[0]
 
     @cached_property
     def texts(self) -> list[str]:
-        return [node.data.strip() for node in self.nodes]
+        return self._printed[1]
 
     @cached_property
     def position(self) -> dict[Node, int]:
@@ -134,18 +152,20 @@ class Sheet:
     def labels(self) -> dict[str, list[int]]:
         """Where each wanted label is printed. Without `labels`, any string may be one."""
         found: dict[str, list[int]] = {}
-        wanted = self.wanted
-        for i, text in enumerate(self.texts):
-            if wanted is None or _opening(text[:2]) in wanted.openings:
-                key = key_of(text)
-                if key and (wanted is None or key in wanted.keys):
-                    found.setdefault(key, []).append(i)
+        labels, texts = self.wanted, self.texts
+        positions: Iterable[int] = range(len(texts))
+        if labels is not None:
+            positions = compress(positions, [labels[text[:3]] for text in texts])
+        for i in positions:
+            key = key_of(texts[i])
+            if key and (labels is None or key in labels.wanted):
+                found.setdefault(key, []).append(i)
         return found
 
     def printing(self, label: str) -> list[int]:
         """Where a label is printed. A "#" in it stands for any number."""
         printed = self.labels.get(key_of(label), [])
-        if printed and (numbers := _NUMBER.findall(label)):
+        if printed and "#" in key_of(label) and (numbers := _NUMBER.findall(label)):
             return [i for i in printed if _NUMBER.findall(wording_of(self.texts[i])) == numbers]
         return printed
 

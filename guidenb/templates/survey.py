@@ -2,21 +2,25 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from statistics import mode
+from typing import Any
 
 from guidenb.pages.parsing import Element, Text
 from guidenb.templates.grid import cells_below
-from guidenb.templates.places import Place, beside, is_heading, matches, neighbour
+from guidenb.templates.places import Place, beside, heading_of, matches, neighbour
 from guidenb.templates.selectors import Selectors
 from guidenb.templates.sheet import (
     COLONS,
+    HEADINGS,
     INLINE,
     SEPARATORS,
     Sheet,
     after_label,
     key_of,
+    letters,
     parent_of,
     signature,
     wording_of,
@@ -33,14 +37,16 @@ _LABEL_CLASS = re.compile(r"label|lbl|key\b|caption|term\b", re.IGNORECASE)
 
 
 class Survey:
-    """What the `sheets` have in common."""
+    """What the `sheets` have in common. `values` are known to be no labels."""
 
-    def __init__(self, sheets: Sequence[Sheet]) -> None:
+    def __init__(self, sheets: Sequence[Sheet], values: Iterable[str] = ()) -> None:
+        self._values = set(map(letters, values))
         self.sheets, self.size = sheets, len(sheets)
         self.selectors = Selectors(sheets)
         self.pages_with_text = Counter(text for sheet in sheets for text in set(sheet.texts))
         self.pages_with_key = Counter(key for sheet in sheets for key in sheet.labels)
         self._spelling: dict[str, str] = {}
+        self._grids: dict[Any, Any] = {}
         self._headers: dict[Element, bool] = {}
         self.sureness = [self._labels(sheet) for sheet in sheets]
         for sheet, labels in zip(sheets, self.sureness, strict=True):
@@ -54,13 +60,27 @@ class Survey:
         """Whether at least half of the pages print this string, or it as a label."""
         return self.pages_with_key[key_of(text)] >= max(2, self.size / 2)
 
+    def is_guide(self, sheet: Sheet, i: int) -> bool:
+        """Whether a string recurs as part of the template, and not as like items' shared value."""
+        text = sheet.texts[i]
+        if text.endswith(COLONS):
+            return True
+        if self.pages_with_text[text] < max(min(2, self.size), self.size / 2):
+            return False
+        if "title" not in sheet.cache:
+            sheet.cache["title"] = letters(" ".join(e.text for e in sheet.root.select("h1")))
+        key = letters(text)
+        return key not in self._values and not (len(key) > 4 and key in sheet.cache["title"])
+
     def label_places(self) -> dict[Place, int]:
         """The place of each label's value, and how sure the label is."""
         seen: dict[Place, list[tuple[Place, int]]] = defaultdict(list)
         for sheet, labels in zip(self.sheets, self.sureness, strict=True):
             for i, sureness in labels.items():
                 if place := self.place_by(sheet, i):
-                    seen[place._replace(reach=0, alike=False)].append((place, sureness))
+                    seen[place._replace(loose="", reach=0, wrap=0, alike=False)].append(
+                        (place, sureness)
+                    )
         # Where a value is missing, its label reaches a neighbour. Most pages have it right.
         return dict(mode(sightings) for sightings in seen.values())
 
@@ -72,13 +92,32 @@ class Survey:
         holder = parent_of(sheet.nodes[i])
         if self.is_header(holder):
             return place._replace(side="below")
-        j = neighbour(sheet, i, 1)
+        wrap, last = self._extent(sheet, i)
+        j = neighbour(sheet, last, 1)
         other = holder if j is None else parent_of(sheet.nodes[j])
         alike = other != holder and signature(other) == signature(holder)
-        for reach in range(_MAX_REACH):
-            if beside(sheet, i, reach, alike):
-                return place._replace(reach=reach, alike=alike and not after_label(sheet.texts[i]))
-        return None
+        place = place._replace(wrap=wrap, alike=alike and not after_label(sheet.texts[i]))
+        reaches = (place._replace(reach=reach) for reach in range(_MAX_REACH))
+        return next((reaching for reaching in reaches if beside(sheet, i, reaching)), None)
+
+    def _extent(self, sheet: Sheet, i: int) -> tuple[int, int]:
+        """For a label of several strings, how far up its element is, and its last string."""
+        text = sheet.texts[i]
+        if text.endswith(COLONS) or after_label(text):
+            return 0, i
+        for level, element in enumerate(islice(sheet.nodes[i].ancestors, 3), 1):
+            if element == sheet.root or not isinstance(element, Element):
+                break
+            texts = list(islice(filter(None, map(str.strip, element.strings)), 6))
+            if len(texts) > 1:
+                is_marked = element.tag in ("th", "dt", "label") or texts[-1].endswith(COLONS)
+                is_fixed = all(self.pages_with_text[t] >= self.pages_with_text[text] for t in texts)
+                is_label = is_marked or element.tag in HEADINGS - {"h1"}
+                is_whole = texts[0] == text and len(texts) < 6 and len("".join(texts)) <= _MAX_LABEL
+                if is_label and is_whole and is_fixed:
+                    return level, i + len(texts) - 1
+                break
+        return 0, i
 
     def anchor(self, sheet: Sheet, i: int, side: str) -> Place | None:
         """A place that finds the `i`th string again, and tells it from its twins."""
@@ -87,9 +126,11 @@ class Survey:
             return None
         selector = self.selectors.context(sheet, parent_of(sheet.nodes[i]))
         label, plural = self._spellings(key, sheet.texts[i])
-        if all(len(s.printing(label)) + len(s.printing(plural)) < 2 for s in self.sheets):
-            return Place(label, side, selector, plural)
-        place = Place(label, side, selector, plural, strict=True)
+        place = Place(label, side, selector, plural)
+        tags = [e.tag for e in islice(sheet.nodes[i].ancestors, 3) if isinstance(e, Element)]
+        options = (":not(a)" if tags[0] != "a" else "*", " > ".join(reversed(tags)))
+        if all(tag.isalnum() for tag in tags):
+            place = place._replace(loose=next((o for o in options if self._is_apart(place, o)), ""))
         start = self._section(sheet, i) if self.twin_count(place) > 1 else -1
         twins = self._twins(sheet, place)
         turn = sum(start < j < i for j in twins)
@@ -99,6 +140,21 @@ class Survey:
     def twin_count(self, place: Place) -> int:
         """The most times that one page prints the place's label in such a spot."""
         return max(len(self._twins(s, place)) for s in self.sheets)
+
+    def _is_apart(self, place: Place, loose: str) -> bool:
+        """Whether no page prints the label both in its place and elsewhere that `loose` fits."""
+        for sheet in self.sheets:
+            own = self._twins(sheet, place)
+            if own and set(self._twins(sheet, place._replace(selector=loose))) - set(own):
+                return False
+        return True
+
+    def is_on_records(self, place: Place) -> bool:
+        """Whether the place's label is printed on each of a run of records, such as reviews."""
+        if self.twin_count(place) <= 2:
+            return False
+        sections = [[self._section(s, i) for i in self._twins(s, place)] for s in self.sheets]
+        return any(len(set(starts)) < len(starts) for starts in sections)
 
     def _twins(self, sheet: Sheet, place: Place) -> list[int]:
         key, selector = place.label, place.selector or "*"
@@ -111,7 +167,7 @@ class Survey:
 
     def _section(self, sheet: Sheet, i: int) -> int:
         for j in range(i - 1, max(i - 80, -1), -1):
-            if is_heading(parent_of(sheet.nodes[j])):
+            if heading_of(parent_of(sheet.nodes[j])):
                 text = sheet.texts[j]
                 return j if key_of(text) and (self.size == 1 or self.is_usual(text)) else -1
         return -1
@@ -169,7 +225,8 @@ class Survey:
     def _opens_its_string(self, sheet: Sheet, i: int, holder: Element) -> bool:
         """Whether "Seller: ann" is a label and its value, and not a title with a colon."""
         text = sheet.texts[i]
-        if holder.closest("h1") or (i and sheet.texts[i - 1].endswith(COLONS)):
+        is_a_value = i and sheet.texts[i - 1].endswith(COLONS) and not self.is_usual(text)
+        if is_a_value or holder.closest("h1"):
             return False
         if self.size == 1:
             return len(key_of(text).split()) <= 3 and not holder.closest("a")
@@ -184,21 +241,30 @@ class Survey:
         text = sheet.texts[i]
         if self.is_header(holder):
             return True
-        j = neighbour(sheet, i, 1)
+        j = neighbour(sheet, self._extent(sheet, i)[1], 1)
         if j is None or text[0] in COLONS or "#" in key_of(text)[:2]:
             return False
         before = neighbour(sheet, i, -1)
         if before in earlier and not after_label(sheet.texts[before]):
-            stretch = beside(sheet, before, 2, True) if earlier[before] == MARKED else []
-            if sheet.nodes[i] in stretch and not is_heading(parent_of(sheet.nodes[before])):
+            stretch = (
+                beside(sheet, before, Place(reach=2, alike=True))
+                if earlier[before] == MARKED
+                else []
+            )
+            if sheet.nodes[i] in stretch and not heading_of(parent_of(sheet.nodes[before])):
                 return False  # It is that label's value, which many pages happen to share.
         if _opens_pair(holder):
             return not holder.closest("a") or self.is_usual(text)
         if self.size == 1:
-            is_bold = holder.tag in ("b", "strong") or is_heading(holder)
-            return is_bold and not holder.closest("a,h1")
-        usual = self.pages_with_text[text] >= max(2, self.size / 2)
-        return usual and not holder.closest("a,h1") and not self.is_fixed(sheet.texts[j])
+            earlier_text = holder.previous_sibling
+            opens_line = not (isinstance(earlier_text, Text) and earlier_text.data.strip())
+            is_bold = (holder.tag in ("b", "strong") and opens_line) or bool(heading_of(holder))
+            return is_bold and self.is_guide(sheet, i) and not holder.closest("a,h1")
+        return (
+            self.is_guide(sheet, i)
+            and not holder.closest("a,h1")
+            and not self.is_fixed(sheet.texts[j])
+        )
 
     def is_header(self, holder: Element) -> bool:
         """Whether `holder` is in a table cell that names the cells below it."""
@@ -222,7 +288,9 @@ class Survey:
             return False
         if any(len(cell.text.strip()) > _MAX_LABEL or cell.tag == "th" for cell in texts):
             return False
-        under = [_first_string(below[0]) for cell in texts if (below := cells_below(cell))]
+        under = [
+            _first_string(below[0]) for cell in texts if (below := cells_below(cell, self._grids))
+        ]
         varying = [text for text in under if text and not self.is_fixed(text)]
         return 2 * len(varying) > len(texts) and not any(t.endswith(COLONS) for t in under)
 

@@ -134,19 +134,22 @@ class TemplateTables(PageEstimator):
 
     def extract_parsed(self, document: Document, page: Page) -> Extracted:
         """`extract` for one page that is already parsed. The tree loses its scripts."""
+        name = self.likeliest(document, page)
+        rows = None if name is None else self.extractors_[name]._reader.rows_of(document, page)
+        if rows is None:
+            return None, []
+        return name, [{PAGE: page.name} | {_not_page(c): row[c] for c in row} for row in rows]
+
+    def likeliest(self, document: Document, page: Page) -> str | None:
+        """The template to try on a parsed page. Its extractor may still refuse the page."""
         names = list(self.extractors_)
         if self.clusterer_ is not None:
             (label,) = self.clusterer_.predict([Parsed(document, page)])
-            # An odd page of a template, or a redesigned one, is still known by its fields.
+            # An odd page of a template, or a redesigned one, is still known by its landmarks.
             names = [name for name in names if name == _name(label)] if label >= 0 else names[:20]
-        found = [(name, self.extractors_[name]._reader) for name in names]
-        if len(found) > 1:
-            found.sort(key=lambda pair: -pair[1].likeness(document, page))
-        for name, reader in found[:1]:
-            if (rows := reader.rows_of(document, page)) is not None:
-                renamed = [{_not_page(column): row[column] for column in row} for row in rows]
-                return name, [{PAGE: page.name} | row for row in renamed]
-        return None, []
+        if len(names) > 1:
+            return max(names, key=lambda n: self.extractors_[n]._reader.likeness(document, page))
+        return names[0] if names else None
 
     def describe(self) -> str:
         """The learned patterns in words, template by template."""

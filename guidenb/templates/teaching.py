@@ -1,52 +1,39 @@
-"""Learning a field from example values: propose many routes, and keep the likeliest right ones."""
+"""Learning a field from example values: of many proposed routes, keep the likeliest."""
 
 import re
-from collections.abc import Iterator, Mapping
 from functools import cached_property
 from statistics import fmean
 
-from guidenb.pages.links import absolute
-from guidenb.pages.parsing import Element, Node
+from guidenb.pages.parsing import Node
 from guidenb.templates.columns import Column
-from guidenb.templates.examples import Finder, Span, locate
-from guidenb.templates.places import Place, beside, neighbour
+from guidenb.templates.example_routes import Shown, choices_of, matching, sources_of
+from guidenb.templates.examples import Finder
 from guidenb.templates.repeats import FURNITURE
-from guidenb.templates.routes import ANY_NUMBER, Item, Route, choices, items_at, read
+from guidenb.templates.routes import ANY_NUMBER, Route, items_at, read
 from guidenb.templates.sheet import (
-    INLINE,
-    SEPARATORS,
-    Sheet,
-    after_label,
-    is_telling,
-    letters,
-    parent_of,
+    key_of,
     shape_of,
-    signature,
 )
 from guidenb.templates.survey import MARKED, Survey
 
-# The example values on each page that has any word on the field; none if it lacks the field.
-Shown = Mapping[Finder, list[str]]
-
-_LOOK_BACK = 8  # Strings before a value that may be its label.
-_MAX_SEARCHED = 6  # A long list's values from which routes are proposed.
 # Where the examples do not tell: an added <em> is part of a value, and an added link is not.
 _TAKES = {"phrase": 0.015, "line": -0.03, "whole": -0.02}
-_TOKEN = r"[^\W\d_]+|[^\w\s]"
 
 
 class Candidate:
     """A route, and how well it gives the examples."""
 
-    def __init__(self, survey: Survey, route: Route, sureness: int, shown: Shown) -> None:
-        self.survey, self.route, self.sureness = survey, route, sureness
+    def __init__(
+        self, survey: Survey, route: Route, sureness: int, shown: Shown, name: str
+    ) -> None:
+        self.survey, self.route, self.sureness, self.name = survey, route, sureness, name
         self.found = {finder: read(finder.sheet, route) for finder in shown}
         self.hits: set[tuple[Finder, int]] = set()
         self.wrong: set[Finder] = set()
         self.untidy = 0  # Values that differ from their examples in punctuation or case.
         for finder, values in shown.items():
             for item in self.found[finder]:
-                if same := _matching(finder, values, item.text, route):
+                if same := matching(finder, values, item.text, route):
                     self.hits.update((finder, i) for i in same)
                     typed = " ".join(values[same[0]].split()).lstrip(":： ")
                     self.untidy += item.text != typed and route.take[0] != "@"
@@ -63,18 +50,22 @@ class Candidate:
         route, place, column = self.route, self.route.place, self.column
         if self.sureness:
             score = (3.0 if self.sureness == MARKED else 2.2) - 0.5 * bool(place.turn)
-            if route.index is not None:
-                score -= 1.2 * bool(route.index) + 0.1 * bool(route.holder) * (column.rivals > 0)
-            score -= 0.05 * bool(route.holder) + 0.4 * (self.survey.twin_count(place) > 2)
+            # The further a value is from its label, the less the label says of it.
+            score -= 0.5 * bool(route.nth) + (1.2 - 0.3 * self.sureness) * self.is_removed
+            score -= 0.4 * (self.survey.twin_count(place) > 2)
+            score += 0.05 * bool(route.holder) * (1 if route.nth is None else -1)
             score += 0.1 * (place.side == "column" and route.take == "whole")
         elif place.side:
-            score = {"in": 1.7, "next": 1.25, "previous": 1.1}.get(place.side, 1.0)
-            score -= 0.4 * bool(place.turn) + 0.2 * bool(route.index)
+            score = {"in": 1.7, "next": 1.25, "previous": 1.1}.get(place.side, 0.8)
+            score -= 0.4 * bool(place.turn) + 0.2 * bool(route.nth)
         else:
             score = 1.0 + 0.9 * column.is_named + 0.4 * (column.rivals == 0)
             score -= 0.1 * place.selector.count(":nth") + min(0.03 * column.rivals, 0.4)
-            score -= 0.15 * bool(route.index) + min(0.05 * abs(route.index or 0), 0.5)
+            score -= 0.15 * bool(route.nth) + min(0.05 * abs(route.nth or 0), 0.5)
             score += 0.01 * min(place.selector.replace(" > ", " ").count(" "), 1)
+            # Of a few strings under one class, such as an address's lines, each has its turn.
+            score += 0.35 * (0 < column.rivals <= 3 and "." in column.surroundings[0])
+            score -= 0.6 * (column.holders[0].tag == "title")
             score -= 0.002 * place.selector.count(">")
             score += 0.5 * (column.is_named and bool(column.holders[0].closest("h1")))
         if route.shape:
@@ -84,10 +75,32 @@ class Candidate:
         score -= 0.9 * bool(route.after or route.until) + 0.1 * bool(route.skip)
         score -= 0.15 * (route.after == " ") + 0.15 * (route.until == " " and not self.is_numeric)
         score -= 0.004 * len(route.after + route.until) * (not self.is_recurring_cut)
+        score += 0.5 * self.echoes_name
         score += _TAKES.get(route.take, 0) - 0.1 * bool(route.split)
-        score -= 0.9 * self.untidy / max(len(self.hits), 1)
+        score -= 1.3 * self.untidy / max(len(self.hits), 1)
         score -= 0.5 * bool(column.holders[0].closest(FURNITURE)) + 0.3 * (route.take[0] == "@")
         return score + 0.5 * column.fill + 0.2 * column.sameness + 0.3 * (column.variety > 0.34)
+
+    @property
+    def is_removed(self) -> bool:
+        """Whether other text stands between the label and the value."""
+        place, column = self.route.place, self.column
+        if self.route.take[0] == "@" or place.side != "beside":
+            return bool(self.route.nth)
+        pairs = zip(column.sheets, column.firsts, strict=True)
+        return any(
+            i.first != item.first for s, item in pairs for i in items_at(s, place, "text")[:1]
+        )
+
+    @property
+    def echoes_name(self) -> bool:
+        """Whether the label or class shares a word with the name that the user gave the field."""
+        place = self.route.place
+        if place.side and not self.sureness:
+            return False
+        wording = place.label or " ".join(self.column.surroundings[:2]) * self.column.is_named
+        words = re.findall(r"[a-z]{3,}|[^\W\d_a-z]{2,}", self.name.casefold())
+        return any(word.removesuffix("s") in wording.casefold() for word in words)
 
     @property
     def is_numeric(self) -> bool:
@@ -99,17 +112,9 @@ class Candidate:
         return len({finder for finder, _ in self.hits}) > 1
 
 
-def _matching(finder: Finder, values: list[str], text: str, route: Route) -> list[int]:
-    if route.take[0] == "@":
-        forms = [(" ".join(v.split()), absolute(finder.sheet.base, v)) for v in values]
-        return [i for i, form in enumerate(forms) if text in form]
-    key = letters(text)
-    return [i for i, value in enumerate(values) if letters(value) == key]
-
-
-def learn_field(survey: Survey, shown: Shown, is_list: bool) -> tuple[str, list[Route]]:
+def learn_field(survey: Survey, name: str, shown: Shown, is_list: bool) -> tuple[str, list[Route]]:
     """The field's kind and its routes, best first."""
-    sources = _sources(survey, shown)
+    sources = sources_of(survey, shown)
     wanted = {(finder, i) for finder, values in shown.items() for i in range(len(values))}
     candidates: list[Candidate] = []
     # Cutting a value out of longer text is slow to learn and brittle, so it comes second.
@@ -117,16 +122,18 @@ def learn_field(survey: Survey, shown: Shown, is_list: bool) -> tuple[str, list[
         routes = {
             route: sureness
             for source, sureness in sources.items()
-            for route in _choices_of(source, shown, is_list, cutting)
+            for route in choices_of(source, shown, is_list, cutting)
         }
-        tried = (Candidate(survey, route, sureness, shown) for route, sureness in routes.items())
+        tried = (
+            Candidate(survey, route, sureness, shown, name) for route, sureness in routes.items()
+        )
         candidates += [candidate for candidate in tried if candidate.hits]
         sure = [c.hits for c in candidates if not c.wrong and not c.untidy and c.trust > 2.5]
         if wanted == set().union(*sure):
             break
     if not is_list:
         return "text", _in_turn(candidates, shown)
-    lists = [c for c in candidates if c.route.index is None]
+    lists = [c for c in candidates if c.route.nth is None]
     if complete := [c for c in lists if c.hits == wanted and not c.wrong]:
         best = max(complete, key=lambda candidate: candidate.trust)
         return "list", [best.route, *_stand_ins(best, complete)]
@@ -162,19 +169,27 @@ def _stand_ins(best: Candidate, right: list[Candidate]) -> list[Route]:
     label = best.route.place.label if best.sureness else ""
     for candidate in sorted(right, key=lambda candidate: -candidate.trust):
         route, column = candidate.route, candidate.column
-        if _kind(candidate) in kinds or route.index or len(routes) == 3:
+        # A neighbouring string is no label, so its absence does not mean that the value is gone.
+        may_count = bool(best.route.place.side) and not best.sureness and not route.place.side
+        if _kind(candidate) in kinds or (route.nth and not may_count) or len(routes) == 3:
             continue
         if (route.after or route.until) and not _same_spot(best, candidate):
             continue
         same_spot = _same_spot(best, candidate)
+        if not same_spot and not _is_distinctive(best):
+            continue
         if candidate.sureness:
-            if route.place != best.route.place and (candidate.sureness == MARKED or not label):
-                routes.append(route)
+            # Another label is another field, however well the two have agreed so far.
+            if route.place == best.route.place or candidate.is_removed:
+                continue
+            if label and key_of(route.place.label) != key_of(label):
+                continue
+            routes.append(route)
         elif label:
             if not column.is_named:
                 continue
             routes.append(route._replace(alone=True, instead_of=label if same_spot else ""))
-        elif route.index is None:
+        elif route.nth is None or (may_count and best.route.place.side != "in"):
             routes.append(route)
         elif column.is_named or (column.rivals == 0 and column.sameness == 1 and route.shape):
             routes.append(route._replace(alone=True))
@@ -184,6 +199,12 @@ def _stand_ins(best: Candidate, right: list[Candidate]) -> list[Route]:
             continue
         kinds.add(_kind(candidate))
     return routes
+
+
+def _is_distinctive(candidate: Candidate) -> bool:
+    """Whether the examples are too particular to be printed elsewhere by chance."""
+    values = {items[0].text for items in candidate.found.values() if items}
+    return len(values) > 1 or (len(candidate.found) == 1 and len(values.pop()) > 8)
 
 
 def _same_spot(one: Candidate, other: Candidate) -> bool:
@@ -214,188 +235,3 @@ def _covering(candidates: list[Candidate], wanted: set[tuple[Finder, int]]) -> l
         missing -= chosen[-1].hits
     chosen.sort(key=lambda candidate: fmean(i for _, i in candidate.hits))
     return [candidate.route for candidate in chosen]
-
-
-def _sources(survey: Survey, shown: Shown) -> dict[Route, int]:
-    """Each place and way of taking that holds some example, and how sure its label is."""
-    sources: dict[tuple[Place, str], int] = {}
-    for finder, values in shown.items():
-        sheet = finder.sheet
-        for value in dict.fromkeys(values[:_MAX_SEARCHED] + values[-1:]):
-            spans = finder.spans(value)
-            for span in spans:
-                for place, take, sureness in _text_sources(survey, sheet, span):
-                    sources[place, take] = max(sureness, sources.get((place, take), 0))
-            if not spans or "/" in value:
-                for element, name in finder.attributes(value):
-                    for place, sureness in _element_places(survey, sheet, element):
-                        sources[place, f"@{name}"] = sureness
-    return {Route(place, take): sureness for (place, take), sureness in sources.items()}
-
-
-def _text_sources(survey: Survey, sheet: Sheet, span: Span) -> Iterator[tuple[Place, str, int]]:
-    first, last = sheet.nodes[span.first], sheet.nodes[span.last]
-    takes = ("text", "phrase", "line", "whole")[first != last :]
-    for place, sureness in _label_places(survey, sheet, span.first, first):
-        for take in takes:
-            yield place, take, sureness
-    if first == last:
-        if place := survey.count_place(sheet, span.first):
-            yield place, "text", 0
-        for side, step in (("next", -1), ("previous", 1)):
-            j = neighbour(sheet, span.first, step)
-            is_guide = j is not None and survey.is_usual(sheet.texts[j])
-            if j is not None and is_guide and (place := survey.anchor(sheet, j, side)):
-                yield place, "text", 0
-    element = parent_of(first)
-    while element not in last.ancestors:
-        element = parent_of(element)
-    for level in range(3):
-        for selector in survey.selectors.candidates(sheet, element):
-            for take in takes[-2:] if level else takes:
-                yield Place(selector=selector), take, 0
-        if element.tag not in INLINE or element == sheet.root:
-            break
-        element = parent_of(element)
-
-
-def _label_places(survey: Survey, sheet: Sheet, i: int, node: Node) -> Iterator[tuple[Place, int]]:
-    """The places of the labels that `node`, at or just before the `i`th string, may belong to."""
-    labels = survey.sureness[survey.sheets.index(sheet)]
-    for j in range(min(i, len(sheet.nodes) - 1), max(i - _LOOK_BACK, 0) - 1, -1):
-        text = sheet.texts[j]
-        if sheet.nodes[j] == node and not after_label(text):
-            continue
-        is_adjacent = j >= i - 1 or j == neighbour(sheet, i, -1)
-        may_label = survey.is_usual(text) or (survey.size == 1 and is_adjacent)
-        place = survey.place_by(sheet, j) if j in labels or may_label else None
-        if place and place.side == "beside":
-            stretch = beside(sheet, j, place.reach, place.alike)
-            if node in stretch or (stretch and sheet.nodes[j] == node):
-                # The value may be the same on every example, which hides its label from the survey.
-                is_plain = is_adjacent and not parent_of(sheet.nodes[j]).closest("a")
-                yield place, labels.get(j, int(is_plain and len(text) < 40))
-    for (header, turn), cell in sheet.cells.items():
-        if cell in node.ancestors:
-            yield Place(header, "column", turn=turn), MARKED
-    holder = node if isinstance(node, Element) else parent_of(node)
-    if table := holder.closest("table"):
-        for j in labels:
-            header = parent_of(sheet.nodes[j])
-            is_above = j < i and header.closest("table") == table and survey.is_header(header)
-            if is_above and (place := survey.anchor(sheet, j, "below")):
-                yield place, labels[j]
-
-
-def _element_places(survey: Survey, sheet: Sheet, element: Element) -> Iterator[tuple[Place, int]]:
-    for selector in survey.selectors.candidates(sheet, element):
-        yield Place(selector=selector), 0
-    later = (n for nodes in (element.descendants, element.following) for n in nodes)
-    i = next((sheet.position[n] for n in later if n in sheet.position), len(sheet.nodes))
-    yield from _label_places(survey, sheet, i, element)
-    is_numericed = i < len(sheet.nodes) and element in sheet.nodes[i].ancestors
-    if (
-        is_numericed
-        and survey.is_usual(sheet.texts[i])
-        and (place := survey.anchor(sheet, i, "in"))
-    ):
-        yield place, 0
-
-
-def _choices_of(source: Route, shown: Shown, is_list: bool, cutting: bool) -> Iterator[Route]:
-    """The ways to cut and choose among the items at one place that give an example."""
-    variants: dict[Route, None] = {}
-    for finder, values in shown.items():
-        if cutting and source.take in ("line", "whole"):
-            # What lies within one string is cut from that, and not from its neighbours as well.
-            values = [v for v in values if all(a != b for a, b in finder.spans(v))]
-        for item in items_at(finder.sheet, source.place, source.take)[:60] if values else ():
-            if not cutting and _matching(finder, values, item.text, source):
-                variants.update(dict.fromkeys(_filters(source, item)))
-            elif cutting and source.take[0] != "@":
-                for cut in _cuts(source, item.text, values, is_list):
-                    variants.update(dict.fromkeys(_filters(cut, item)))
-    for variant in variants:
-        yield from _indexed(variant, shown, is_list)
-
-
-def _filters(route: Route, item: Item) -> Iterator[Route]:
-    holder = signature(parent_of(item.first))
-    if route.place.side in ("next", "previous"):
-        yield route._replace(holder=holder)
-        return
-    yield route
-    if route.place.side == "beside" and route.take in ("text", "phrase"):
-        yield route._replace(holder=holder)
-    shape = shape_of(item.text)
-    if not (route.after or route.until or route.split) and route.take[0] != "@":
-        if "9" in shape:
-            yield route._replace(shape=ANY_NUMBER)
-        if is_telling(shape):
-            yield route._replace(shape=shape)
-
-
-def _indexed(route: Route, shown: Shown, is_list: bool) -> Iterator[Route]:
-    indexes: dict[int, None] = {}
-    extras: list[set[str]] = []
-    for finder, values in shown.items():
-        items = choices(finder.sheet, route)
-        right = [bool(_matching(finder, values, item.text, route)) for item in items]
-        indexes.update(dict.fromkeys([i for i, is_right in enumerate(right) if is_right][:8]))
-        if len(right) > 1 and right[-1]:
-            indexes[-1] = None
-        extras.append({item.text for item, ok in zip(items, right, strict=True) if not ok})
-    for index in indexes:
-        yield route._replace(index=index)
-    if is_list and indexes:
-        yield route._replace(index=None)
-        fixed = set.intersection(*extras) if len(extras) > 1 else set()
-        if 0 < len(fixed) <= 3:
-            yield route._replace(index=None, without=tuple(sorted(fixed)))
-
-
-def _cuts(route: Route, text: str, values: list[str], is_list: bool) -> Iterator[Route]:
-    """Ways to cut the values out of a longer text, by the words or marks around them."""
-    if len(text) > 1000:
-        return
-    key = letters(text)
-    spans = sorted(s for v in values[:40] if letters(v) in key and (s := locate(v, text)))
-    pieces = [(start, end, "") for start, end in spans[:3]]
-    if is_list and len(spans) > 1:
-        gap = text[spans[0][1] : spans[1][0]]
-        if 0 < len(gap) <= 5:
-            pieces.append(
-                (spans[0][0], spans[-1][1], gap if gap.strip(SEPARATORS) else gap.strip() or gap)
-            )
-    for start, end, split in pieces:
-        before, rest = text[:start], text[end:]
-        if not (before or rest or split):
-            continue
-        for after, skip in _starts(before):
-            for until in _ends(text[start:end], rest):
-                yield route._replace(after=after, skip=skip, until=until, split=split)
-
-
-def _starts(before: str) -> Iterator[tuple[str, int]]:
-    if not before:
-        yield "", 0
-        return
-    tokens = list(re.finditer(_TOKEN, before))
-    marks = [before[token.start() :] for token in tokens[-2:]]
-    marks = [mark for mark in marks if not re.search(r"\d", mark)] or [before[-1]]
-    if before.endswith(" "):
-        marks.append(" ")
-    for mark in dict.fromkeys(marks):
-        yield mark, before.count(mark) - 1
-        if before.count(mark) > 1:
-            yield mark, -1
-
-
-def _ends(value: str, rest: str) -> Iterator[str]:
-    if not rest:
-        yield ""
-        return
-    marks = [rest[: token.end()] for token in list(re.finditer(_TOKEN, rest))[:2]]
-    marks = [mark for mark in marks if not re.search(r"\d", mark)]
-    # "1 bid" and "5 bids" end alike at the space.
-    yield from (mark for mark in dict.fromkeys([rest[0], *marks]) if mark not in value)
