@@ -6,9 +6,9 @@ from html import escape
 from typing import Any
 
 from guidenb.blocks.block import Block
-from guidenb.blocks.dividing import blocks_of
+from guidenb.blocks.dividing import _parents, _title, divide, roles_of
 from guidenb.blocks.extents import Markup, extents
-from guidenb.blocks.layout import lay_out
+from guidenb.blocks.layout import Layout, lay_out
 from guidenb.blocks.reflow_fitting import Fitter, anchor_of
 from guidenb.blocks.reflow_forms import detach_forms
 from guidenb.blocks.reflow_links import link_base
@@ -81,10 +81,13 @@ def _of_page(
 ) -> str:
     document, page = parsed
     base, layout = link_base(document, page.url), lay_out(document)
-    blocks = segmenter.segment([parsed])[0] if segmenter else blocks_of(document, page.url)
-    if choice is not None:
-        blocks = chosen_blocks(parsed, choice, blocks)
-    runs = list(_runs(blocks, spans_of(layout, blocks), keep_order=choice is not None))
+    if segmenter is None and choice is None:
+        blocks, spans = _outline(layout)
+    else:
+        blocks = [] if segmenter is None else segmenter.segment([parsed])[0]
+        blocks = blocks if choice is None else chosen_blocks(parsed, choice, blocks)
+        spans = spans_of(layout, blocks)
+    runs = list(_runs(blocks, spans, keep_order=choice is not None))
     forms = detach_forms(document, base, "p", _charset(document, page))
     markup, count = Markup(layout), len(layout.texts)
     starts = sorted({0, *(at for *_, span in runs for at in (span.start, span.stop))} - {count})
@@ -107,6 +110,19 @@ def _of_page(
         bool(document.select_one("html[dir=rtl i], body[dir=rtl i]")),
         remote,
     )
+
+
+def _outline(layout: Layout) -> tuple[list[Block], list[range]]:
+    """The shipped segmenter's titles, roles and lines, without a second walk of the tree."""
+    if not layout.texts:
+        return [], []
+    division = divide(layout, {})
+    roles, starts = roles_of(division, {}), division.cuts.nonzero()[0].tolist()
+    spans = list(map(range, starts, [*starts[1:], len(layout.texts)]))
+    return [
+        Block("", _title(division, span.start, span.stop), role, parent=parent)
+        for span, role, parent in zip(spans, roles, _parents(division, starts, roles), strict=True)
+    ], spans
 
 
 def _runs(

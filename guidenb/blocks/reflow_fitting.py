@@ -2,13 +2,13 @@
 
 from urllib.parse import unquote
 
-from guidenb.blocks.layout import HEADINGS
-from guidenb.blocks.markdown import _make_heading, _unframe
+from guidenb.blocks.layout import BLOCK_TAGS, HEADINGS
 from guidenb.blocks.reflow_forms import FIELDS
-from guidenb.blocks.reflow_links import load_image
+from guidenb.blocks.reflow_links import WEB, load_image
 from guidenb.pages.links import absolute
 from guidenb.pages.parsing import Document, Element, Text
 from guidenb.pages.sanitising import sanitise
+from guidenb.pages.text_nodes import text_nodes
 
 KEPT = ("id", "form", "width", "height", "loading", "tabindex", "data-scrolls")
 
@@ -17,6 +17,7 @@ _HEADING = ",".join(HEADINGS)
 _LAYOUT = f"table, form, hr, p + p, input[type=text i], input:not([type]), textarea, {_HEADING}"
 _SHOWN = f"img, hr, {FIELDS}"
 _LONG_CELL = 400
+_TABLE_PARTS = ("thead", "tbody", "tfoot", "tr", "td", "th", "caption")
 
 
 class Fitter:
@@ -39,6 +40,8 @@ class Fitter:
                 table.wrap(Element("div", {"data-scrolls": "", "tabindex": "0"}))
         for element in part.select("form, main, nav, xmp, listing, plaintext"):
             element.tag = "div" if element.tag in ("form", "main", "nav") else "pre"
+        for element in part.select("[action], [href]:not(a)"):
+            element.attrs.pop("action" if "action" in element.attrs else "href")
         _drop_dead_ends(part)
         if title and not part.select_one(_HEADING):
             _make_heading(part, title)
@@ -84,7 +87,7 @@ class Fitter:
             if href.startswith("#") and name in self.anchors:
                 link.attrs["href"] = f"#{self.prefix}-{name}"
             else:
-                link.attrs["href"] = absolute(self.base, href)
+                link.attrs["href"] = href if WEB.match(href) else absolute(self.base, href)
             if not link.text.strip() and not link.select_one("img"):  # It was an icon.
                 link.set_text(link.attr("aria-label") or link.attr("title") or "")
             if isinstance(link.next_sibling, Element) and link.next_sibling.tag == "a":
@@ -103,6 +106,29 @@ def _is_layout(table: Element) -> bool:
     cells = table.select("td")
     grid = table.select_one("tr + tr") and table.select_one("td + td")
     return not grid or any(len(cell.text) > _LONG_CELL for cell in cells)
+
+
+def _unframe(part: Element) -> None:
+    part.tag = "div"
+    for child in part:
+        if isinstance(child, Element) and child.tag in _TABLE_PARTS:
+            _unframe(child)
+
+
+def _make_heading(part: Document, title: str) -> None:
+    """Where an element holds just the title, make it a heading."""
+    wanted = "".join(title.split())
+    first = next((text for text in text_nodes(part) if text.data.strip()), None)
+    if first is None or not isinstance(first.parent, Element) or first.parent.closest("td, th"):
+        return
+    holder: Element | Text | None = None
+    for node in (first, *first.ancestors):
+        if not isinstance(node, Element | Text) or getattr(node, "tag", "") in BLOCK_TAGS:
+            break
+        if "".join(node.text.split()) == wanted:
+            holder = node
+    if holder is not None:
+        holder.wrap(Element("h2"))
 
 
 def _drop_dead_ends(part: Document) -> None:

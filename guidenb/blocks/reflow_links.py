@@ -5,7 +5,7 @@ import re
 from guidenb.pages.links import absolute, base_url
 from guidenb.pages.parsing import Document, Element
 
-_WEB = re.compile("https?://", re.IGNORECASE)
+WEB = re.compile("https?://", re.IGNORECASE)
 _SAVED_FROM = re.compile(r"saved from url=\(\d+\)(\S+)")
 # Where pages keep an image's address until a script loads it.
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy")
@@ -18,7 +18,7 @@ def link_base(document: Document, url: str | None) -> str:
         stated = document.select("link[rel~=canonical i], meta[property='og:url']")
         urls = [(tag.attr("href") or tag.attr("content") or "").strip() for tag in stated]
         comments = "".join(node.html for node in document if not isinstance(node, Element))
-        url = next(filter(_WEB.match, [*urls, *_SAVED_FROM.findall(comments)]), None)
+        url = next(filter(WEB.match, [*urls, *_SAVED_FROM.findall(comments)]), None)
     return base_url(document, url)
 
 
@@ -29,4 +29,4 @@ def load_image(image: Element, base: str) -> None:
         choices = next(filter(None, map(image.attr, _LAZY_SETS)), "").split()
         source = choices[0].rstrip(",") if choices else source
     if source:
-        image.attrs["src"] = absolute(base, source)
+        image.attrs["src"] = source if WEB.match(source) else absolute(base, source)

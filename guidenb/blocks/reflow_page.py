@@ -33,7 +33,6 @@ table { border-collapse: collapse; font-size: .9em; max-width: none; overflow-wr
 th, td { border: 1px solid var(--line); padding: 4px 8px; text-align: start; vertical-align: top }
 input, select, textarea, button { font: inherit; margin: 2px 0 }
 fieldset { border: 0; margin: 0; padding: 0 }
-ruby { display: inline-block }
 summary { cursor: pointer }
 body > details, body > nav, body > aside, body > footer { border-top: 1px solid var(--line) }
 body > nav { border-top: 0; border-bottom: 1px solid var(--line) }

@@ -1,5 +1,6 @@
 """Finding a clip's lines on another page. The segmenter has no part in it."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from guidenb.blocks.store_pairing import Lines, Pairing
@@ -91,10 +92,8 @@ def _grown(pairing: Pairing, core: range) -> range:
 def _kept(pairing: Pairing, span: range) -> float:
     """The share of the clip's words that `span` has. Words found all over the page count little."""
     old, new = pairing.old, pairing.new
-    weights: dict[str, float] = {}
-    for i in pairing.clip:
-        for word in old.words[i]:
-            weights[word] = weights.get(word, 0) + 1 / old.counts[word]
+    own = Counter(word for i in pairing.clip for word in old.words[i])
+    weights = {word: count * (count / old.counts[word]) ** 2 for word, count in own.items()}
     present = frozenset().union(*(new.words[j] for j in span))
     return sum(weights[word] for word in present.intersection(weights)) / sum(weights.values())
 

@@ -1,0 +1,1 @@
+from workbench.browsing import chromium  # noqa: F401

@@ -1,0 +1,152 @@
+from dataclasses import replace
+
+import pytest
+from bs4 import BeautifulSoup
+from hypothesis import given
+from hypothesis import strategies as st
+
+from guidenb import Block, Page, TitleBlockSegmenter, reflow
+from guidenb.datasets import SITES, make_auction_pages
+
+URL = "https://shop.example/a/b.html"
+SHOP = """<html lang="de"><title>Shop &amp; more</title><nav><a href="/">Home</a></nav>
+<div>Related things</div><h1>Teapot</h1><p>Holds <a href="#care">a litre</a>.</p>
+<h2 id="care">Care</h2><table><tr><th>Wash<td>By hand<tr><th>Dry<td>In air</table>
+<footer>Goodbye</footer>"""
+BLOCKS = [
+    Block("Home", role="navigation"),
+    Block("Related things", "Related things", "sidebar"),
+    Block("Teapot\nHolds a litre.", "Teapot", "main"),
+    Block("Care\nWash\nBy hand", "Care", "main", parent=2),
+    Block("Dry\nIn air", role="main"),
+    Block("Goodbye", role="footer"),
+]
+
+
+class Given:
+    """A segmenter with set answers, so that no test depends on the shipped one's."""
+
+    def __init__(self, blocks):
+        self.blocks = blocks
+
+    def segment(self, X):
+        return [self.blocks]
+
+
+def soup(html, url=URL, **options):
+    return BeautifulSoup(reflow(Page(html, url), **options), "html5lib")
+
+
+def texts(elements):
+    return [element.get_text(" ", strip=True) for element in elements]
+
+
+def test_main_content_is_first_under_a_contents_list_and_menus_are_folded():
+    page = soup(SHOP, segmenter=Given(BLOCKS))
+    assert (page.title.string, page.html["lang"]) == ("Shop & more", "de")
+    assert [part.name for part in page.select("body > *")] == (
+        ["header", "nav", "main", "aside", "details", "details", "footer"]
+    )
+    assert texts(page.select("body > details:not([open])")) == ["Menu Home", "Footer Goodbye"]
+    entries = page.select("nav a")
+    headings = [page.select_one(f"{entry['href']} :is(h1, h2)") for entry in entries]
+    assert texts(entries) == texts(headings) == ["Teapot", "Care", "Related things"]
+    assert page.select_one(page.find("a", string="a litre")["href"]).string == "Care"
+    assert [len(table.select("tr")) for table in page.select("table")] == [2]
+
+
+def test_the_default_is_the_shipped_segmenter():
+    assert reflow(SHOP) == reflow(SHOP, segmenter=TitleBlockSegmenter())
+
+
+def test_a_page_with_nothing_but_menus_is_not_folded_away():
+    page = soup(SHOP, segmenter=Given([replace(block, role="navigation") for block in BLOCKS]))
+    assert "Teapot" in page.main.get_text()
+
+
+def test_chosen_blocks_keep_their_order():
+    page = soup(SHOP, blocks=[5, BLOCKS[2]], segmenter=Given(BLOCKS))
+    assert texts(page.select("main > section")) == ["Goodbye", "Teapot Holds a litre ."]
+    assert page.find("a", string="a litre")["href"] == f"{URL}#care"
+
+
+def test_blocks_of_several_pages_keep_their_own_links_and_ids():
+    html = '<h2 id="t">Top</h2><a href="x">x</a><a href="#t">up</a>'
+    blocks = [Block("Top", "Top", html=html, base_url=f"https://{n}.example/") for n in "ab"]
+    page = BeautifulSoup(reflow(iter([*blocks, Block("1 < 2")]), title="<Mine>"), "html5lib")
+    assert [a["href"] for a in page.select("main a")] == (
+        ["https://a.example/x", "#b0-t", "https://b.example/x", "#b1-t"]
+    )
+    assert texts(page.select("header, #part3")) == ["<Mine>", "1 < 2"]
+
+
+@pytest.mark.parametrize(
+    ("head", "url", "target"),
+    [
+        ("", URL, "https://shop.example/a/c"),
+        ('<base href="/z/">', URL, "https://shop.example/z/c"),
+        (f'<link rel="canonical" href="{URL}">', None, "https://shop.example/a/c"),
+        (f"<!-- saved from url=(0029){URL} -->", None, "https://shop.example/a/c"),
+        ("", None, "c"),
+    ],
+)
+def test_links_are_absolute_wherever_the_address_is_known(head, url, target):
+    assert soup(f'{head}<p><a href="c">Go</a>', url).find("a", string="Go")["href"] == target
+
+
+def test_images():
+    html = """<p>Text<img src="data:image/gif;base64,R0" data-src="lazy.jpg" alt="A pot">
+        <img srcset="small.jpg 1x, big.jpg 2x"><img src="count.gif" width="1" height="1">"""
+    sources = [image["src"] for image in soup(html).select("img")]
+    assert sources == ["https://shop.example/a/lazy.jpg", "https://shop.example/a/small.jpg"]
+    offline = soup(html, remote=False)
+    assert (offline.select("img"), "A pot" in offline.get_text()) == ([], True)
+    assert soup('<img src="only.png">').img["src"] == "https://shop.example/a/only.png"
+
+
+def test_a_layout_table_becomes_one_column():
+    page = soup("<table><tr><td><h2>Left</h2><td><table><tr><th>A<td>1</table></table>")
+    assert texts(page.select("table")) == ["A 1"]
+
+
+@pytest.mark.parametrize("site", SITES)
+def test_no_text_of_a_generated_page_is_lost(site):
+    for page in make_auction_pages(site, n_listings=1, n_details=2):
+        shown = BeautifulSoup(reflow(page), "html5lib").get_text()
+        assert [
+            s for s in BeautifulSoup(page.text, "html5lib").body.stripped_strings if s not in shown
+        ] == []
+
+
+def test_any_kind_of_page_but_only_one(tmp_path):
+    (tmp_path / "a.html").write_text("<p>Hello")
+    for page in ("<p>Hello", b"<p>Hello", tmp_path / "a.html", BeautifulSoup("Hello", "html5lib")):
+        assert "Hello" in reflow(page)
+    assert reflow("").startswith("<!doctype html>")
+    with pytest.raises(ValueError, match="Pass one page"):
+        reflow(["<p>One", "<p>Two"])
+
+
+PIECES = (
+    *("<script>alert(1)</script>", "<img src=x onerror=alert(1)>", "<svg onload=alert(1)>"),
+    *("<a href='javascript:alert(1)'>", "<a href=' jav&#9;ascript:alert(1)'>", "<math><mtext>"),
+    *("<form action='javascript:alert(1)'>", "<button formaction='javascript:alert(1)'>", "<h2>"),
+    *("<base href='javascript:alert(1)//'>", "<a href=x>", "<img data-src='javascript:alert(1)'>"),
+    *("<iframe srcdoc='<script>1</script>'></iframe>", "<object data=x>", "<noscript>", "<xmp>"),
+    *("<meta http-equiv=refresh content='0;url=x'>", "<p title='</noscript><script>1</script>'>"),
+    *("<title>&lt;/title&gt;&lt;script&gt;</title>", "<html lang='\" onclick=\"1'>", "<table>"),
+    *("<input type=hidden name='\"><script>'>", "&lt;script&gt;", "<style>", "<select>", "text"),
+    *("<a href='data:text/html,x'>", "<textarea>", "<plaintext>", "<td>", "<frameset>"),
+)
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=12), st.sampled_from([URL, None]))
+def test_no_script_or_handler_survives(pieces, url):
+    html = "".join(pieces)
+    for result in (reflow(Page(html, url)), reflow([Block(html, html, html=html)], title=html)):
+        page = BeautifulSoup(result, "html5lib")
+        assert not page.select("script, iframe, object, base, svg, math, body :is(meta, style)")
+        for element in page.find_all():
+            assert not [name for name in element.attrs if name.startswith(("on", "formaction"))]
+            for name in {"href", "src", "action"}.intersection(element.attrs):
+                assert not "".join(element[name].split()).startswith(("javascript", "data:text"))
