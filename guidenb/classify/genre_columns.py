@@ -55,8 +55,8 @@ class Columns:
         return np.append(columns[known], self._measure_columns), np.append(values[known], measures)
 
     def scaled(self, measures: Floats) -> Floats:
-        deviations: Floats = (measures - self.mean) / self.deviation
-        return _MEASURE * deviations.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS)
+        deviations = (measures - self.mean) / self.deviation
+        return np.asarray(_MEASURE * deviations.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS))
 
 
 class Table(NamedTuple):

@@ -73,8 +73,11 @@ class GroupedPages:
         writer = TableWriter(file, ("file", "label", "url"))
         for at, name in rows:
             relative = os.path.relpath(self._saved(at, path).resolve(), path.parent.resolve())
-            cell = Path(relative).as_posix()
-            writer.write({"file": cell, "label": name, "url": self.pages[at].url})
+            # A space or an apostrophe that starts a cell is lost in reading.
+            cell = ("" if relative[0].isalnum() or relative[0] == "." else "./") + relative
+            writer.write(
+                {"file": cell.replace(os.sep, "/"), "label": name, "url": self.pages[at].url}
+            )
         self._spool.cleanup()
         return len(rows)
 

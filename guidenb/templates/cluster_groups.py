@@ -36,7 +36,7 @@ class Group(NamedTuple):
         return cls(codes, np.broadcast_to(np.float32(1), len(codes)), 1)
 
     def shares_of(self, codes: NDArray[np.uint32]) -> NDArray[np.float32]:
-        at = np.searchsorted(self.codes, codes).clip(max=len(self.codes) - 1)
+        at = self.codes[:-1].searchsorted(codes)
         return np.where(self.codes[at] == codes, self.shares[at], np.float32(0))
 
 
@@ -109,6 +109,6 @@ def unit_rows(groups: Sequence[Group], columns: NDArray[np.uint32]) -> csr_array
     codes = np.concatenate([group.codes for group in groups])
     values = np.concatenate([group.shares / np.sqrt(group.shares.sum()) for group in groups])
     rows = np.repeat(np.arange(len(groups)), [len(group.codes) for group in groups])
-    at = np.searchsorted(columns, codes).clip(max=len(columns) - 1)
+    at = columns[:-1].searchsorted(codes)
     known = columns[at] == codes
     return csr_array((values[known], (rows[known], at[known])), (len(groups), len(columns)))

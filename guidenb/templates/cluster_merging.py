@@ -54,8 +54,14 @@ def _merge(batch: list[Members], tolerance: float, *, variants: bool) -> list[Me
     np.fill_diagonal(likeness, -np.inf)
     untried = likeness.copy()
     refusals = np.zeros(len(groups), int)
+    # At least each row's greatest value, so that finding the best pair reads few rows.
+    ceiling = untried.max(axis=1)
     while True:
-        a, b = divmod(int(untried.argmax()), len(groups))
+        a = int(ceiling.argmax())
+        b = int(untried[a].argmax())
+        if untried[a, b] < ceiling[a]:
+            ceiling[a] = untried[a, b]
+            continue
         if untried[a, b] < MIN_LIKENESS:
             return [item for item in zip(groups, members, strict=True) if item[1]]
         pair = Pair(groups[a], groups[b])
@@ -71,7 +77,7 @@ def _merge(batch: list[Members], tolerance: float, *, variants: bool) -> list[Me
                 table[a] = table[:, a] = mean
                 table[b] = table[:, b] = -np.inf
             groups[a], members[a], members[b] = pair.merged(), members[a] + members[b], []
-            refusals[a] = 0
+            refusals[a], ceiling[a] = 0, mean.max()
         else:
             untried[a, b] = untried[b, a] = -np.inf
             refusals[[a, b]] += 1
