@@ -51,8 +51,8 @@ def workbench(tab, address):
     tab.locator("#errors article").first.wait_for()
     tab.screenshot(path=IMAGES / "workbench-label.png")
 
-    tab.goto(f"{address}pages/2")
-    tab.frame_locator("#outlined").get_by_role("heading", name="Description").click()
+    tab.goto(f"{address}pages/98")
+    tab.frame_locator("#outlined").get_by_role("heading", name="商品説明").click()
     enter(tab, tab.get_by_label("Add a note"), "Ask about the mark on the base")
     enter(tab, tab.get_by_label("Add tags"), "watch, ceramics")
     tab.screenshot(path=IMAGES / "workbench-clip.png")

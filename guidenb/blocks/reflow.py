@@ -1,18 +1,18 @@
 """`reflow`."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Any
 
 from guidenb.blocks.block import Block
-from guidenb.blocks.dividing import _parents, _title, divide, roles_of
 from guidenb.blocks.extents import Markup, extents
-from guidenb.blocks.layout import Layout, lay_out
+from guidenb.blocks.layout import lay_out
 from guidenb.blocks.reflow_fitting import Fitter, anchor_of
-from guidenb.blocks.reflow_forms import detach_forms
+from guidenb.blocks.reflow_forms import detach_forms, form_charset
 from guidenb.blocks.reflow_links import link_base
-from guidenb.blocks.reflow_page import FOLDS, Part, assemble, origin
+from guidenb.blocks.reflow_order import Run, outline_of, runs_of
+from guidenb.blocks.reflow_page import Part, assemble, origin
 from guidenb.blocks.store_clip import Clip, chosen_blocks, spans_of
 from guidenb.blocks.store_search import storable
 from guidenb.pages.mapping import Parsed, open_page
@@ -21,7 +21,6 @@ from guidenb.pages.parsing import Document, parse
 from guidenb.pages.sanitising import sanitise
 
 _KANA = re.compile("[\u3041-\u30fa]")
-_CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
 
 
 def reflow(
@@ -82,19 +81,19 @@ def _of_page(
     document, page = parsed
     base, layout = link_base(document, page.url), lay_out(document)
     if segmenter is None and choice is None:
-        blocks, spans = _outline(layout)
+        blocks, spans = outline_of(layout)
     else:
         blocks = [] if segmenter is None else segmenter.segment([parsed])[0]
         blocks = blocks if choice is None else chosen_blocks(parsed, choice, blocks)
         spans = spans_of(layout, blocks)
-    runs = list(_runs(blocks, spans, keep_order=choice is not None))
-    forms = detach_forms(document, base, "p", _charset(document, page))
+    runs = runs_of(layout, blocks, spans, chosen=choice is not None)
+    forms = detach_forms(document, base, "p", form_charset(document, page))
     markup, count = Markup(layout), len(layout.texts)
     starts = sorted({0, *(at for *_, span in runs for at in (span.start, span.stop))} - {count})
     cut = dict(zip(starts, extents(layout, starts), strict=True))
     trees = [_tree("".join(markup.of(cut[at]) for at in span if at in cut)) for *_, span in runs]
     if not count:  # A page of images alone.
-        runs, trees = [(Block(""), "main", range(0))], [document]
+        runs, trees = [Run(Block(""), "main", range(0))], [document]
     fitter = Fitter(base, "p", remote, _anchors(trees))
     parts = [
         Part(fitter.fit(tree, block.title), block.title, zone, block.parent is not None)
@@ -110,41 +109,6 @@ def _of_page(
         bool(document.select_one("html[dir=rtl i], body[dir=rtl i]")),
         remote,
     )
-
-
-def _outline(layout: Layout) -> tuple[list[Block], list[range]]:
-    """The shipped segmenter's titles, roles and lines, without a second walk of the tree."""
-    if not layout.texts:
-        return [], []
-    division = divide(layout, {})
-    roles, starts = roles_of(division, {}), division.cuts.nonzero()[0].tolist()
-    spans = list(map(range, starts, [*starts[1:], len(layout.texts)]))
-    return [
-        Block("", _title(division, span.start, span.stop), role, parent=parent)
-        for span, role, parent in zip(spans, roles, _parents(division, starts, roles), strict=True)
-    ], spans
-
-
-def _runs(
-    blocks: Sequence[Block], spans: Sequence[range], keep_order: bool
-) -> Iterator[tuple[Block, str, range]]:
-    """Each titled block with the untitled ones that run on from it, so that a table stays one."""
-    has_main = any(block.role == "main" for block in blocks)
-    all_folded = all(block.role in FOLDS for block in blocks)
-    run = None
-    for block, span in zip(blocks, spans, strict=True):
-        if keep_order or all_folded or block.role == "main":
-            zone = "main"
-        else:
-            zone = FOLDS.get(block.role, "aside" if has_main else "main")
-        if run and not block.title and (zone, span.start) == (run[1], run[2].stop):
-            run = run[0], zone, range(run[2].start, span.stop)
-            continue
-        if run:
-            yield run
-        run = block, zone, span
-    if run:
-        yield run
 
 
 def _of_blocks(blocks: list[Any], title: str | None, remote: bool) -> str:
@@ -184,10 +148,3 @@ def _sanitised_forms(html: str) -> str:
 def _language(texts: Sequence[str]) -> str:
     """Japanese has to be named, or browsers may set it in a Chinese typeface."""
     return "ja" if sum(bool(_KANA.search(text)) for text in texts) > len(texts) / 5 else ""
-
-
-def _charset(document: Document, page: Page) -> str | None:
-    """The encoding that the page's forms are sent in."""
-    metas = "".join(meta.html for meta in document.select("meta[charset], meta[http-equiv]"))
-    declared = _CHARSET.search(metas)
-    return page.encoding or (declared[1] if declared else None)

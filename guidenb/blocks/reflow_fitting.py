@@ -29,12 +29,13 @@ class Fitter:
 
     def fit(self, part: Document, title: str | None) -> str:
         """Sanitised markup. The tree is changed."""
+        _link_to_media(part)
         part.remove("input[type=hidden i], svg, source, track")
         self._rename(part)
         self._images(part)
         self._links(part)
         for table in part.select("table"):
-            if _is_layout(table):
+            if is_layout(table):
                 _unframe(table)
             else:
                 table.wrap(Element("div", {"data-scrolls": "", "tabindex": "0"}))
@@ -98,7 +99,7 @@ def anchor_of(element: Element) -> str:
     return element.attr("id") or element.attr("name") or ""
 
 
-def _is_layout(table: Element) -> bool:
+def is_layout(table: Element) -> bool:
     if table.attr("role") == "presentation" or table.select_one(_LAYOUT):
         return True
     if table.select_one("th"):
@@ -106,6 +107,15 @@ def _is_layout(table: Element) -> bool:
     cells = table.select("td")
     grid = table.select_one("tr + tr") and table.select_one("td + td")
     return not grid or any(len(cell.text) > _LONG_CELL for cell in cells)
+
+
+def _link_to_media(part: Document) -> None:
+    for player in part.select("video, audio"):
+        holder = player if player.attr("src") else player.select_one("source[src]")
+        if holder is not None and (source := holder.attr("src") or "").strip():
+            link = Element("a", {"href": source})
+            link.set_text(f"▶ {source.partition('?')[0].rpartition('/')[2][:60]}")
+            player.insert_before(link)
 
 
 def _unframe(part: Element) -> None:

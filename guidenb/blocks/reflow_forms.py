@@ -4,14 +4,18 @@ Each field names its form with the `form` attribute, and the form itself becomes
 that can stand anywhere on the new page.
 """
 
+import re
 from html import escape
 
 from guidenb.pages.links import absolute
+from guidenb.pages.page import Page
 from guidenb.pages.parsing import Document, Element, Node
 
 FIELDS = "input, select, textarea, button"
 _HIDDEN = "input[type=hidden i]"
 _SETTINGS = ("action", "method", "enctype", "accept-charset")
+_CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
+_FORM_WITHOUT_CHARSET = re.compile(r"<form(?=[ >])(?![^<>]*accept-charset)")
 _TABLE_PARTS = ("table", "tbody", "thead", "tfoot", "tr")
 
 
@@ -55,6 +59,18 @@ def within_form(html: str, first: Node) -> str:
     hidden = (field.html for field in form.select(_HIDDEN))
     settings = "".join(f' {k}="{escape(v)}"' for k, v in _attributes(form, _SETTINGS).items())
     return f"<form{settings}>{''.join(h for h in hidden if h not in html)}{html}</form>"
+
+
+def form_charset(document: Document, page: Page) -> str | None:
+    """The encoding that the page's forms are sent in, unless it is UTF-8."""
+    metas = "".join(meta.html for meta in document.select("meta[charset], meta[http-equiv]"))
+    found = _CHARSET.search(f"charset={page.encoding}" if page.encoding else metas)
+    return found[1] if found and not found[1].lower().startswith("utf") else None
+
+
+def with_charset(html: str, charset: str | None) -> str:
+    """A clip's markup, whose forms can no longer take their encoding from the page."""
+    return _FORM_WITHOUT_CHARSET.sub(f"<form accept-charset={charset}", html) if charset else html
 
 
 def _stub(form: Element) -> Element:

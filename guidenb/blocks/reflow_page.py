@@ -31,11 +31,13 @@ pre, [data-scrolls] { overflow-x: auto; margin: 1em 0 }
 pre { font-size: .85em; padding: 8px; background: #8881 }
 table { border-collapse: collapse; font-size: .9em; max-width: none; overflow-wrap: break-word }
 th, td { border: 1px solid var(--line); padding: 4px 8px; text-align: start; vertical-align: top }
+table:not(:has(tr > :nth-child(3))) td:last-child { overflow-wrap: anywhere }
+table:has(tr > :nth-child(5)) { word-break: keep-all }
 input, select, textarea, button { font: inherit; margin: 2px 0 }
 fieldset { border: 0; margin: 0; padding: 0 }
 summary { cursor: pointer }
 body > details, body > nav, body > aside, body > footer { border-top: 1px solid var(--line) }
-body > nav { border-top: 0; border-bottom: 1px solid var(--line) }
+body > nav { border-top: 0; border-bottom: 1px solid var(--line); margin-bottom: 12px }
 body > details > summary, body > nav summary { padding: 10px 0; font-weight: 600 }
 body > nav ul { margin: 0 0 10px } body > nav li { padding: 3px 0 }
 body > nav .under { margin-left: 1em }

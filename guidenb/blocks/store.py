@@ -53,7 +53,8 @@ class BlockStore:
     def clip(self, page: Any, block: Block | int) -> int:
         """Keep one block of a page, given as a `Block` or by its number, and return its id.
 
-        Clipping the same block of the same page again gives the same id.
+        Clipping the same block of the same page again gives the same id, and takes the block's
+        title and role.
         """
         return self.clip_many(page, [block])[0]
 
@@ -241,15 +242,17 @@ class BlockStore:
 def _add(db: Connection, reading: rows.Reading, given: Block, span: range) -> int:
     place = [rows.page_id(db, reading), span.start, span.stop]
     block = reading.cutter.block(span, given.title, given.role)
+    texts = reading.layout.texts
+    title_line = next((at for at in span if given.title and shows(given.title, texts[at])), None)
     for clip in _clips(db, "SELECT id FROM clips WHERE page = ? AND start = ? AND stop = ?", place):
         if (clip.url, clip.source, clip.html) == (reading.url, reading.source, block.html):
+            db.execute("UPDATE clips SET title_line = ? WHERE id = ?", [title_line, clip.id])
+            rows.update_version(db, clip, block, reading)
             return clip.id
-    texts = reading.layout.texts
-    titles = (at for at in span if given.title and shows(given.title, texts[at]))
     clip_id = db.execute(
         "INSERT INTO clips (uri, status, checked, page, start, stop, title_line) "
         "VALUES (?, 'clipped', ?, ?, ?, ?, ?)",
-        [uuid.uuid4().urn, rows.now(), *place, next(titles, None)],
+        [uuid.uuid4().urn, rows.now(), *place, title_line],
     ).lastrowid
     assert clip_id is not None
     rows.add_version(db, clip_id, block, reading)

@@ -11,7 +11,7 @@ from guidenb.blocks.dividing import blocks_of
 from guidenb.blocks.extents import Markup, Paths, extents
 from guidenb.blocks.labels import find_labels
 from guidenb.blocks.layout import Layout
-from guidenb.blocks.reflow_forms import within_form
+from guidenb.blocks.reflow_forms import with_charset, within_form
 from guidenb.pages.mapping import Parsed
 from guidenb.pages.page import PageError
 
@@ -84,8 +84,8 @@ def spans_of(layout: Layout, blocks: Sequence[Block]) -> list[range]:
 class Cutter:
     """Makes a block of any run of a page's lines, wherever the segmenter would cut."""
 
-    def __init__(self, layout: Layout, base: str) -> None:
-        self.layout, self.base = layout, base
+    def __init__(self, layout: Layout, base: str, charset: str | None) -> None:
+        self.layout, self.base, self.charset = layout, base, charset
         self.markup, self.paths = Markup(layout), Paths()
 
     def block(self, span: range, title: str | None, role: str) -> Block:
@@ -97,6 +97,6 @@ class Cutter:
             title=title,
             role=role,
             path=self.paths.of(extent, layout.ends[span.start][0]),
-            html=within_form(self.markup.of(extent), extent[0]),
+            html=with_charset(within_form(self.markup.of(extent), extent[0]), self.charset),
             base_url=self.base,
         )

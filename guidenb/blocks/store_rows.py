@@ -12,6 +12,7 @@ from typing import Any
 
 from guidenb.blocks.block import Block
 from guidenb.blocks.layout import lay_out
+from guidenb.blocks.reflow_forms import form_charset
 from guidenb.blocks.reflow_links import link_base
 from guidenb.blocks.store_clip import Clip, Cutter
 from guidenb.blocks.store_finding import Match, find_span
@@ -38,7 +39,8 @@ class Reading:
         document, page = self.parsed
         self.layout = lay_out(document)
         self.lines = Lines(lines_of(self.layout))
-        self.cutter = Cutter(self.layout, storable(link_base(document, page.url)))
+        base = storable(link_base(document, page.url))
+        self.cutter = Cutter(self.layout, base, form_charset(document, page))
         self.url, self.source = names_of(page)
         self.page_title = self.layout.page_title
 
@@ -53,8 +55,11 @@ class Reading:
             "SELECT * FROM clips JOIN pages ON pages.id = page WHERE clips.id = ?", [clip.id]
         ).fetchone()
         old = Lines(map(Line._make, json.loads(zlib.decompress(row["lines"]))))
-        by_url = self.url and clip.url
-        other_page = self.url != clip.url if by_url else self.page_title != clip.page_title
+        if self.url and clip.url:
+            other_page = self.url != clip.url
+        else:
+            same_file = self.source and self.source == clip.source
+            other_page = not same_file and self.page_title != clip.page_title
         if not self.url:
             # A page that comes with no address is on the clip's site, or is the clip's own page.
             self.cutter.base = absolute(clip.base_url, self.cutter.base)
@@ -103,12 +108,13 @@ def add_version(db: Connection, clip_id: int, block: Block, reading: Reading) ->
 
 
 def update_version(db: Connection, clip: Clip, block: Block, reading: Reading) -> None:
-    """Note the new place and markup of content that has not changed."""
+    """Note the new title, role, place and markup of content that has not changed."""
     db.execute(
-        "UPDATE versions SET path = ?, html = ?, page_title = ? "
+        "UPDATE versions SET title = ?, role = ?, path = ?, html = ?, page_title = ? "
         "WHERE id = (SELECT max(id) FROM versions WHERE clip = ?)",
-        [block.path, block.html, reading.page_title, clip.id],
+        [block.title, block.role, block.path, block.html, reading.page_title, clip.id],
     )
+    index(db, clip.id)
 
 
 def index(db: Connection, clip_id: int) -> Clip:

@@ -22,13 +22,13 @@ class Clipping:
         self.source, self.remote = source, remote
         self.file = source.folder / "blocks.jsonl"
         self.store = BlockStore(source.folder / "clips.db")
-        self._segmented = lru_cache(16)(lambda n: segmenter.segment([source.pages[n]])[0])
+        self.segmented = lru_cache(16)(lambda n: segmenter.segment([source.pages[n]])[0])
 
     def blocks(self, number: int) -> list[Block]:
         labels = {_key(label): label for label in self._labels().get(self._name(number), [])}
         return [
             replace(block, **labels.get((block.text, block.path), {}))
-            for block in self._segmented(number)
+            for block in self.segmented(number)
         ]
 
     def clips(self, number: int) -> dict[tuple[str, str], Clip]:
@@ -53,6 +53,8 @@ class Clipping:
             for source, rows in labels.items():
                 for row in rows:
                     table.write({"source": source, **row})
+        if _key(label) in self.clips(number):
+            self.store.clip(self.source.pages[number], replace(block, **label))
 
     def _labels(self) -> dict[str, list[Label]]:
         return read_block_labels(self.file) if self.file.exists() else {}

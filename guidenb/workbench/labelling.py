@@ -18,7 +18,7 @@ from guidenb.pages.labels import Entry, read_labels
 from guidenb.pages.page import Page
 from guidenb.pages.parsing import decode
 from guidenb.persist import save
-from guidenb.workbench.source import Source
+from guidenb.workbench.source import COPIES, Source
 
 
 @dataclass
@@ -70,11 +70,18 @@ class Labelling:
         """Label a group's pages, apart from those that have been given another label."""
         name = self._spelled(name, instead_of=self.members[group])
         labels = self.labels.copy()
-        for number in self.members[group]:
-            if labels[number] == self.names[group]:
+        # Until a group is named, the sub-folders that its pages lie in are no one's corrections.
+        given = {number: self.source.pages[number].label or "" for number in self.members[group]}
+        unnamed = self.names[group] in given.values()
+        for number, label in given.items():
+            if labels[number] == self.names[group] or (unnamed and labels[number] == label):
                 labels[number] = name
         self._save(labels)
         self.names[group] = name
+
+    def others(self, group: int) -> int:
+        """How many of a group's pages have another label than its name."""
+        return sum(self.labels[number] != self.names[group] for number in self.members[group])
 
     def label_page(self, number: int, label: str) -> None:
         labels = self.labels.copy()
@@ -136,7 +143,7 @@ class Labelling:
             return Path(page.source).resolve()
         html = page.html if isinstance(page.html, bytes) else page.html.encode()
         name = hashlib.sha256(f"{page.url} ".encode() + html).hexdigest()[:16]
-        return self.file.parent.resolve() / "labels-pages" / f"{name}.html"
+        return self.file.parent.resolve() / COPIES / f"{name}.html"
 
     def _stamp_now(self) -> tuple[int, int] | None:
         return (s.st_mtime_ns, s.st_ino) if self.file.exists() and (s := self.file.stat()) else None

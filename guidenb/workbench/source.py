@@ -11,6 +11,7 @@ from guidenb.pages.page import Page, PageError
 from guidenb.pages.sources import find_entries, read_entries
 from guidenb.templates.clusterer import TemplateClusterer
 
+COPIES = "labels-pages"  # In the work folder: pages out of a WARC file, as files.
 _PAGES = re.compile(r"\.([xs]?html?|warc)(\.\w+)?$", re.IGNORECASE)
 
 
@@ -26,7 +27,7 @@ class Source:
     ) -> None:
         self.path, self.folder = path, folder
         self.pages: list[Page] = []
-        pages = _own_pages(path, encoding, on_error)
+        pages = _own_pages(path, (folder / COPIES).resolve(), encoding, on_error)
         self.groups = TemplateClusterer().fit(self._readable(pages, on_error))
         folder.mkdir(parents=True, exist_ok=True)
 
@@ -56,7 +57,7 @@ class Source:
 
 
 def _own_pages(
-    path: Path, encoding: str | None, on_error: Callable[[PageError], object]
+    path: Path, copies: Path, encoding: str | None, on_error: Callable[[PageError], object]
 ) -> Iterator[Page]:
     """The pages of `path`, less any that a link in a folder, or a CSV's row, reaches out for."""
     root = path.resolve()
@@ -65,6 +66,8 @@ def _own_pages(
         if entry.path is None or entry.path == path:
             return True
         target = entry.path.resolve()
+        if path.is_dir() and target.parent == copies:
+            return False
         if path.is_dir() and not target.is_relative_to(root):
             cause = f"it is a link to a file outside {path}. Copy the file in."
         elif not path.is_dir() and not _PAGES.search(target.name):

@@ -133,7 +133,8 @@ def on_block(number: int, index: int, action: str) -> Done:
         if action == "clip":
             clipping.store.clip(source.pages[number], block)
         else:
-            clipping.correct(number, block, _title(block), request.form["role"])
+            title = _title(clipping.segmented(number)[index])
+            clipping.correct(number, block, title, request.form["role"])
     return _DONE
 
 

@@ -22,7 +22,7 @@ AWKWARD = {
 }
 FIELDS = """<h2>Search</h2><p><input name=q value="入札"> Words</p><h2>Options</h2>
 <p><label for=new>New only</label><input type=checkbox id=new name=new></p>
-<div hidden><input type=hidden name=token value=7></div><p><button>Go</button></p>"""
+<div hidden><input type=hidden name=token value=円></div><p><button>Go</button></p>"""
 
 
 @pytest.fixture(scope="module")
@@ -71,12 +71,12 @@ def test_a_form_sends_what_the_original_would(tab, form):
     request = submitted(tab, reflow(Page(f'<meta charset="shift_jis">{form}', URL)))
     assert (request.method, request.url) == ("POST", "https://shop.example/find")
     sent = parse_qsl(request.post_data, encoding="shift_jis")
-    assert sorted(sent) == [("new", "on"), ("q", "入札"), ("token", "7")]
+    assert sorted(sent) == [("new", "on"), ("q", "入札"), ("token", "円")]
 
 
 def test_a_clipped_part_of_a_form_works(tab):
     with BlockStore(":memory:") as store:
-        page = Page(f"<form>{FIELDS}<h2>Help</h2></form>", URL)
+        page = Page(f"<form>{FIELDS}<h2>Help</h2></form>", URL, encoding="euc-jp")
         store.clip(page, Block("Options\nNew only\nGo", "Options"))
         address, query = submitted(tab, reflow(store)).url.split("?")
-    assert (address, sorted(query.split("&"))) == (URL, ["new=on", "token=7"])
+    assert (address, sorted(query.split("&"))) == (URL, ["new=on", "token=%B1%DF"])

@@ -59,6 +59,17 @@ def test_the_default_is_the_shipped_segmenter():
     assert reflow(SHOP) == reflow(SHOP, segmenter=TitleBlockSegmenter())
 
 
+def test_a_headline_and_a_tables_first_rows_stay_with_the_main_content():
+    roles = ["navigation", "sidebar", "other", "footer", "main", "footer"]
+    blocks = [replace(block, role=role) for block, role in zip(BLOCKS, roles, strict=True)]
+    assert texts(soup(SHOP, segmenter=Given(blocks)).select("main tr")) == [
+        "Wash By hand",
+        "Dry In air",
+    ]
+    blocks[3] = BLOCKS[3]
+    assert texts(soup(SHOP, segmenter=Given(blocks)).select("main h1")) == ["Teapot"]
+
+
 def test_a_page_with_nothing_but_menus_is_not_folded_away():
     page = soup(SHOP, segmenter=Given([replace(block, role="navigation") for block in BLOCKS]))
     assert "Teapot" in page.main.get_text()
@@ -102,6 +113,11 @@ def test_images():
     offline = soup(html, remote=False)
     assert (offline.select("img"), "A pot" in offline.get_text()) == ([], True)
     assert soup('<img src="only.png">').img["src"] == "https://shop.example/a/only.png"
+
+
+def test_a_video_becomes_a_link():
+    link = soup('<p>Watch</p><video><source src="tour.mp4?v=2"></video>').main.a
+    assert (link.string, link["href"]) == ("▶ tour.mp4", "https://shop.example/a/tour.mp4?v=2")
 
 
 def test_a_layout_table_becomes_one_column():

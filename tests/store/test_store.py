@@ -26,7 +26,8 @@ def test_a_clip_is_a_block_with_its_origin(store):
 
 
 def test_clipping_again_adds_nothing_unless_the_page_is_another(store):
-    assert store.clip(museum.page(), museum.prices) == 2
+    assert store.clip(museum.page(), Block(museum.prices.text, None, "advert")) == 2
+    assert [(version.title, version.role) for version in store.history(2)] == [(None, "advert")]
     other = museum.page(url="https://other.example/")
     assert store.clip(other, museum.prices) == 4
     assert ids(store.clips(page=other)) == [4]

@@ -47,6 +47,9 @@ def test_labelling(tab, folder, work):
     tab.goto("/")
     preview = tab.frame_locator("#group-0 iframe")
     expect(preview.get_by_text("Current bid")).to_be_attached()
+    tab.get_by_label("Name of group 1").fill("unknown")
+    tab.keyboard.press("Enter")
+    expect(tab.get_by_role("status")).to_contain_text("Not saved.")
     enter(tab, tab.get_by_label("Name of group 1"), "item")
     enter(tab, tab.get_by_label("Name of group 2"), "listing")
     labels = Counter(page.label for page in guidenb.read_pages(work / "labels.csv"))
@@ -93,6 +96,8 @@ def test_clipping(tab, folder, work):
     fitted = guidenb.TitleBlockSegmenter().fit(guidenb.read_pages(folder), work / "blocks.jsonl")
     (blocks,) = fitted.segment([folder / "a-news.html"])
     assert [(b.title, b.role) for b in blocks if "Nine" in b.text] == [(None, "advert")]
+    expect(tab.get_by_role("status")).to_have_text("Saved")
+    assert guidenb.BlockStore(work / "clips.db").get(2).role == "advert"
     assert tab.title() == "a-news.html · guidenb workbench"
 
     tab.get_by_label("Search clips").fill("東京")

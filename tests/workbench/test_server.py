@@ -93,6 +93,16 @@ def test_work_goes_on_after_a_restart_and_corrections_outlast_renaming(start, fo
     assert labels(tmp_path) == [None, "item", "sold", "sold", *["item"] * 5, *[None] * 4]
 
 
+def test_sub_folders_give_the_first_labels_and_a_name_replaces_them(start, folder, tmp_path):
+    for number, file in enumerate(sorted(folder.glob("*item*"))):
+        (folder / f"200{number // 5}").mkdir(exist_ok=True)
+        file.rename(folder / f"200{number // 5}" / file.name)
+    client = start(folder)
+    assert "3 labelled otherwise" in client.get("/").text
+    post(client, "/groups/0/name", label="item")
+    assert labels(tmp_path) == [None] * 5 + ["item"] * 8
+
+
 def test_edits_to_the_csv_and_rows_of_other_pages_are_kept(start, folder, tmp_path):
     client, file = start(folder), tmp_path / "work" / "labels.csv"
     (tmp_path / "other.html").write_text("<p>Other")

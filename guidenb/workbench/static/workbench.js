@@ -6,6 +6,7 @@ const statusLine = document.getElementById("status");
 const outlined = document.getElementById("outlined");
 // A page's named images and fields hide the methods of its own document and forms.
 const within = (page, selector) => Document.prototype.querySelectorAll.call(page, selector);
+const failing = () => statusLine.className === "warning";
 let queue = Promise.resolve();
 let unsaved = 0;
 
@@ -18,8 +19,9 @@ function send(form) {
   const body = new URLSearchParams(new FormData(form));
   if ("clears" in form.dataset && ![...body.values()].join("").trim()) return;
   if ("clears" in form.dataset) form.reset();
+  // A failure stays in view, whatever becomes of the actions that were waiting behind it.
+  if (!unsaved || !failing()) say(form.dataset.busy ?? "Saving…");
   unsaved += 1;
-  say(form.dataset.busy ?? "Saving…");
   queue = queue.then(async () => {
     let saved = false;
     try {
@@ -28,7 +30,7 @@ function send(form) {
       saved = true;
       if ("redraws" in form.dataset) redraw();
       await update();
-      if (unsaved === 1) say("Saved");
+      if (unsaved === 1 && !failing()) say("Saved");
     } catch (error) {
       const cause = error instanceof TypeError ? "The workbench has stopped." : error.message;
       say(saved ? cause : `Not saved. ${cause}`, true);
@@ -82,7 +84,7 @@ document.addEventListener("click", (event) => {
   const link = event.target.closest("a[href]:not([target])");
   if (!link || !unsaved) return;
   event.preventDefault();
-  queue.then(() => statusLine.className === "warning" || location.assign(link.href));
+  queue.then(() => failing() || location.assign(link.href));
 });
 addEventListener("beforeunload", (event) => {
   document.activeElement?.blur();
