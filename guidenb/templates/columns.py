@@ -6,17 +6,28 @@ from collections.abc import Iterable
 from functools import cached_property
 from statistics import fmean
 
-from guidenb.pages.parsing import Element
+from guidenb.pages.parsing import Element, Node, Text
 from guidenb.templates.places import heading_of
 from guidenb.templates.repeats import FURNITURE, lasting_names
 from guidenb.templates.routes import Route, choices, read
 from guidenb.templates.selectors import is_named
-from guidenb.templates.sheet import INLINE, is_telling, letters, parent_of, shape_of, signature
+from guidenb.templates.sheet import (
+    INLINE,
+    SEPARATORS,
+    Sheet,
+    is_telling,
+    letters,
+    parent_of,
+    shape_of,
+    signature,
+)
 from guidenb.templates.survey import MARKED, Survey
 from guidenb.terms.text import term_of
 
 PROSE = 160  # Characters, past which several strings are one passage.
 
+_BLANK = SEPARATORS + "\n\t\r\xa0"
+_SENTENCE = re.compile(r"[。！？]$|^(\S+ ){7,}\S+[.!?]$")
 _ADVERT = re.compile(
     r"(?<![a-z])(ads?|adv|advert\w*|adsense|sponsor\w*|doubleclick)(?![a-z])", re.IGNORECASE
 )
@@ -40,6 +51,30 @@ def size_of(text: str) -> int:
 def _agreement(things: Iterable[object]) -> float:
     counts = Counter(things)
     return max(counts.values()) / counts.total()
+
+
+def _has_own_line(sheet: Sheet, i: int) -> bool:
+    """Whether no other string shares the `i`th one's line."""
+    node: Node = sheet.nodes[i]
+    while True:
+        for siblings in (node.previous_siblings, node.next_siblings):
+            for other in siblings:
+                if isinstance(other, Element) and other.tag not in INLINE:
+                    break
+                if isinstance(other, Element | Text) and other.text.strip(_BLANK):
+                    return False
+        node = parent_of(node)
+        if node.tag not in INLINE:
+            return True
+
+
+def _look(sheet: Sheet, i: int) -> tuple[str, str, str]:
+    """The markup, the form and the rough kind of a string."""
+    if not 0 <= i < len(sheet.nodes):
+        return "", "", ""
+    shape = shape_of(sheet.texts[i])
+    kind = "9" * ("9" in shape) + "long" * (len(sheet.texts[i]) > 100)
+    return signature(parent_of(sheet.nodes[i])), shape, kind
 
 
 class Column:
@@ -111,38 +146,29 @@ class Column:
     @property
     def stands_out(self) -> bool:
         """Whether it is a field in its own right, though it stands within a passage."""
-        if self.length < PROSE and self.is_named and self.holders[0].attr("class"):
+        if self.is_formed or (self.length < PROSE and (self.is_named or self.in_title > 0.1)):
             return True
-        if self.is_formed or (self.is_named and self.length < 80 and self.fill > 0.7):
-            return True
-        own_line = all(
-            getattr(item.last.next_sibling, "tag", "br") not in INLINE
-            and (holder.tag not in INLINE or holder.next_sibling is None or self.sameness > 0.7)
-            for item, holder in zip(self.firsts, self.holders, strict=True)
-        )
-        return self.length < 80 and self.fill > 0.7 and own_line
+        pairs = zip(self.sheets, self.positions, strict=True)
+        own_line = fmean(_has_own_line(sheet, i) for sheet, i in pairs) > 0.7
+        sentences = fmean(bool(_SENTENCE.search(item.text)) for item in self.firsts)
+        return self.length < 100 and self.fill > 0.7 and own_line and sentences < 0.5
 
     @cached_property
     def steadiness(self) -> float:
         """How likely it is that the route finds the same field on every page."""
         route, place = self.route, self.route.place
-        around = [
-            _agreement(
-                signature(parent_of(sheet.nodes[i + step]))
-                if 0 <= i + step < len(sheet.nodes)
-                else ""
-                for sheet, i in zip(self.sheets, self.positions, strict=True)
-            )
-            for step in (-1, 0, 1)
-        ]
-        score = 2 * self.fill + self.sameness + fmean(around)
+        spots = list(zip(self.sheets, self.positions, strict=True))
+        looks = [[_look(sheet, i + step) for sheet, i in spots] for step in (-1, 0, 1)]
+        before, own, after = (fmean(map(_agreement, zip(*look, strict=True))) for look in looks)
+        score = 2 * self.fill + 1.4 * own + 0.5 * (before + after) + min(3 * self.in_title, 0.6)
         if self.sureness and self.is_first:
             return score + 4 * self.sureness + self.is_list + 0.5 * (route.take != "text")
         if place.side in ("next", "previous"):
             return score - 0.1
         score += 0.6 * self.is_named + 0.3 * (self.rivals == 0) + 0.4 * (place.side == "in")
         score += 0.2 * self.sureness - 0.02 * abs(route.nth or 0) - 0.05 * bool(route.shape)
-        score -= 0.04 * place.selector.count(":nth") + 0.02 * (route.take == "whole")
+        score -= min(0.04 * place.selector.count(":nth"), 0.16) + min(0.02 * self.rivals, 0.2)
+        score -= 0.02 * (route.take == "whole")
         score += 1.0 * self.is_passage + 0.7 * self._is_emphasised
         # A second step keeps out look-alikes elsewhere; more steps only break sooner.
         return score - 0.002 * abs(place.selector.replace(" > ", " ").count(" ") - 1)
@@ -157,7 +183,7 @@ class Column:
 
     @cached_property
     def is_aside(self) -> bool:
-        return bool(_ASIDE.search(" ".join(self.surroundings[:5])))
+        return bool(_ASIDE.search(self._own_steps(5)))
 
     @cached_property
     def is_chance(self) -> bool:
@@ -180,8 +206,7 @@ class Column:
         """The share of the page's title that it makes up."""
         shares = []
         for sheet, item in zip(self.sheets, self.firsts, strict=True):
-            element = sheet.root.select_one("title")
-            title, text = letters(element.text) if element else "", letters(item.text[:300])
+            title, text = sheet.title, letters(item.text[:300])
             shares.append(len(text) / len(title) if len(text) > 2 and text in title else 0.0)
         return 0.0 if self.holders[0].tag == "title" else fmean(shares) * self.fill
 
@@ -189,6 +214,10 @@ class Column:
     def surroundings(self) -> list[str]:
         """The steps down to it, nearest first."""
         return list(self.survey.selectors.chain(self.sheets[0], self.holders[0]))[::-1]
+
+    def _own_steps(self, count: int) -> str:
+        """The nearest steps, less those to the page's headline: a whole page may be an "ad"."""
+        return " ".join(s for s in self.surroundings[:count] if s not in self.survey.spine)
 
     @cached_property
     def is_linked(self) -> bool:
@@ -201,14 +230,14 @@ class Column:
             return False
         link = self.holders[0].closest("a")
         target = (link.attr("href") or "").partition("?")[0] if link else ""
-        if _ADVERT.search(" ".join([*self.surroundings[:4], target])):
+        if _ADVERT.search(f"{self._own_steps(4)} {target}"):
             return True
         if "crumb" in " ".join(self.surroundings[:5]).lower():
             return False
         if self.surroundings[-1] != ":scope" and self.holders[0].closest(FURNITURE):
             return not self.sureness and (self.is_linked or not self.is_named)
         is_menu = self.is_linked and (self.is_list or self.rivals > 2)
-        return is_menu and bool(_ASIDE.search(" ".join(self.surroundings[:6])))
+        return is_menu and bool(_ASIDE.search(self._own_steps(6)))
 
     @cached_property
     def worth(self) -> float:

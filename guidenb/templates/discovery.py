@@ -32,28 +32,36 @@ def find_columns(survey: Survey) -> list[Column]:
 
 def _is_new(column: Column, owners: list[list[Column]]) -> bool:
     """Whether the column adds to those that already own some of its spots."""
-    shared = Counter(owner for spot in owners for owner in spot)
     if column.is_list and not column.sureness:
         taken = sum(any(owner.is_list or owner.sureness for owner in spot) for spot in owners)
         return 2 * taken <= len(owners)
+    shared = Counter(owner for spot in owners for owner in spot)
+    for owner in [o for o in shared if o.is_list and _has_own_slot(column, o)]:
+        del shared[owner]
     if column.is_named:
         # One spot under changing labels, such as "Price" and "Sale price", is a field too.
         unlabelled = sum(count for owner, count in shared.items() if not owner.sureness)
         return max(shared.values(), default=0) < len(owners) > 2 * unlabelled
-    if column.sureness and len(shared) == 1 and _has_own_slot(column, *shared):
-        return True
-    return 2 * sum(map(bool, owners)) < len(owners)
+    return 2 * sum(any(owner in shared for owner in spot) for spot in owners) < len(owners)
 
 
 def _has_own_slot(column: Column, listed: Column) -> bool:
-    """Whether a place in a list is kept for values of one kind, as "Public" or "Private" is."""
-    if not listed.is_list or column.is_list or column.fill < listed.fill:
+    """Whether a place in a list is kept for one kind of value, such as a phone number."""
+    if column.is_list or column.fill < 0.7 * listed.fill:
         return False
+    if listed.is_passage:
+        return column.stands_out
     own = {item.text for item in column.firsts}
-    others = [item.text for items in listed.items for item in items if item not in column.firsts]
-    shapes = set(map(shape_of, others))
-    is_kind = column.variety <= 0.5 or (column.is_formed and shapes.isdisjoint(map(shape_of, own)))
-    return is_kind and len(others) >= len(column.firsts) and own.isdisjoint(others)
+    spots = {item.first for item in column.firsts}
+    others = [item.text for items in listed.items for item in items if item.first not in spots]
+    if len(others) < len(column.firsts):
+        return False
+    if column.in_title > 0.1 or (column.is_named and listed.sureness and not column.is_linked):
+        return not (column.is_linked and listed.sureness)
+    shapes = set(map(shape_of, own))
+    is_odd_one = 2 * sum(shape_of(text) in shapes for text in others) < len(others)
+    is_closed_set = column.variety <= 0.5 and own.isdisjoint(others)
+    return is_closed_set or (column.sameness > 0.6 and is_odd_one)
 
 
 def _without_fragments(survey: Survey, columns: list[Column]) -> list[Column]:
@@ -81,17 +89,24 @@ def _without_fragments(survey: Survey, columns: list[Column]) -> list[Column]:
     for column in columns:
         for whole, pairs in holders_of(column):
             rests = {item.text.replace(piece.text, "", 1).strip() for piece, item in pairs}
-            has_own_label = column.sureness == MARKED and column.route.place != whole.route.place
-            is_prose = whole.length > PROSE or whole.is_passage
-            if has_own_label and (column.fill >= 0.4 * whole.fill or not is_prose):
-                continue
-            if is_prose:
-                if not column.stands_out or column.fill < 0.7 * whole.fill:
-                    dropped.add(column)
-            elif (
-                max(map(len, rests)) <= _UNIT and not column.is_named
-            ) or column.fill < 0.7 * whole.fill:
+            if _is_fragment(column, whole, rests):
                 dropped.add(column)
             elif len(rests) == 1 and len(pairs) == len(whole.firsts) > 2 and not whole.sureness:
                 dropped.add(whole)  # All that it adds is fixed words.
     return [column for column in columns if column not in dropped]
+
+
+def _is_fragment(column: Column, whole: Column, rests: set[str]) -> bool:
+    """Whether `column`, to which `whole` adds the `rests`, is no field in its own right."""
+    is_prose = whole.length > PROSE or whole.is_passage
+    if column.sureness and column.is_first:
+        if column.route.place != whole.route.place:
+            least = 0.4 if column.sureness == MARKED else 0.7
+            return is_prose and column.fill < least * whole.fill
+        if is_prose:
+            return column.length > PROSE / 2 or not column.stands_out
+    if column.fill < 0.7 * whole.fill:
+        return True
+    if is_prose:
+        return not column.stands_out
+    return max(map(len, rests)) <= _UNIT and not column.holders[0].attr("class")

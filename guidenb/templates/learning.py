@@ -55,6 +55,9 @@ def learn_template(
     if records:
         records["page_fields"] = outside
     stored = {name: field.stored() for name, field in fields.items()}
+    if records and records["listing"] and survey.size == 1:
+        # One page cannot tell its menus from its content, so only its records speak for it.
+        columns = [column for column in columns if column.route.place.side == "below"]
     return stored, records or None, learn_landmarks(survey, columns)
 
 

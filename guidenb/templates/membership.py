@@ -31,7 +31,8 @@ def learn_landmarks(survey: Survey, columns: Sequence[Column]) -> dict[str, list
     labels = [Route(place).stored() for place in places if is_usual(_labels_a_value, place)]
     tails = dict.fromkeys(_tail(column.surroundings) for column in own)
     markup = [tail for tail in tails if is_usual(lambda s, tail: s.root.select_one(tail), tail)]
-    return {"labels": labels[:_MOST], "markup": markup[:_MOST]}
+    repeated = [place.label for place in places if survey.twin_count(place) > 1]
+    return {"labels": labels[:_MOST], "repeated": repeated, "markup": markup[:_MOST]}
 
 
 def _is_in_frame(column: Column) -> bool:
@@ -56,6 +57,7 @@ class Landmarks:
     def __init__(self, stored: Mapping[str, list[Any]]) -> None:
         self.routes = [restored(route) for route in stored["labels"]]
         self.markup: list[str] = stored["markup"]
+        self._repeated = set(stored["repeated"])
         self._total = _LABEL_WEIGHT * len(self.routes) + len(self.markup)
 
     def lost_labels(self, sheet: Sheet) -> list[str]:
@@ -80,11 +82,16 @@ class Landmarks:
 
     def _weights(self, sheet: Sheet) -> Iterator[int]:
         yield from (1 for selector in self.markup if sheet.root.select_one(selector))
-        yield from (_LABEL_WEIGHT for route in self.routes if _labels_a_value(sheet, route.place))
+        for route in self.routes:
+            label = route.place.label
+            # A listing prints an item's labels too, but on every card.
+            is_on_cards = label not in self._repeated and len(sheet.printing(label)) > 3
+            if not is_on_cards and _labels_a_value(sheet, route.place):
+                yield _LABEL_WEIGHT
 
 
 def _labels_a_value(sheet: Sheet, place: Place) -> bool:
-    """A listing prints an item's labels too, but above its columns or on every card."""
+    """Whether the label stands as it did: beside a value, or above a column."""
     if place.side == "below":
         return find_label(sheet, place._replace(loose="")) is not None
     return bool(read(sheet, Route(place)))

@@ -227,7 +227,7 @@ def _holders(sheet: Sheet, holder: Element) -> Iterator[tuple[Element, str]]:
         kind = sheet.cache.get(element)
         if kind is None:
             kind = sheet.cache[element] = _is_one_value(sheet, element)
-        if kind or element.tag == "p":
+        if kind or (element.tag == "p" and sheet.stops.isdisjoint(element.descendants)):
             yield element, "whole"
         if element == sheet.root or not (kind or element.tag in INLINE or element.tag == "p"):
             return

@@ -96,13 +96,12 @@ def _repeats(
         # Two labels are two fields, even if they have agreed so far.
         is_title = other.name == "title" and column.fill == other.fill
         return is_title and all(own == theirs for own, theirs in pairs)
-    if column.route.place == other.route.place and other.is_list > column.is_list:
-        return False  # A slot of the list that holds one kind of value.
+    if other.is_list > column.is_list:
+        return all(own == theirs for own, theirs in pairs)  # Else it is a slot of the list.
     if all(own == theirs[: len(own)] for own, theirs in pairs):
         return True
-    if other.is_list and not column.sureness and all(own[0] in theirs for own, theirs in pairs):
-        return True
-    # The same value within fixed words, as in "Reviews of <title>".
+    # The same value within fixed words, as in "More like <title>".
     frames = {own[0].replace(theirs[0], "\0") for own, theirs in pairs}
     is_framed = len(frames) == 1 and "\0" in frames.pop() and len(pairs) > 2 and other.length > 3
-    return is_framed and not is_labelled and not column.holders[0].closest("h1,title")
+    is_headline = column.holders[0].tag == "title" or column.title_evidence > 0.5
+    return is_framed and not (is_labelled or is_headline or column.is_formed)

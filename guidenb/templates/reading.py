@@ -37,11 +37,15 @@ class Reader:
         return sheet_of(document, page, self.labels)
 
     def accepts(self, sheet: Sheet) -> bool:
+        if self.records and self.is_listing:
+            # The records themselves outlast a redesign, and the landmarks an empty list.
+            has_landmarks = self.landmarks.routes or self.landmarks.markup
+            return bool(has_landmarks and self.landmarks.are_on(sheet)) or self.records.are_on(
+                sheet
+            )
         if self.landmarks.are_on(sheet):
             return True
-        # After a redesign little else is left, but the fields or the records themselves are.
-        if self.records and self.is_listing:
-            return self.records.are_on(sheet)
+        # After a redesign little else is left, but the fields' own labels are.
         found = sum(field.value(sheet) is not None for field in self._labelled)
         return found >= max(2, 0.6 * len(self._labelled))
 

@@ -59,8 +59,10 @@ class Listing:
 
     def singles_out_a_record(self, column: Column) -> bool:
         """Whether the column is one record's value, which says nothing of the page."""
-        is_long = self.is_main and self.per_page >= 4
-        return is_long and not column.is_list and not column.is_named and self.holds(column)
+        if column.sureness and column.survey.twin_count(column.route.place) < 2:
+            return False
+        is_single = not (column.is_list or column.is_named or column.in_title > 0.2)
+        return self.is_main and self.per_page >= 4 and is_single and self.holds(column)
 
     def discovered(self, limit: int | None) -> dict[str, Any] | None:
         """The stored form of the records, with every field that they have."""
@@ -122,7 +124,7 @@ def find_listing(survey: Survey, columns: Sequence[Column]) -> Listing | None:
         told = 0
         for weight, run in record_groups(sheet.root)[:30]:
             novelty = fmean(_novelty(survey, member) for member in run[:30])
-            if novelty > 0.3 and not _are_labelled_rows(sheet, run):
+            if novelty > 0.3 and not (_are_labelled_rows(sheet, run) or _is_layout(survey, run)):
                 if selector := _selector_of(survey, sheet, run):
                     weights[selector] += weight * novelty
                 told += 1
@@ -136,6 +138,14 @@ def _novelty(survey: Survey, member: Element) -> float:
     texts = list(member.stripped_strings)
     new = [text for text in texts if survey.pages_with_text[text] <= max(survey.size / 2, 1)]
     return min(2 * sum(map(len, new)) / max(sum(map(len, texts)), 1), 1)
+
+
+def _is_layout(survey: Survey, run: list[Element]) -> bool:
+    """Whether each member has fixed words of its own, as a page's parts have and records lack."""
+    fixed = [set(filter(survey.is_fixed, member.stripped_strings)) for member in run[:30]]
+    counts = Counter(text for texts in fixed for text in texts)
+    own = [sum(counts[text] == 1 and bool(key_of(text)) for text in texts) for texts in fixed]
+    return survey.size > 2 and (2 * sum(map(bool, own)) > len(own) or sum(own) > 2 * len(own))
 
 
 def _are_labelled_rows(page: Sheet, run: list[Element]) -> bool:

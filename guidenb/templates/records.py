@@ -127,6 +127,12 @@ class RecordReader:
 
     def read(self, page: Sheet) -> tuple[list[dict[str, Value]], list[Element]]:
         """The page's records, and the elements that hold them."""
+        if "records" not in page.cache:
+            page.cache["records"] = self._search(page)
+        found: tuple[list[dict[str, Value]], list[Element]] = page.cache["records"]
+        return found
+
+    def _search(self, page: Sheet) -> tuple[list[dict[str, Value]], list[Element]]:
         found = self._read(page, members(page, self.selector), least=0.0)
         # The cards may have been renamed or moved. They are then known by their fields.
         for _, run in () if found[0] else record_groups(page.root)[:5]:
@@ -139,7 +145,7 @@ class RecordReader:
         """Whether the page has records, with their usual fields."""
         records, _ = self.read(page)
         filled = [record[name] is not None for record in records for name in self.usual]
-        return self._is_telling and sum(filled) > 0.75 * len(filled)
+        return bool(records) and sum(filled) >= 0.75 * len(filled)
 
     @property
     def _is_telling(self) -> bool:

@@ -145,6 +145,12 @@ class Sheet:
         return self._printed[1]
 
     @cached_property
+    def title(self) -> str:
+        """The `letters` of the page's title."""
+        element = self.root.select_one("title")
+        return letters(element.text[:500]) if element else ""
+
+    @cached_property
     def position(self) -> dict[Node, int]:
         return {node: i for i, node in enumerate(self.nodes)}
 

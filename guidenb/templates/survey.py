@@ -299,6 +299,19 @@ class Survey:
         """Each string that is no label and that not every page prints in such a spot."""
         return list(self._varying())
 
+    @cached_property
+    def spine(self) -> set[str]:
+        """The steps down to the first page's headline: the string that its title repeats."""
+        sheet = self.sheets[0]
+        named = [
+            (bool(holder.closest("h1")), len(key), holder)
+            for node, text in zip(sheet.nodes, sheet.texts, strict=True)
+            if len(text) < 200 and not self.is_fixed(text) and (key := letters(text)) in sheet.title
+            if (holder := parent_of(node)).tag not in ("title", "a")
+        ]
+        best = max(named, key=lambda found: found[:2], default=None)
+        return set(self.selectors.chain(sheet, best[2])) if best else set()
+
     def count_place(self, sheet: Sheet, i: int) -> Place | None:
         """The place of a string that names its own number, as "3 bids" does."""
         text = sheet.texts[i]
