@@ -51,19 +51,36 @@ def train(
 @options.table_format
 @options.encoding
 @options.jobs
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster. Needs -o.")
+@click.option("--output", "-o", "folder", help="The folder where the cluster writes its parts.")
 def predict(
-    model: str, sources: tuple[str, ...], form: str, encoding: str | None, jobs: int | None
+    model: str,
+    sources: tuple[str, ...],
+    form: str,
+    encoding: str | None,
+    jobs: int | None,
+    scheduler: str | None,
+    folder: str | None,
 ) -> None:
     """Write each page's source, label and confidence to standard output.
 
     MODEL is a file from `guidenb train`, or "genres" for the shipped model of page genres.
     """
     from guidenb.classify.unknown import PREDICTION_COLUMNS, prediction_rows
-    from guidenb.cli.running import open_model, pages_of, skip
+    from guidenb.cli.running import open_model, pages_of, say, skip
     from guidenb.output import TableWriter
     from guidenb.pages.mapping import in_batches
 
-    rows = partial(prediction_rows, open_model(model, jobs, needs="predict_proba"))
+    if bool(scheduler) != bool(folder):
+        raise ValueError("--scheduler and -o go together. Without them, redirect the output.")
+    classifier = open_model(model, None if scheduler else jobs, needs="predict_proba")
+    if scheduler and folder:
+        from guidenb.collect.cluster import predict_on_cluster
+
+        settings = {"form": form, "encoding": encoding, "on_error": skip}
+        say(predict_on_cluster(scheduler, sources, classifier, folder, **settings))
+        return
+    rows = partial(prediction_rows, classifier)
     pages = pages_of(sources, encoding)
     table = TableWriter(sys.stdout, PREDICTION_COLUMNS, form)
     # Workers need a batch large enough to share out.

@@ -43,6 +43,7 @@ if TYPE_CHECKING:
 @click.option("--force", is_flag=True, help="Replace the tables of an earlier run.")
 @options.encoding
 @options.jobs
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, writing parts.")
 def extract(
     sources: tuple[str, ...],
     folder: Path,
@@ -55,6 +56,7 @@ def extract(
     force: bool,
     encoding: str | None,
     jobs: int | None,
+    scheduler: str | None,
 ) -> None:
     """Group pages by template, and write one table of fields for each."""
     import guidenb
@@ -75,7 +77,16 @@ def extract(
         guidenb.save(tables, save)
     if patterns:
         click.echo(tables.describe())
-    tables.set_params(n_jobs=jobs)
+    tables.set_params(n_jobs=None if scheduler else jobs)
+    if scheduler:
+        from guidenb.collect.cluster import run_on_cluster
+
+        work = scheduler, sources, tables.extract, tables.columns, folder
+        outcome = run_on_cluster(*work, form=form, encoding=encoding, on_error=skip)
+        say(outcome)
+        if not outcome.rows:
+            raise SystemExit(1)
+        return
     results = in_batches(tables.extract, pages_of(sources, encoding), skip)
     written = write_tables(_reported(results), tables.columns, folder, form)
     for path, count in written.items():

@@ -8,10 +8,12 @@ from pathlib import Path
 
 import joblib
 import pytest
+from click.testing import CliRunner
 from distributed import Client, LocalCluster
 from sklearn.model_selection import GridSearchCV
 
-from guidenb import Collector, GuideTermVectorizer, PageTypeClassifier, read_pages
+from guidenb import Collector, GuideTermVectorizer, PageTypeClassifier, read_pages, save
+from guidenb.cli import main
 from guidenb.collect import cluster
 from guidenb.datasets import make_auction_pages, serve_pages, write_pages
 
@@ -58,6 +60,36 @@ def run(client, data, method, folder, errors):
     return cluster.run_on_cluster(
         address, [data / "warcs"], method, columns, folder, on_error=errors.append
     )
+
+
+def command(line):
+    return CliRunner().invoke(main, line.split(), catch_exceptions=False)
+
+
+@pytest.fixture
+def scheduler(client, data, monkeypatch):
+    monkeypatch.chdir(data)  # Not where the workers started.
+    monkeypatch.setattr(cluster, "_FILES_A_PARTITION", 10)
+    return f"--scheduler {client.scheduler.address}"
+
+
+def test_predict_writes_the_rows_of_one_process(scheduler):
+    save(PageTypeClassifier().fit(PAGES, LABELS), "model.json")
+    alone = command("predict model.json pages warcs")
+    shared = command(f"predict model.json pages warcs {scheduler} -o labels")
+    assert parts("labels", "predictions") == rows(alone.stdout)
+    assert "predictions: 66 rows" in shared.stderr
+    assert len(list(Path("labels").glob("*.csv"))) == 4 + 3
+    assert (shared.exit_code, "picture.html: it is a PNG" in shared.stderr) == (1, True)
+    assert "go together" in command(f"predict model.json pages {scheduler}").stderr
+
+
+def test_extract_writes_the_rows_of_one_process(scheduler):
+    command("extract pages warcs -o alone --save tables.json")
+    command(f"extract pages warcs -o shared --model tables.json {scheduler}")
+    for table in ("template-1", "template-2"):
+        assert len(parts("alone", table)) == 60
+        assert parts("shared", table) == parts("alone", table)
 
 
 def test_the_model_is_sent_once_and_run_on_the_workers(client, data, tmp_path):
