@@ -16,6 +16,7 @@ import numpy as np
 from blocks_data import Divided, Reviewed, read_divided, read_reviewed
 from blocks_labels import cut_examples, edge_examples, main_examples, role_examples, title_examples
 from blocks_network import train_network
+from blocks_variants import variants
 from blocks_words import train_words
 
 from guidenb.blocks.block import ROLES
@@ -30,7 +31,8 @@ def fold(site: str, folds: int, salt: str = "") -> int:
 
 
 def train(divided: Sequence[Divided], reviewed: Sequence[Reviewed]) -> Models:
-    rng, pages = np.random.default_rng(0), [*divided, *reviewed]
+    rng = np.random.default_rng(0)
+    pages = [*divided, *reviewed, *variants(reviewed, rng)]
     # The networks learn from the word scores of sites that those scores were not fitted on.
     folds = np.array([fold(page.site, INNER_FOLDS) for page in reviewed])
     *versions, models = train_words(reviewed, [folds != n for n in range(INNER_FOLDS + 1)])
@@ -50,7 +52,7 @@ def train(divided: Sequence[Divided], reviewed: Sequence[Reviewed]) -> Models:
         reading.models = models
         starts = np.flatnonzero(reading.titles_and_cuts()[1])
         parts.append(Parts(reading.leaves, starts, reading.wording))
-    models["main"] = train_network(list(map(main_examples, pages, parts)), members=2, units=64)
+    models["main"] = train_network(list(map(main_examples, pages, parts)), members=3, units=48)
     roles = [role_examples(*pair, rng) for pair in zip(pages, parts, strict=True)]
     models["role"] = train_network(
         roles, outputs=len(ROLES) - 1, dropout=0.1, rate=0.004, decay=0.2

@@ -45,6 +45,7 @@ class Reviewed:
     words: np.ndarray  # How many words each leaf has,
     main: np.ndarray  # how many of them are main content,
     wanted: int  # and how many the main content has.
+    hints: np.ndarray  # The hints round each leaf, which stay when `plainer` takes its names.
 
 
 def words(text: str) -> list[str]:
@@ -91,6 +92,7 @@ def read_reviewed(data: Path) -> Iterator[Reviewed]:
                 counts,
                 _main_words(found, main),
                 len(words(main)),
+                leaves.hints,
             )
 
 

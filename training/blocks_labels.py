@@ -11,8 +11,7 @@ from blocks_network import Examples, weighted
 
 from guidenb.blocks.arrays import earlier, later, latest
 from guidenb.blocks.block import ROLES
-from guidenb.blocks.hints import hint_bit, tag_bit
-from guidenb.blocks.layout import Look
+from guidenb.blocks.hints import hint_bit
 from guidenb.blocks.leaves import LONG, Leaves
 from guidenb.blocks.roles import Parts
 from guidenb.blocks.shipped import Reading
@@ -57,20 +56,8 @@ def people_titles(page: Divided) -> np.ndarray:
 
 
 def marked_titles(leaves: Leaves) -> np.ndarray:
-    """Headings, and short lines that stand out over plain text as headings do. None is a link."""
-    beside = later(leaves.same_tag & (leaves.kind & tag_bit("cell") > 0) & (leaves.up == 1))
-    return leaves.plain_heading | (
-        leaves.stands_out
-        & ~later(leaves.stands_out | leaves.heading, True)
-        & ~earlier(leaves.plain_heading | leaves.stands_out & leaves.set_alike)
-        & (leaves.width > 2)
-        & (leaves.width < 70)
-        & ~np.isin(leaves.ending, (1, 4))
-        & (leaves.layout.look_any & (Look.LINK | Look.CONTROL) == 0)
-        & (leaves.kinds & tag_bit("item") == 0)
-        & ~beside
-        & (later(leaves.up) <= leaves.down.clip(1))
-    )
+    """Headings that are no links, and lines that are set as such."""
+    return leaves.plain_heading | leaves.set_as_heading()
 
 
 def title_examples(page: Divided | Reviewed, rng: np.random.Generator) -> Examples:
@@ -81,7 +68,7 @@ def title_examples(page: Divided | Reviewed, rng: np.random.Generator) -> Exampl
         titles |= people_titles(page)
         weights *= page.block >= 0
     else:
-        weights *= (leaves.stands_out | leaves.heading) & (rng.random(leaves.count) < 0.25)
+        weights *= titles & (rng.random(leaves.count) < np.where(leaves.heading, 0.1, 1))
     return weighted(leaves.title_features(), titles, weights)
 
 
@@ -155,13 +142,13 @@ def role_examples(page: Divided | Reviewed, parts: Parts, rng: np.random.Generat
         roles = people_roles(page, starts)
         weights = ((page.block[starts] >= 0) & (roles != "main")) * 3.0
     else:
-        roles = hinted_roles(parts)
+        roles = hinted_roles(page.hints, parts)
         rest = np.add.reduceat(page.main - MOSTLY * page.words, starts) < 0
         weights = rest * (rng.random(len(starts)) < 20 / len(starts)) * 1.0
     return weighted(parts.features, roles == np.array(ROLES[1:])[:, None], weights)
 
 
-def hinted_roles(parts: Parts) -> np.ndarray:
+def hinted_roles(hints: np.ndarray, parts: Parts) -> np.ndarray:
     # A name round the headline too, such as "has-sidebar", describes the whole page.
-    hints = parts.leaves.hints[parts.starts] & ~parts.leaves.hints[parts.headline]
+    hints = hints[parts.starts] & ~hints[parts.headline]
     return np.select([hints & hint_bit(hint) > 0 for hint in HINTED], [*HINTED.values()], "other")

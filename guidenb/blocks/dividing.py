@@ -104,7 +104,8 @@ def _title(division: Division, start: int, stop: int) -> str | None:
     leaves, end = division.reading.leaves, start + 1
     while end < stop and leaves.in_heading[end]:
         end += 1
-    return " ".join(leaves.layout.texts[start:end])
+    title = " ".join(leaves.layout.texts[start:end])
+    return title.rstrip("¶ ") or title  # The mark is a link to the heading itself.
 
 
 def _parents(division: Division, starts: list[int], roles: list[str]) -> list[int | None]:
@@ -112,11 +113,11 @@ def _parents(division: Division, starts: list[int], roles: list[str]) -> list[in
     leaves = division.reading.leaves
     layout = leaves.layout
     parents: list[int | None] = []
-    # The titles still in force, as (block, rank, the leaf where its element ends). The main content
-    # and the rest have their own, so that a footer is not put under the last section.
-    in_force: dict[bool, list[tuple[int, int, int]]] = {True: [], False: []}
+    # The titles still in force, as (block, rank, the leaf where its element ends). Each role has
+    # its own, so that a footer is not put under the last section.
+    in_force: dict[str, list[tuple[int, int, int]]] = {role: [] for role in ROLES}
     for index, (start, role) in enumerate(zip(starts, roles, strict=True)):
-        titles, box = in_force[role == "main"], layout.box[start]
+        titles, box = in_force[role], layout.box[start]
         titled, tag = division.titles[start], layout.tags[box]
         rank = HEADINGS.index(tag) if tag in HEADINGS else len(HEADINGS)
         rank = rank if titled else len(HEADINGS) + 1

@@ -113,11 +113,11 @@ def find_labels(layout: Layout, labels: Iterable[Label]) -> Iterator[Found]:
         start, stop, title = edges[best], edges[position], None
         if heading := _squashed(label.get("title") or ""):
             starts = (n for n in range(start, stop) if page.startswith(heading, offsets[n]))
-            title = next((n for n in starts if offsets[n] + len(heading) in edges), None)
+            title = next(starts, None)
             if title is None:
                 raise ValueError(
-                    f"the title {label['title']!r} is not a line of its block, which starts "
-                    f"{layout.texts[start][:60]!r}. Give a whole line of the block's text."
+                    f"the title {label['title']!r} starts no line of its block, which begins "
+                    f"{layout.texts[start][:60]!r}. Give a line of the block's text."
                 )
         yield Found(label, start, stop, title)
 

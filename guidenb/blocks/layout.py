@@ -197,6 +197,7 @@ def lay_out(document: Document) -> Layout:
                 after_spaced = spaced
             if len(trail_boxes) == len(trail):
                 stops[trail_boxes.pop()] = len(texts)
+                marks[BREAK] = 0  # A <br> at the end of a box parts nothing.
             trail.pop()
 
     if body := document.select_one("body"):
@@ -204,7 +205,8 @@ def lay_out(document: Document) -> Layout:
         read(body, 0, 1)
         end_leaf(1)
         stops[:1] = [len(texts)] * bool(texts)
-    del read  # It refers to itself, which would keep the tree until the next garbage collection.
+    # `read` refers to itself, which would keep the tree until the next garbage collection.
+    read = None  # type: ignore[assignment]
 
     leaf_table = np.array(leaves, dtype=np.intp).reshape(-1, 7)
     parent, depth, start = np.array(boxes, dtype=np.intp).reshape(-1, 3).T

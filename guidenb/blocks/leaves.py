@@ -60,6 +60,9 @@ class Leaves:
         self.heading = (self.kinds & HEADING > 0) & (self.kind & tag_bit("p", "item") == 0)
         self.in_heading = self.heading & (box == earlier(box, -1))  # A line after its first.
         self.plain_heading = self.heading & ~self.in_heading & (self.link_width * 2 < self.width)
+        # A small heading right under another is its subtitle or byline.
+        subtitle = (self.kind & tag_bit("h4") > 0) & earlier(self.heading)
+        self.section_heading = self.plain_heading & ~subtitle
 
         # The gap before each leaf: the outermost boxes that close and open there, and their parent.
         # A leaf that lies directly in that parent has -1 for its box.
@@ -82,21 +85,83 @@ class Leaves:
         boxed = (self.opens >= 0) & (self.closes >= 0)
         self.same_tag = boxed & (self.box_tag[self.opens] == self.box_tag[self.closes])
         self.same_class = boxed & (self.box_class[self.opens] == self.box_class[self.closes])
-        # Whether a leaf is set like the one before it.
-        setting = self.box_tag[box] << 16 | layout.look_all & ~int(Look.JUMP)
-        self.set_alike = setting == earlier(setting, -1)
-        self.stands_out = (
+        # Leaves that only a <br> parts are lines of one paragraph.
+        self.next_line = (self.opens < 0) & (self.closes < 0)
+        self.all_link = layout.look_all & Look.LINK > 0
+        self.stands_out = (self.width < LONG) & (
             (layout.look_all & (Look.BOLD | Look.LARGE) > 0)
             | (self.own_hints & hint_bit("title") > 0)
             | (self.kind & tag_bit("label") > 0)
             | np.array([text[0] in _TITLE_MARKS for text in texts])
         )
+        paragraph = np.cumsum(~self.next_line | self.stands_out | earlier(self.stands_out))
+        unlinked = np.bincount(paragraph, self.width * ~self.all_link)
+        self.paragraph_width = np.minimum(unlinked, LONG)[paragraph]
+        self.prose = self.paragraph_width == LONG
+        # Whether a leaf is set like the one before it. Prose is prose, in whatever type.
+        setting = self.box_tag[box] << 16 | (layout.look_all & ~int(Look.JUMP)) * ~self.prose
+        self.set_alike = setting == earlier(setting, -1)
+        self.continues, self.in_data = self._continuity()
+
+    def _continuity(self) -> tuple[Flags, Flags]:
+        """Whether each leaf is more of the same as the one before, and whether it is a datum."""
+        layout, places = self.layout, np.arange(self.count)
+        kind = np.append(self.box_kind, 0)[self.opens]
+
+        def between_singles(joined: Flags) -> Flags:
+            """Whether the box on each side of the gap holds only leaves that are `joined`."""
+            part = np.cumsum(~joined)
+            single: Flags = (part[self.right_stop - 1] == part) & (
+                part[self.left_start] == part[places - 1]
+            )
+            return single
+
+        like = self.same_class | self.same_tag & self.prose & earlier(self.prose)
+        joined = self.next_line | between_singles(self.next_line) & (
+            like & (kind & tag_bit("p") > 0)
+            | self.same_class & self.set_alike & (self.up == 1) & (self.down == 1)
+        )
+        joined |= between_singles(joined) & self.same_tag & (kind & tag_bit("item") > 0)
+        # A row of data has several cells, and no prose or further structure in them.
+        cell = kind & tag_bit("cell") > 0
+        others, cells = np.cumsum(~cell & ~self.next_line | self.prose), np.cumsum(cell)
+        first, last = layout.start, layout.stop - 1
+        rows = (others[last] == others[first]) & (cells[last] > cells[first]) & ~self.prose[first]
+        rows &= self.box_kind & tag_bit("row") > 0
+        edges = np.bincount(first[rows], minlength=self.count + 1)
+        in_data = np.cumsum(edges - np.bincount(last[rows] + 1, minlength=self.count + 1))[:-1] > 0
+        one_table = (kind & tag_bit("row", "cell") > 0) | (kind & tag_bit("table") > 0) & (
+            self.box_kind[self.common] & tag_bit("table") > 0
+        )
+        joined |= in_data & earlier(in_data) & one_table
+        return joined & (layout.before[:, RULE] == 0), in_data
 
     def may_be_title(self) -> Flags:
-        """Titles are headings or short text, and have something after them."""
-        possible: Flags = (self.heading | (self.width < LONG)) & ~self.in_heading
+        """A title is short or a heading, is followed by text, and is not one of a run of its like."""
+        alike = self.continues & self.set_alike & ~self.stands_out
+        whole_item = (self.kind & tag_bit("item") > 0) & (later(self.up) > 0)
+        sentence = (self.ending == 1) & ~self.stands_out
+        control = self.layout.look_any & Look.CONTROL > 0
+        short = (self.width < LONG) & ~(self.in_data | alike | whole_item | sentence | control)
+        possible: Flags = (self.heading | short) & ~self.in_heading
         possible[-1] = False
         return possible
+
+    def set_as_heading(self) -> Flags:
+        """Short lines that stand out over plain text, in place of a heading element."""
+        after_blank = (self.layout.before[:, BREAK] > 1) | (np.arange(self.count) == 0)
+        found: Flags = (
+            self.stands_out
+            & (later(self.prose) | after_blank & later(self.next_line))
+            & ~later(self.stands_out | self.heading, True)
+            & ~earlier(self.heading | self.stands_out)
+            & (self.width < 70)
+            & ~np.isin(self.ending, (1, 4))
+            & (self.layout.look_any & (Look.LINK | Look.CONTROL) == 0)
+            & (self.kinds & tag_bit("item") == 0)
+            & (later(self.up) <= self.down.clip(1))
+        )
+        return found
 
     def title_features(self) -> Floats:
         """A row for each feature and a column for each leaf."""
@@ -104,7 +169,8 @@ class Leaves:
         outer = layout.parent[layout.box]
         own = table(
             self.width,
-            self.link_width / self.width,
+            self.all_link,
+            self.link_width > 0,
             self.ending == 1,
             self.heading,
             self.stands_out,
@@ -124,7 +190,9 @@ class Leaves:
         return table(
             own,
             later(own),
-            earlier(own),
+            # Of the leaf before, only what another paragraph or item put after it would share.
+            earlier(table(self.heading, self.stands_out, self.all_link, bits(self.kind >> 5, 3))),
+            self.set_as_heading(),
             bits(self.kind, len(TAG_KINDS)),
             bits(self.own_hints | self.box_hints[outer], len(HINTS)),
             bits(layout.look_all >> 6, len(Look) - 6),

@@ -2,7 +2,7 @@
 
 from guidenb.blocks.layout import BLOCK_TAGS, HEADINGS
 from guidenb.pages.page import Page
-from guidenb.pages.parsing import Document, Element, parse
+from guidenb.pages.parsing import Document, Element, Text, parse
 from guidenb.pages.sanitising import sanitise
 
 _TABLE_PARTS = ("thead", "tbody", "tfoot", "tr", "td", "th", "caption")
@@ -15,7 +15,8 @@ def to_markdown(html: str, title: str | None, base: str) -> str:
     safe = sanitise(parse(Page(f"<body>{html}")), base, remote=True)
     document = parse(Page(f"<body>{safe}"))
     for table in document.select("table"):
-        if table.select_one(_NOT_IN_A_CELL) or not table.select_one("tr + tr, thead + tbody"):
+        grid = table.select_one("tr + tr, thead + tbody") and table.select_one("tr > * + *")
+        if table.select_one(_NOT_IN_A_CELL) or not grid:
             _unframe(table)
     if title and not document.select_one(",".join(HEADINGS)):
         _make_heading(document, title)
@@ -31,10 +32,13 @@ def _unframe(part: Element) -> None:
 
 def _make_heading(document: Document, title: str) -> None:
     wanted = "".join(title.split())
-    first = next((node for node in document.xpath_iter("//text()") if _squashed(node)), None)
+    texts = (node for node in document.descendants if isinstance(node, Text))
+    first = next((text for text in texts if text.data.strip()), document)
     holder = None
-    for element in getattr(first, "ancestors", ()):
-        if element.tag in ("body", "li", *_TABLE_PARTS) or len(_squashed(element)) > len(wanted):
+    for element in first.ancestors:
+        if not isinstance(element, Element) or element.tag in ("body", "li", *_TABLE_PARTS):
+            break
+        if len(_squashed(element)) > len(wanted):
             break
         holder = element
         if element.tag in BLOCK_TAGS:
@@ -43,8 +47,11 @@ def _make_heading(document: Document, title: str) -> None:
         if holder.tag in ("p", "div", "b", "strong", "font", "span"):
             holder.tag = "h2"
         else:
-            holder.wrap(Element("h2"))
+            holder = holder.wrap(Element("h2"))
+        holder.strip_tags("b,strong")
+        if isinstance(after := holder.next_sibling, Element) and after.tag == "br":
+            after.extract()
 
 
-def _squashed(node: object) -> str:
-    return "".join(getattr(node, "text", str(node)).split())
+def _squashed(element: Element) -> str:
+    return "".join(element.text.split())

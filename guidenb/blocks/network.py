@@ -10,7 +10,7 @@ _COLUMNS_AT_ONCE = 2048
 
 
 def squeeze(features: Floats) -> Floats:
-    """Counts and lengths on a scale that is nearly logarithmic, and small values much as they are."""
+    """Bring large counts and lengths down to a small range, as a logarithm would."""
     squeezed: Floats = features / np.sqrt(1 + np.abs(features))
     squeezed /= np.sqrt(1 + np.abs(squeezed))
     return squeezed

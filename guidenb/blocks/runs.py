@@ -19,7 +19,7 @@ from guidenb.blocks.arrays import (
     running,
     table,
 )
-from guidenb.blocks.hints import HINTS, TAG_KINDS, hint_bit, tag_bit
+from guidenb.blocks.hints import HINTS, TAG_KINDS, hint_bit
 from guidenb.blocks.layout import BREAK, FIELD, IMAGE, RULE, Look
 from guidenb.blocks.leaves import LONG, Leaves
 from guidenb.blocks.wording import MARKUP, WORDS
@@ -31,7 +31,7 @@ class Runs:
     def __init__(self, leaves: Leaves, titles: Flags) -> None:
         self.leaves = leaves
         starts = (
-            ~_continues(leaves)
+            ~leaves.continues
             | titles
             | earlier(titles)
             | (leaves.heading != earlier(leaves.heading))
@@ -60,7 +60,7 @@ class Runs:
         """A row for each feature, and a column for the gap before each run."""
         leaves, layout, first = self.leaves, self.leaves.layout, self.first
         opens, closes, common = leaves.opens[first], leaves.closes[first], leaves.common[first]
-        plain, linked = self.most(leaves.plain_width), self.most(leaves.link_width)
+        plain, linked = self.most(leaves.paragraph_width), self.most(leaves.link_width)
         all_link = layout.look_all[first] & Look.LINK > 0
         before = layout.before[first]
         own = table(
@@ -153,30 +153,3 @@ class Runs:
             bits((leaves.box_hints[common] | leaves.box_hints[outer]) >> 8, len(HINTS) - 8),
             (hints ^ hints_before) & hint_bit("header", "nav", "footer", "side", "form") > 0,
         )
-
-
-def _continues(leaves: Leaves) -> Flags:
-    """Whether each leaf is more of the same as the one before it."""
-    layout = leaves.layout
-    kinds = np.append(leaves.box_kind, 0)
-    kind = kinds[leaves.opens]
-    places = np.arange(leaves.count)
-    lines = (leaves.opens < 0) & (leaves.closes < 0)
-    # A paragraph or item counts as single however many lines <br> breaks it into.
-    breaks = np.cumsum(~lines)
-    single = (breaks[leaves.right_stop - 1] == breaks) & (
-        breaks[leaves.left_start] == breaks[places - 1]
-    )
-    items = leaves.same_tag & (kind & tag_bit("item") > 0)
-    siblings = single & (items | leaves.same_class & (kind & tag_bit("p") > 0))
-    alone = (leaves.right_stop == places + 1) & (leaves.left_start == places - 1)
-    siblings |= (
-        alone & leaves.same_class & leaves.set_alike & (leaves.up == leaves.down) & (leaves.up == 1)
-    )
-    # A row of data has one leaf in each of its cells.
-    cell = kind & tag_bit("cell") > 0
-    others = np.cumsum(~cell)
-    flat = (others[layout.stop - 1] == others[layout.start]) & (layout.stop - layout.start > 1)
-    flat = np.append(flat & (leaves.box_kind & tag_bit("row") > 0), False)
-    data = cell & flat[leaves.common] | flat[leaves.opens] & flat[leaves.closes]
-    return (lines | siblings | data) & (layout.before[:, RULE] == 0)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from guidenb.blocks.arrays import Flags, Floats, Ints, earlier, probability
-from guidenb.blocks.leaves import Leaves
+from guidenb.blocks.arrays import Flags, Floats, Ints, earlier, later, probability
+from guidenb.blocks.leaves import LONG, Leaves
 from guidenb.blocks.network import log_odds
 from guidenb.blocks.roles import Parts, choose_main
 from guidenb.blocks.runs import Runs
@@ -18,10 +18,11 @@ Models = dict[str, dict[str, Any]]
 
 FILE = Path(__file__).with_name("models.npz")
 # The least log-odds for a leaf to start a run, to be the title of a block that starts with it, and
-# to start a block whatever the structure says.
+# to start a block itself.
 MAYBE_TITLE, TITLE, SURE_TITLE = -2.0, 0.0, 2.0
-# The least log-odds for a cut as people make them, and for one at an edge of the main content.
-CUT, EDGE = -0.15, -1.1
+# The least log-odds for a cut as people make them, for one at a title, and for one
+# at an edge of the main content.
+CUT, CUT_AT_TITLE, EDGE = 0.0, -2.5, -1.1
 
 
 @cache
@@ -55,24 +56,30 @@ class Reading:
 
     def titles_and_cuts(self) -> tuple[Flags, Flags]:
         """Whether each leaf is a title, and whether a block starts there."""
-        leaves, titles = self.leaves, self.sure_titles
+        leaves = self.leaves
         runs, features = self.gaps()
-        cut, edge = (
-            runs.evened(log_odds(self.models[name], features)[0]) for name in ("cut", "edge")
-        )
-        cuts = np.zeros(leaves.count, dtype=bool)
-        cuts[runs.first] = (cut > CUT) | (edge > EDGE)
-        # A title is joined with what follows it, unless the box that it opens ends first.
-        cuts &= (
-            ~(earlier(titles) & (leaves.up <= earlier(leaves.down).clip(1))) & ~leaves.in_heading
-        )
-        cuts |= titles
+        cut, edge = np.full((2, leaves.count), -np.inf)
+        cut[runs.first] = runs.evened(log_odds(self.models["cut"], features)[0])
+        edge[runs.first] = runs.evened(log_odds(self.models["edge"], features)[0])
+        # Other titles than headings start a block unless the structure is much against it.
+        starting = leaves.section_heading | self.sure_titles & (cut > CUT_AT_TITLE)
+        cuts = (starting | (cut > CUT) | (edge > EDGE)) & ~leaves.in_heading
         cuts[0] = True
-        return titles | cuts & (leaves.heading | (self.title_scores > TITLE)), cuts
+        titles = cuts & (leaves.heading | (self.title_scores > TITLE))
+        # A title is joined with what follows it, unless the box that it opens ends first.
+        follows = earlier(titles | leaves.in_heading) & (leaves.up <= earlier(leaves.down).clip(1))
+        cuts &= ~follows | starting
+        # Without a heading element, a line with nothing under it is no title.
+        return titles & cuts & (leaves.heading | ~later(cuts, True)), cuts
 
     def roles(self, starts: Ints) -> Ints:
         """The role of each block, as a position in `ROLES`."""
         parts = Parts(self.leaves, starts, self.wording)
         chance = probability(log_odds(self.models["main"], parts.features)[0])
         others = log_odds(self.models["role"], parts.features).argmax(axis=0) + 1
-        return np.where(choose_main(chance, parts.size), 0, others)
+        main = choose_main(chance, parts.size)
+        # A headline has too few words to sway the F1, but readers expect it over its text.
+        headline = parts.of_leaf[parts.headline]
+        if self.leaves.heading[parts.headline] and parts.size[headline] < 2 * LONG:
+            main[headline] |= main[headline + 1 : headline + 2].any()
+        return np.where(main, 0, others)

@@ -30,6 +30,7 @@ _STYLE = """
 body { font: 15px/1.4 sans-serif; margin: 8px; overflow-wrap: break-word }
 img, select, textarea { max-width: 100% !important }
 img:not([src]) { width: auto !important; height: auto !important; color: #777; font-size: 12px }
+ul, ol { padding-left: 24px !important }
 pre { white-space: pre-wrap }
 [data-block] {
   outline: 2px solid var(--role) !important; outline-offset: -2px;
@@ -38,8 +39,8 @@ pre { white-space: pre-wrap }
 span[data-block] { display: flow-root; margin: 4px 0; padding: 2px 6px 4px !important }
 [data-name]::before {
   content: attr(data-name); display: block; width: fit-content; max-width: 100%; padding: 1px 6px;
-  font: bold 12px/1.4 sans-serif !important; text-transform: none !important; float: none !important;
-  color: white; background: var(--role)
+  font: bold 12px/1.4 sans-serif !important; text-transform: none !important;
+  float: none !important; color: white; background: var(--role)
 }
 """ + "".join(f"[data-role={role}] {{ --role: {colour} }}\n" for role, colour in _COLOURS.items())
 

@@ -1,6 +1,7 @@
 """Markup that is safe to show: no script, no handler and, unless asked for, nothing remote."""
 
 from collections.abc import Iterable
+from copy import copy
 from functools import partial
 
 from turbohtml.clean import OnDisallowed, Policy, sanitize
@@ -64,7 +65,21 @@ def sanitise(
         attribute_filter=partial(_with_safe_url, base, remote),
         add_link_rel=frozenset(("noopener", "noreferrer")),
     )
-    return sanitize(node, policy)
+    return sanitize(_steady(node, policy.tags), policy)
+
+
+def _steady(node: Node, tags: frozenset[str]) -> str:
+    """The markup of `node`, with only `tags`, and nested as a parser would nest it again.
+
+    The sanitiser writes an element that would move when parsed again as visible text. Old pages
+    have many, such as a table in a paragraph.
+    """
+    node = copy(node).remove(",".join(_DROPPED - tags))
+    node.strip_tags(f":not({','.join(tags)})")
+    for selector, tag in ((":is(p, select):has(table), form form", "div"), ("a a", "span")):
+        for element in node.select(selector):
+            element.tag = tag
+    return node.inner_html
 
 
 def content_policy(remote: bool = False) -> str:

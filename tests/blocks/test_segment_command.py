@@ -1,0 +1,65 @@
+"""`guidenb segment`."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+
+import guidenb
+from guidenb.cli import main
+
+PROSE = "Our shop sells tea from many lands, and has done so for forty years. " * 2
+PAGE = f"<nav><a href=/>Home</a></nav><h1>緑茶</h1><p>{PROSE}\x1b[2J</p><footer>© Shop</footer>"
+
+
+@pytest.fixture(autouse=True)
+def pages(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in "ab":
+        (tmp_path / f"{name}.html").write_text(PAGE, encoding="utf-8")
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, ["segment", *arguments])
+
+
+def rows(*arguments):
+    return [json.loads(line) for line in run(*arguments).stdout.splitlines()]
+
+
+def test_json_lines_have_a_line_for_each_block():
+    assert [(row["source"], row["role"], row["title"]) for row in rows("a.html")] == [
+        ("a.html", "navigation", None),
+        ("a.html", "main", "緑茶"),
+        ("a.html", "footer", None),
+    ]
+
+
+def test_the_main_content_as_markdown():
+    output = run("a.html", "b.html", "--main", "--format", "markdown").stdout
+    assert [part.split("\n")[0] for part in output.split("\n\n---\n\n")] == ["# 緑茶"] * 2
+    assert "Home" not in output
+    assert "\x1b" not in output
+
+
+def test_corrected_output_trains_a_model(tmp_path):
+    (tmp_path / "labels.jsonl").write_bytes(
+        run("a.html").stdout_bytes.replace(b'"footer"', b'"advert"')
+    )
+    guidenb.save(guidenb.TitleBlockSegmenter().fit([tmp_path / "a.html"], "labels.jsonl"), "m.json")
+    assert rows("b.html", "--model", "m.json")[-1]["role"] == "advert"
+
+
+def test_html_draws_one_page():
+    assert 'data-name="1 main: 緑茶"' in run("a.html", "--html").stdout
+    several = run("a.html", "b.html", "--html")
+    assert (several.exit_code, several.stdout) == (2, "")
+    assert "one page" in several.stderr
+
+
+def test_a_bad_page_is_reported_and_the_rest_go_on(tmp_path):
+    (tmp_path / "a.html").write_bytes(b"%PDF-1.4")
+    result = run("a.html", "b.html")
+    assert result.exit_code == 1
+    assert "a.html: it is a PDF" in result.stderr
+    assert len(result.stdout.splitlines()) == 3

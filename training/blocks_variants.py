@@ -1,0 +1,78 @@
+"""Generated variants of the reviewed pages, which are all modern, whole and mostly English.
+
+Without these, the models take the last block of any page for its footer, and lean on class names
+and words that older and foreign pages lack.
+"""
+
+import codecs
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from blocks_data import Reviewed
+
+from guidenb.blocks.layout import HEADINGS, Look
+from guidenb.blocks.leaves import Leaves
+
+LANDMARKS = ("article", "aside", "figure", "footer", "header", "main", "nav", "section")
+SHARE = 0.15  # Of the pages, for each kind of variant.
+
+
+def variants(pages: Sequence[Reviewed], rng: np.random.Generator) -> Iterator[Reviewed]:
+    for page in pages:
+        if rng.random() < SHARE:
+            yield plainer(page, rng)
+        if rng.random() < SHARE and (part := content_only(page)):
+            yield plainer(part, rng) if rng.random() < 0.6 else part
+
+
+def plainer(page: Reviewed, rng: np.random.Generator) -> Reviewed:
+    """With no names or landmarks; by chance also with bold lines for headings, or unknown words."""
+    layout = page.leaves.layout
+    unknown_words, no_headings = rng.random(2) < 0.5
+    renamed = dict.fromkeys(LANDMARKS, "div") | dict.fromkeys(HEADINGS if no_headings else (), "p")
+    bold = (page.leaves.heading & no_headings) * int(Look.BOLD)
+    title, *texts = (
+        codecs.encode(text, "rot13") if unknown_words else text
+        for text in (layout.page_title, *layout.texts)
+    )
+    layout = replace(
+        layout,
+        texts=texts,
+        page_title=title,
+        tags=[renamed.get(tag, tag) for tag in layout.tags],
+        names=["# "] * len(layout.names),
+        inline_names=[""] * len(texts),
+        look_all=layout.look_all | bold,
+        look_any=layout.look_any | bold,
+    )
+    return replace(page, leaves=Leaves(layout))
+
+
+def content_only(page: Reviewed) -> Reviewed | None:
+    """The box that is nearest to being the main content, as the body of a page."""
+    layout = page.leaves.layout
+    main, words = (np.append(0, np.cumsum(counts)) for counts in (page.main, page.words))
+    main, words = (sums[layout.stop] - sums[layout.start] for sums in (main, words))
+    body = int((main / (words + page.main.sum() + 1)).argmax())
+    if main[body] < max(0.8 * words[body], 1):
+        return None
+    start, stop = layout.start[body], layout.stop[body]
+    inside = (layout.start >= start) & (layout.stop <= stop)
+    boxes, kept = slice(body, np.flatnonzero(inside)[-1] + 1), slice(start, stop)
+    layout = replace(
+        layout,
+        **{
+            name: getattr(layout, name)[kept]
+            for name in ("texts", "link_texts", "look_all", "look_any", "before", "inline_names")
+        },
+        box=(layout.box[kept] - body).clip(0),
+        tags=["body", *layout.tags[boxes][1:]],
+        names=layout.names[boxes],
+        parent=(layout.parent[boxes] - body).clip(0),
+        depth=layout.depth[boxes] - layout.depth[body],
+        start=layout.start[boxes] - start,
+        stop=layout.stop[boxes] - start,
+    )
+    counts = {name: getattr(page, name)[kept] for name in ("words", "main", "hints")}
+    return replace(page, leaves=Leaves(layout), wanted=round(main[body]), **counts)
