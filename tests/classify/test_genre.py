@@ -44,7 +44,8 @@ EXAMPLES = {
         "<h1>API reference - Documentation</h1>"
         + repeated(
             "<section><h2>open{n}()</h2><p>Returns a file object. See the <code>mode</code> "
-            "parameter for the default value.</p><pre><code>f = open{n}(path)</code></pre></section>",
+            "parameter for the default value.</p><pre><code>f = open{n}(path)</code></pre>"
+            "</section>",
             8,
         ),
     ),
