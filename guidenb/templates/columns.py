@@ -89,6 +89,8 @@ class Column:
         self.fill = len(self.firsts) / survey.size
         self.is_list = route.nth is None
         self.is_passage = self.is_list and route.take == "whole" and not route.place.side
+        if self.is_passage:
+            self.values = [(" ".join(texts),) if texts else () for texts in self.values]
         self.is_text = route.take[0] != "@"
 
     @property
@@ -146,12 +148,13 @@ class Column:
     @property
     def stands_out(self) -> bool:
         """Whether it is a field in its own right, though it stands within a passage."""
-        if self.is_formed or (self.length < PROSE and (self.is_named or self.in_title > 0.1)):
+        if self.length < PROSE and (self.is_named or self.in_title > 0.1):
             return True
+        if fmean(bool(_SENTENCE.search(item.text)) for item in self.firsts) > 0.5:
+            return False
         pairs = zip(self.sheets, self.positions, strict=True)
         own_line = fmean(_has_own_line(sheet, i) for sheet, i in pairs) > 0.7
-        sentences = fmean(bool(_SENTENCE.search(item.text)) for item in self.firsts)
-        return self.length < 100 and self.fill > 0.7 and own_line and sentences < 0.5
+        return self.is_formed or (self.length < 100 and self.fill > 0.7 and own_line)
 
     @cached_property
     def steadiness(self) -> float:
@@ -193,6 +196,9 @@ class Column:
             return False
         if self.is_formed and self.fill >= 0.4:
             return False
+        chains = map(self.survey.selectors.chain, self.sheets, self.holders)
+        if route.nth and _agreement(chain[-3:] for chain in chains) < 0.7:
+            return True
         is_counted = route.nth or re.search(r"type\((?!1\))", route.place.selector)
         is_wordy = self.length > 100 or (self.is_linked and self.rivals > 4)
         return self.fill < 0.6 or bool(is_counted and is_wordy)
@@ -281,7 +287,10 @@ class Column:
         """Its label, else its heading, `itemprop` or class."""
         place, holder = self.route.place, self.holders[0]
         if self.sureness or place.side == "in":
-            label = place.label.replace("#", "").replace("()", "").strip(" (") or place.label
+            label = (
+                place.label.replace("#", "").replace("(...)", "").replace("()", "").strip(" (")
+                or place.label
+            )
             return f"{place.section} {label}".strip()
         if not self.is_text:
             return "image"

@@ -42,7 +42,11 @@ def _is_new(column: Column, owners: list[list[Column]]) -> bool:
         # One spot under changing labels, such as "Price" and "Sale price", is a field too.
         unlabelled = sum(count for owner, count in shared.items() if not owner.sureness)
         return max(shared.values(), default=0) < len(owners) > 2 * unlabelled
-    return 2 * sum(any(owner in shared for owner in spot) for spot in owners) < len(owners)
+    taken = sum(any(owner in shared for owner in spot) for spot in owners)
+    # A count that lands on one field here and on another there has found no field of its own.
+    if not column.sureness and len({spot[0] for spot in owners if spot and spot[0] in shared}) > 1:
+        return False
+    return 2 * taken < len(owners)
 
 
 def _has_own_slot(column: Column, listed: Column) -> bool:
@@ -79,7 +83,8 @@ def _without_fragments(survey: Survey, columns: list[Column]) -> list[Column]:
         pairs: dict[Column, list[tuple[Item, Item]]] = {}
         for piece in column.firsts:
             for whole, item in wholes.get(piece.first, ()):
-                if len(item.text) > len(piece.text) or whole.is_passage > column.is_passage:
+                is_paragraph = whole.is_passage > column.is_passage and item == piece
+                if is_paragraph or len(item.text) > len(piece.text):
                     pairs.setdefault(whole, []).append((piece, item))
         return (
             (w, p) for w, p in pairs.items() if w != column and 2 * len(p) >= len(column.firsts)

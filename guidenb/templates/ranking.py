@@ -9,6 +9,7 @@ from guidenb.templates.sheet import letters
 from guidenb.templates.survey import MARKED
 
 _LEAST_MERIT = 1.7
+_COMPARED = 80
 
 
 def useful_columns(columns: list[Column], limit: int | None) -> list[Column]:
@@ -39,7 +40,7 @@ def useful_columns(columns: list[Column], limit: int | None) -> list[Column]:
         family = _family(column)
         is_labelled = column.sureness and column.is_first
         merit[column] -= min(families[family] * (0.01 if is_labelled else 0.2), 1.5)
-        merit[column] -= 0.8 * any(_mostly_agree(column, other) for other in better[:100])
+        merit[column] -= 0.8 * any(_mostly_agree(column, other) for other in better[:_COMPARED])
         families[family] += 1
         better.append(column)
     ranked = sorted(columns, key=lambda column: -merit[column])
@@ -48,7 +49,7 @@ def useful_columns(columns: list[Column], limit: int | None) -> list[Column]:
     def tier(column: Column) -> int:
         if column is title and title.title_evidence > 0.3:
             return 0
-        if column.worth < 2.5 or column.holders[0].tag == "title":
+        if column.worth < 2.5 or column.fill < 0.25 or column.holders[0].tag == "title":
             return 3
         return 1 if column.sureness and column.is_first else 2
 
@@ -74,13 +75,20 @@ def _offset(column: Column, title: Column) -> float:
 def _without_duplicates(columns: list[Column]) -> list[Column]:
     kept: list[tuple[Column, list[tuple[str, ...]]]] = []
 
+    by_value: dict[tuple[int, str], list[tuple[Column, list[tuple[str, ...]]]]] = {}
+
     def rank(column: Column) -> tuple[float, ...]:
         return column.fill, column.is_list, column.worth
 
     for column in sorted(columns, key=rank, reverse=True):
         values = [tuple(letters(text[:300]) for text in texts) for texts in column.values]
-        if not any(_repeats(column, values, *other) for other in kept):
+        # Comparing every pair would take too long on a page of thousands of labels.
+        start = next((i, texts[0]) for i, texts in enumerate(values) if texts)
+        rivals = kept[:_COMPARED] + by_value.get(start, [])[:_COMPARED]
+        if not any(_repeats(column, values, *other) for other in rivals):
             kept.append((column, values))
+            for i, texts in enumerate(values):
+                by_value.setdefault((i, texts[0] if texts else ""), []).append(kept[-1])
     return [column for column, _ in kept]
 
 

@@ -47,7 +47,13 @@ class Reader:
             return True
         # After a redesign little else is left, but the fields' own labels are.
         found = sum(field.value(sheet) is not None for field in self._labelled)
-        return found >= max(2, 0.6 * len(self._labelled))
+        if found >= max(2, 0.6 * len(self._labelled)):
+            return True
+        # A few training pages may share by chance a part that this one lacks.
+        if self.landmarks.likeness(sheet) < 0.3:
+            return False
+        found = sum(value is not None for value in self.values(sheet).values())
+        return found >= max(2, 0.75 * sum(bool(field.routes) for field in self.fields.values()))
 
     def likeness(self, document: Document, page: Page) -> float:
         return self.landmarks.likeness(self.sheet(document, page))

@@ -45,6 +45,16 @@ def wording_of(text: str) -> str:
     return fold(match[0] if match else text[:200]).strip(": ")
 
 
+def with_any_note(label: str) -> str:
+    """A label whose closing note may be any, or "" if it has none.
+
+    >>> with_any_note("Winning bid (Ann Lee)")
+    'Winning bid (...)'
+    """
+    stem, _, note = label.rpartition("(")
+    return f"{stem}(...)" if stem and note.endswith(")") and note != "...)" else ""
+
+
 def after_label(text: str) -> str:
     """The value in a string that opens with its own label, or "" if it has none.
 
@@ -164,8 +174,9 @@ class Sheet:
             positions = compress(positions, [labels[text[:3]] for text in texts])
         for i in positions:
             key = key_of(texts[i])
-            if key and (labels is None or key in labels.wanted):
-                found.setdefault(key, []).append(i)
+            for form in (key, with_any_note(key)) if key.endswith(")") else (key,):
+                if form and (labels is None or form in labels.wanted):
+                    found.setdefault(form, []).append(i)
         return found
 
     def printing(self, label: str) -> list[int]:

@@ -23,6 +23,7 @@ from guidenb.templates.sheet import (
     letters,
     parent_of,
     signature,
+    with_any_note,
     wording_of,
 )
 from guidenb.terms.text import term_of
@@ -176,6 +177,8 @@ class Survey:
         """The label, and its singular or plural unless some page prints both."""
         if "#" in key and not re.search(r"\(#|#\)", key) and self._has_own_numbers(key, text):
             return wording_of(text), ""
+        if self._has_passing_note(key):
+            return self._spelling.setdefault(with_any_note(key), with_any_note(term_of(text))), ""
         label = self._spelling.setdefault(key, term_of(text))
         if not (key.isascii() and key[-3:].isalpha() and len(key) > 2):
             return label, ""
@@ -188,6 +191,12 @@ class Survey:
         other = self._spelling.setdefault(pair, other)
         usual = (self.pages_with_key[key], key) > (self.pages_with_key[pair], pair)
         return (label, other) if usual else (other, label)
+
+    def _has_passing_note(self, key: str) -> bool:
+        """Whether what a label has in brackets changes from page to page."""
+        general = with_any_note(key)
+        is_wider = self.pages_with_key[general] > max(2 * self.pages_with_key[key], 2)
+        return is_wider and all(len(s.labels.get(general, ())) < 2 for s in self.sheets)
 
     def _has_own_numbers(self, key: str, text: str) -> bool:
         """Whether the numbers in a label are part of its name, and not a count."""
@@ -209,7 +218,7 @@ class Survey:
             if not 0 < len(key) <= _MAX_LABEL:
                 continue
             holder = parent_of(sheet.nodes[i])
-            recurs = self.pages_with_key[key] >= min(2, self.size)
+            recurs = self.pages_with_key[key] >= min(2, self.size) or self._has_passing_note(key)
             if holder.tag in ("title", "option", "button"):
                 continue
             if after_label(text):

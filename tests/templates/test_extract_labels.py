@@ -107,6 +107,14 @@ def test_numbers_tell_labels_apart_and_counts_do_not():
     assert row == {"ISBN-10": "5", "ISBN-13": "6", "Reviews": "fair"}
 
 
+def test_a_note_in_brackets_that_changes_is_no_part_of_the_label():
+    pages = [
+        f"<dl><dt>Winning bid ({n})</dt><dd>${len(n)}</dd></dl>"
+        for n in ("ann", "bo", "cyril", "dana")
+    ]
+    assert TemplateExtractor().fit(pages[:3]).extract(pages[3:]) == [{"Winning bid": "$4"}]
+
+
 def test_a_label_may_be_several_strings():
     form = "<div><h4>Rating (<a href=/help>official</a>)</h4>{}</div><p>Year: {}</p>"
     pages = [form.format("for all", 1990), form.format("adults", 2001)]
