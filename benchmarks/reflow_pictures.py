@@ -51,10 +51,11 @@ def workbench(tab, address):
     tab.locator("#errors article").first.wait_for()
     tab.screenshot(path=IMAGES / "workbench-label.png")
 
+    tab.set_viewport_size({"width": 1260, "height": 1020})
     tab.goto(f"{address}pages/98")
     tab.frame_locator("#outlined").get_by_role("heading", name="商品説明").click()
     enter(tab, tab.get_by_label("Add a note"), "Ask about the mark on the base")
-    enter(tab, tab.get_by_label("Add tags"), "watch, ceramics")
+    enter(tab, tab.get_by_label("Add tags"), "watch, antiques")
     tab.screenshot(path=IMAGES / "workbench-clip.png")
 
 

@@ -1,6 +1,7 @@
 """Finding a clip's lines on another page. The segmenter has no part in it."""
 
 from collections import Counter
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from guidenb.blocks.store_pairing import Lines, Pairing
@@ -8,6 +9,8 @@ from guidenb.blocks.store_pairing import Lines, Pairing
 _ENOUGH_KEPT = 0.4
 _NEARLY_ALL = 0.8
 _SAME_TEMPLATE = 0.6
+_SAME_CHARACTERS = 0.6
+_TELLING_PLACES = 3  # This many of a block's places identify it, whatever else it lacks.
 
 
 class Match(NamedTuple):
@@ -107,11 +110,17 @@ def _kept_title(pairing: Pairing, span: range, title: int | None) -> bool:
 
 
 def _reworded(pairing: Pairing, span: range) -> bool:
-    """Whether a word or two, too few to be known by, still stand between the same neighbours."""
+    """Whether a block with too few words to be known by still stands between its neighbours."""
     clip, new_of = pairing.clip, pairing.new_of
     neighbours = new_of.get(clip.start - 1, -1), new_of.get(clip.stop, len(pairing.new))
-    few = sum(len(pairing.old.words[i]) for i in clip) <= 2
-    return few and len(span) == len(clip) and neighbours == (span.start - 1, span.stop)
+    if len(span) != len(clip) or neighbours != (span.start - 1, span.stop):
+        return False
+    if sum(len(pairing.old.words[i]) for i in clip) <= 2:
+        return True
+    # One line, such as a date, is known by its characters.
+    before, after = pairing.old[clip.start].text, pairing.new[span.start].text
+    runs = SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks()
+    return len(clip) == 1 and sum(run.size for run in runs) >= _SAME_CHARACTERS * len(before)
 
 
 def _is_one_of_a_kind(old: Lines, clip: range) -> bool:
@@ -132,9 +141,7 @@ def _same_slot(pairing: Pairing, span: range, title: int | None) -> bool:
         if any(old[i].text == new[pairing.new_of[i]].text for i in peers):
             return False
     before, after = pairing.places, pairing.new_places
-    own = _shared(before[pairing.clip.start : pairing.clip.stop], after[span.start : span.stop])
-    return own >= 0.5 and (_shared(before, after) >= _SAME_TEMPLATE or kept >= _ENOUGH_KEPT)
-
-
-def _shared(before: list[tuple[str, str]], after: list[tuple[str, str]]) -> float:
-    return len(set(before).intersection(after)) / len(set(before))
+    own, every = {before[i] for i in pairing.clip}, set(before)
+    if len(own.intersection(after[j] for j in span)) < min(len(own) / 2, _TELLING_PLACES):
+        return False
+    return len(every.intersection(after)) >= _SAME_TEMPLATE * len(every) or kept >= _ENOUGH_KEPT

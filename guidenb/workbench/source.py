@@ -53,7 +53,7 @@ class Source:
                 self.pages.append(page)
                 yield parsed
         if not self.pages:
-            raise ValueError(f"Found no page that can be read in {self.path}.")
+            raise ValueError(f"Found no page that can be read in {self.path.resolve()}.")
 
 
 def _own_pages(

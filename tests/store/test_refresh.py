@@ -72,6 +72,13 @@ def test_a_lone_value_is_followed_through_a_whole_change():
     assert found(form(text), Block(text), form("Sunny and warm")) == "Sunny and warm"
 
 
+def test_a_line_of_a_list_may_be_corrected_but_not_replaced():
+    form = "<ul><li>2008年11月07日<li>{}<li>2008年11月09日</ul>".format
+    date = Block("2008年11月08日")
+    assert found(form(date.text), date, form("2009年11月18日")) == "2009年11月18日"
+    assert found(form(date.text), date, form("臨時休業のお知らせ")) is None
+
+
 def cards(*names):
     card = "<li class=card><h3>{0} lamp</h3><p>Made by {0} Ltd</p><p>In stock<p>Add to basket</li>"
     return f"<h1>Lamps</h1><ul>{''.join(map(card.format, names))}</ul><p>Goodbye"
