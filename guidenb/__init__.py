@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from guidenb.blocks.block import Block as Block
-    from guidenb.blocks.reflow import reflow as reflow
+    from guidenb.blocks.reflow.reflowing import reflow as reflow
     from guidenb.blocks.segmenter import TitleBlockSegmenter as TitleBlockSegmenter
-    from guidenb.blocks.store import BlockStore as BlockStore
+    from guidenb.blocks.store.block_store import BlockStore as BlockStore
     from guidenb.classify.genre import PageGenreClassifier as PageGenreClassifier
     from guidenb.classify.page_type import PageTypeClassifier as PageTypeClassifier
     from guidenb.collect.collector import Collector as Collector
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 # Names load on first use: scikit-learn takes a second to import, and `guidenb --help` must not.
 _HOMES = {
     "Block": "blocks.block",
-    "BlockStore": "blocks.store",
+    "BlockStore": "blocks.store.block_store",
     "Collector": "collect.collector",
     "GuideTermVectorizer": "terms.vectorizer",
     "Page": "pages.page",
@@ -43,7 +43,7 @@ _HOMES = {
     "load": "persist",
     "plot_terms": "inspection.plot",
     "read_pages": "pages.sources",
-    "reflow": "blocks.reflow",
+    "reflow": "blocks.reflow.reflowing",
     "save": "persist",
 }
 __all__ = list(_HOMES)

@@ -15,8 +15,8 @@ from guidenb.output import TableWriter, printable, replacing
 
 if TYPE_CHECKING:
     from guidenb.blocks.block import Block
-    from guidenb.blocks.store import BlockStore
-    from guidenb.blocks.store_clip import Clip
+    from guidenb.blocks.store.block_store import BlockStore
+    from guidenb.blocks.store.clip import Clip
     from guidenb.pages.page import Page
 
 store_option = click.option(
@@ -75,8 +75,8 @@ def clip(
     encoding: str | None,
 ) -> None:
     """Keep blocks of a page in a store. With none chosen, list them by number."""
-    from guidenb.blocks.store_clip import chosen_blocks
-    from guidenb.blocks.store_search import shows
+    from guidenb.blocks.store.clip import chosen_blocks
+    from guidenb.blocks.store.search import shows
     from guidenb.cli.running import say
     from guidenb.pages.mapping import open_page
 

@@ -28,15 +28,15 @@ for n in range(25):
 STALLING = """
 import sys
 from guidenb import Block, BlockStore
-from guidenb.blocks import store_rows
-store, add = BlockStore(sys.argv[1]), store_rows.add_version
+from guidenb.blocks.store import rows
+store, add = BlockStore(sys.argv[1]), rows.add_version
 def stalling(db, clip_id, *rest):
     db.execute("PRAGMA cache_size = 1")
     add(db, clip_id, *rest)
     if clip_id == 60:
         print(flush=True)
         sys.stdin.readline()
-store_rows.add_version = stalling
+rows.add_version = stalling
 texts = [f"unfinished {n} " * 200 for n in range(80)]
 store.clip_many("<p>" + "<p>".join(texts), map(Block, texts))
 """

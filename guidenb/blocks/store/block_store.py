@@ -12,10 +12,10 @@ from typing import Any, Self
 
 from guidenb.blocks import store_rows as rows
 from guidenb.blocks.block import Block
-from guidenb.blocks.store_clip import Clip, chosen_blocks, spans_of
-from guidenb.blocks.store_export import URI, as_json_ld
-from guidenb.blocks.store_file import StoreFile
-from guidenb.blocks.store_search import expression, shows, storable, words_of
+from guidenb.blocks.store.clip import Clip, chosen_blocks, spans_of
+from guidenb.blocks.store.export import URI, as_json_ld
+from guidenb.blocks.store.file import StoreFile
+from guidenb.blocks.store.search import expression, shows, storable, words_of
 from guidenb.output import replacing
 from guidenb.pages.inputs import as_page
 from guidenb.pages.page import PageError

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from guidenb.blocks.block import Block
 from guidenb.blocks.dividing import _parents, _title, divide, roles_of
 from guidenb.blocks.layout import Layout
-from guidenb.blocks.reflow_fitting import is_layout
-from guidenb.blocks.reflow_page import FOLDS
+from guidenb.blocks.reflow.fitting import is_layout
+from guidenb.blocks.reflow.page import FOLDS
 
 _HEADLINE_REACH = 8  # Bylines and rows of buttons stand between a headline and its text.
 

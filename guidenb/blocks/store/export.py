@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import Any
 from urllib.parse import quote
 
-from guidenb.blocks.store_clip import Clip
+from guidenb.blocks.store.clip import Clip
 
 Node = dict[str, Any]
 

@@ -12,12 +12,12 @@ from typing import Any
 
 from guidenb.blocks.block import Block
 from guidenb.blocks.layout import lay_out
-from guidenb.blocks.reflow_forms import form_charset
-from guidenb.blocks.reflow_links import link_base
-from guidenb.blocks.store_clip import Clip, Cutter
-from guidenb.blocks.store_finding import Match, find_span
-from guidenb.blocks.store_pairing import Line, Lines, lines_of
-from guidenb.blocks.store_search import indexed, storable
+from guidenb.blocks.reflow.forms import form_charset
+from guidenb.blocks.reflow.links import link_base
+from guidenb.blocks.store.clip import Clip, Cutter
+from guidenb.blocks.store.finding import Match, find_span
+from guidenb.blocks.store.pairing import Line, Lines, lines_of
+from guidenb.blocks.store.search import indexed, storable
 from guidenb.pages.links import absolute
 from guidenb.pages.mapping import open_page
 from guidenb.pages.page import Page

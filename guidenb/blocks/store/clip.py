@@ -11,7 +11,7 @@ from guidenb.blocks.dividing import blocks_of
 from guidenb.blocks.extents import Markup, Paths, extents
 from guidenb.blocks.labels import find_labels
 from guidenb.blocks.layout import Layout
-from guidenb.blocks.reflow_forms import with_charset, within_form
+from guidenb.blocks.reflow.forms import with_charset, within_form
 from guidenb.pages.mapping import Parsed
 from guidenb.pages.page import PageError
 

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from guidenb.blocks.layout import Layout
-from guidenb.blocks.store_search import words_of
+from guidenb.blocks.store.search import words_of
 
 _KEPT_TEXT = 400
 _KEPT_TAGS = 12

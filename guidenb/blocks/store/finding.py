@@ -4,7 +4,7 @@ from collections import Counter
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from guidenb.blocks.store_pairing import Lines, Pairing
+from guidenb.blocks.store.pairing import Lines, Pairing
 
 _ENOUGH_KEPT = 0.4
 _NEARLY_ALL = 0.8

@@ -8,13 +8,13 @@ from typing import Any
 from guidenb.blocks.block import Block
 from guidenb.blocks.extents import Markup, extents
 from guidenb.blocks.layout import lay_out
-from guidenb.blocks.reflow_fitting import Fitter, anchor_of
-from guidenb.blocks.reflow_forms import detach_forms, form_charset
-from guidenb.blocks.reflow_links import link_base
-from guidenb.blocks.reflow_order import Run, outline_of, runs_of
-from guidenb.blocks.reflow_page import Part, assemble, origin
-from guidenb.blocks.store_clip import Clip, chosen_blocks, spans_of
-from guidenb.blocks.store_search import storable
+from guidenb.blocks.reflow.fitting import Fitter, anchor_of
+from guidenb.blocks.reflow.forms import detach_forms, form_charset
+from guidenb.blocks.reflow.links import link_base
+from guidenb.blocks.reflow.order import Run, outline_of, runs_of
+from guidenb.blocks.reflow.page import Part, assemble, origin
+from guidenb.blocks.store.clip import Clip, chosen_blocks, spans_of
+from guidenb.blocks.store.search import storable
 from guidenb.pages.mapping import Parsed, open_page
 from guidenb.pages.page import Page
 from guidenb.pages.parsing import Document, parse

@@ -3,8 +3,8 @@
 from urllib.parse import unquote
 
 from guidenb.blocks.layout import BLOCK_TAGS, HEADINGS
-from guidenb.blocks.reflow_forms import FIELDS
-from guidenb.blocks.reflow_links import WEB, load_image
+from guidenb.blocks.reflow.forms import FIELDS
+from guidenb.blocks.reflow.links import WEB, load_image
 from guidenb.pages.links import absolute
 from guidenb.pages.parsing import Document, Element, Text
 from guidenb.pages.sanitising import sanitise

@@ -1,0 +1,1 @@
+"""Laying a page out again for a small screen."""

@@ -1,0 +1,1 @@
+"""Keeping blocks in SQLite, and finding them again."""
