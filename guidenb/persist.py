@@ -10,6 +10,7 @@ import json
 import math
 import os
 import warnings
+from collections.abc import Set
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ from sklearn.utils import all_estimators
 
 import guidenb
 from guidenb.estimator import FORMAT, PageEstimator, check_format
-from guidenb.output import replacing
+from guidenb.output import printable, replacing
 
 MAX_FILE_BYTES = 200_000_000
 _INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
@@ -40,7 +41,8 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     """
     if not isinstance(model, BaseEstimator):
         raise TypeError(f"Expected save(model, path), and got a {type(model).__name__} as model.")
-    text = _layout({"guidenb": FORMAT, "model": _encode(model)})
+    # JSON reads the escapes back, and a label from a file name may hold what UTF-8 cannot.
+    text = printable(_layout({"guidenb": FORMAT, "model": _encode(model)}))
     if len(text.encode()) > MAX_FILE_BYTES:
         raise ValueError(
             f"The model is over the limit of {MAX_FILE_BYTES // 10**6} MB. Use joblib."
@@ -78,9 +80,9 @@ def load(path: str | os.PathLike[str]) -> Any:
 
 def _try_out(model: Any) -> None:
     """Fail now, not at the first real page, if the parts of a model do not fit together."""
-    if not isinstance(model, BaseEstimator):
-        raise TypeError("it holds no estimator")
     first = model[0] if isinstance(model, Pipeline) else model
+    if not isinstance(first, BaseEstimator):
+        raise TypeError("it holds no estimator")
     if isinstance(first, PageEstimator) and _state(first):
         methods = (
             name for name in ("extract", "segment", "predict", "transform") if hasattr(model, name)
@@ -106,7 +108,7 @@ def _encode(value: Any) -> Any:
         return value
     if isinstance(value, list):
         return [_encode(item) for item in value]
-    if isinstance(value, set | frozenset):  # As a stop list may be.
+    if isinstance(value, Set):  # As a stop list may be.
         return _encode(sorted(value))
     if isinstance(value, tuple):
         return {"$": "tuple", "items": _encode(list(value))}
@@ -114,22 +116,25 @@ def _encode(value: Any) -> Any:
         if "$" not in value and all(isinstance(key, str) for key in value):
             return {key: _encode(item) for key, item in value.items()}
         return {"$": "dict", "items": [_encode(list(pair)) for pair in value.items()]}
-    if isinstance(value, np.ndarray):
+    if hasattr(value, "__array__"):
+        value = np.asarray(value)
         dtype = "str" if value.dtype.kind == "U" else value.dtype.name
         if dtype in _DTYPES:
             items = _encode(value.ravel().tolist())
             return {"$": "array", "dtype": dtype, "shape": list(value.shape), "items": items}
     if isinstance(value, BaseEstimator) and _can_hold(value):
-        parameters = value.get_params(deep=False)
+        parameters, state = value.get_params(deep=False), _state(value)
         if not isinstance(value, PageEstimator):
             parameters = _changed(value, parameters)
+            state.pop("feature_names_in_", None)  # `set_output` is not stored, so none will come.
         return {
             "$": "estimator",
             "class": type(value).__name__,
             "parameters": _encode(parameters),
-            "state": _encode(_state(value)),
+            "state": _encode(state),
         }
-    raise TypeError(f"A model file cannot hold this {type(value).__name__}. Use joblib.dump.")
+    remedy = "Save its best_estimator_" if hasattr(value, "best_estimator_") else "Use joblib.dump"
+    raise TypeError(f"A model file cannot hold this {type(value).__name__}. {remedy}.")
 
 
 def _can_hold(estimator: Any) -> bool:
@@ -162,13 +167,20 @@ def _decode(value: Any) -> Any:
         case "dict":
             return dict(_decode(value["items"]))
         case "array" if value["dtype"] in _DTYPES:
-            return np.array(_decode(value["items"]), value["dtype"]).reshape(value["shape"])
+            items = _decode(value["items"])
+            # numpy gives every string the room of the longest.
+            width = max(map(str.__len__, items), default=0) if value["dtype"] == "str" else 0
+            if 4 * width * len(items) > MAX_FILE_BYTES:
+                raise ValueError("it holds an array too large for a model")
+            return np.array(items, value["dtype"]).reshape(value["shape"])
         case "estimator":
             parameters, state = _decode(value["parameters"]), _decode(value["state"])
             if not all(map(_is_state, state)) or "memory" in parameters:
                 raise ValueError("it sets what no saved model sets")
             estimator = _class_named(value["class"])(**parameters)
             vars(estimator).update(state)
+            if not _can_hold(estimator):  # Compiled code, such as an SVM's, trusts its arrays.
+                raise ValueError(f"it holds a fitted {value['class']}, which no saved model does")
             return estimator
     raise ValueError(f"it holds a value of the unknown kind {value['$']}")
 

@@ -3,9 +3,11 @@ import pickle
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.naive_bayes import BernoulliNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
@@ -46,6 +48,7 @@ def test_plain_data_comes_back_the_same(value):
         (lambda text: text.replace('"guidenb": 1', '"guidenb": 2'), "format 2.*Upgrade"),
         (lambda text: text.replace('"BernoulliNB"', '"os.system"'), "no estimator"),
         (lambda text: text.replace('"BernoulliNB"', '"BlockStore"'), "no estimator"),
+        (lambda text: text.replace('"BernoulliNB"', '"SVC"'), "a fitted SVC"),
         (lambda text: text.replace('"steps_"', '"__class__"'), "damaged"),
         (lambda text: text.replace('"feature_log_prob_"', '"other_"'), "damaged"),
         (lambda text: text.replace('"float64"', '"U999999999"'), "damaged"),
@@ -77,3 +80,20 @@ def test_what_cannot_be_held_leaves_the_old_file(auction, tmp_path):
             make_pipeline(GuideTermVectorizer(), LinearSVC()).fit(*auction), tmp_path / "model.json"
         )
     assert (tmp_path / "model.json").read_text() == "old"
+
+
+def test_a_small_file_cannot_ask_for_a_huge_array(tmp_path):
+    array = {"$": "array", "dtype": "str", "shape": [-1], "items": ["x" * 9000] + [""] * 9000}
+    (tmp_path / "model.json").write_text(json.dumps({"guidenb": 1, "model": array}))
+    with pytest.raises(ValueError, match="too large"):
+        load(tmp_path / "model.json")
+
+
+@pytest.mark.parametrize("stop_words", [pd.Series(["Help"]), {"Help": 1}.keys()])
+def test_a_pipeline_of_frames_with_labels_from_undecodable_folder_names(stop_words, tmp_path):
+    pages, labels = ["<p>Results<p>Help", "<p>Price"] * 2, ["caf\udce9", "item"] * 2
+    model = make_pipeline(GuideTermVectorizer(stop_words=stop_words), BernoulliNB())
+    save(model.set_output(transform="pandas").fit(pages, labels), tmp_path / "model.json")
+    loaded = load(tmp_path / "model.json")
+    assert loaded.predict(pages).tolist() == labels
+    assert list(loaded[0].stop_words) == ["Help"]
