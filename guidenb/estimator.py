@@ -5,7 +5,9 @@ The state is the parameters and the attributes whose names end in `_`. It holds 
 names a private module. Any other attribute is a cache, rebuilt when needed.
 """
 
+from collections.abc import Mapping, Set
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -73,6 +75,8 @@ def check_labels(y: Any) -> NDArray[Any]:
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
     if isinstance(y, str | bytes):
         raise ValueError(f"y is the one label {y!r}. Pass a list with a label for each page.")
+    if isinstance(y, Mapping | Set):
+        raise ValueError(f"y is a {type(y).__name__}. Pass a list of labels in the pages' order.")
     given = y if hasattr(y, "__array__") else list(y)
     for position, label in enumerate(np.asarray(given, dtype=object).ravel()):
         # NaN differs from itself, and pandas.NA answers with neither True nor False.
@@ -82,6 +86,10 @@ def check_labels(y: Any) -> NDArray[Any]:
                 "Label the page or leave it out."
             )
     labels: NDArray[Any] = column_or_1d(given, warn=True)
+    if labels.dtype.kind == "O" and all(isinstance(label, Real) for label in labels):
+        labels = np.array(labels.tolist())
+    elif labels.dtype.kind == "O" and len({isinstance(label, str) for label in labels}) > 1:
+        raise ValueError("y mixes strings with other labels. Use strings for all, or numbers.")
     if labels.dtype.kind == "f":
         assert_all_finite(labels, input_name="y")
     if len(labels) and labels.dtype.kind not in "USiub":

@@ -32,7 +32,8 @@ class PageTypeClassifier(ClassifierMixin, GuideTermEstimator):
     Parameters
     ----------
     refuse : bool, default=True
-        Answer "unknown" (-1 among numeric classes) for a page that fits no class.
+        Answer "unknown" for a page that fits no class. Among numbers or booleans that is -1, or
+        one less than the lowest class if -1 is a class.
     min_df, max_df, drop_universal, stop_words, by_class, max_features, markup, encoding, n_jobs
         As for `GuideTermVectorizer`. They choose the terms of naive Bayes; the check looks at
         all text and markup.

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from guidenb.classify.unknown import UNKNOWN, unknown_number
 from guidenb.pages.mapping import Parsed
 from guidenb.pages.parsing import decode
 
@@ -15,7 +16,9 @@ class Steering:
             raise ValueError(f"The classifier, a {type(classifier).__name__}, has no predict.")
         self.classifier = classifier
         self.classes = list(getattr(classifier, "classes_", ()))
-        self.unknown = [label for label in ("unknown", -1) if label not in self.classes]
+        self.unknown = [
+            label for label in (UNKNOWN, unknown_number(self.classes)) if label not in self.classes
+        ]
         self.follow, self.keep = self._checked("follow", follow), self._checked("keep", keep)
         self.reader = _first_step(classifier)
         # By name, since a run without a classifier need not import scikit-learn.

@@ -1,6 +1,7 @@
 """From the containers and items that users hold to `Page` objects."""
 
 import gzip
+import io
 import os
 import re
 import zlib
@@ -24,6 +25,8 @@ def iter_items(X: Any) -> Iterator[Any]:
             f"X is one {type(X).__name__}, not a collection of pages. Pass [page] for one page, "
             "or read_pages(path) for a folder, a labels CSV or a WARC file."
         )
+    if isinstance(X, io.IOBase):
+        raise ValueError("X is an open file, and each line would be a page. Pass [file.read()].")
     if isinstance(X, Mapping):
         raise ValueError("X is a dict. Pass its pages, as in list(X.values()).")
     if isinstance(X, set | frozenset):

@@ -1,3 +1,4 @@
+import io
 import random
 
 import numpy as np
@@ -48,13 +49,42 @@ def test_without_refusal_it_is_the_pipeline(auction, auction_pipeline):
 
 @pytest.mark.parametrize(
     ("listing", "detail", "unknown"),
-    [("a", "b", "unknown"), (0, 1, -1), (np.uint8(0), np.uint8(1), -1), (False, True, "unknown")],
+    [
+        ("a", "b", "unknown"),
+        (0, 1, -1),
+        (np.uint8(0), np.uint8(1), -1),
+        (False, True, -1),
+        (-1, 1, -2),
+    ],
 )
 def test_unknown_suits_the_labels(auction, listing, detail, unknown):
     pages, labels = auction
     y = [listing if label == "listing" else detail for label in labels]
     answers = PageTypeClassifier().fit(pages, y).predict([pages[0], pages[-1], SHELL])
     assert answers.tolist() == [listing, detail, unknown]
+
+
+def test_boolean_labels_can_be_scored_with_unknown_pages(auction):
+    pages, y = auction[0], [label == "detail" for label in auction[1]]
+    assert PageTypeClassifier().fit(pages, y).score([pages[-1], SHELL], [True, False]) == 0.5
+
+
+def test_labels_held_as_objects():
+    pages = ["<p>Results", "<p>Price"]
+    assert PageTypeClassifier().fit(pages, np.array([3, 4], object)).classes_.tolist() == [3, 4]
+    with pytest.raises(ValueError, match="mixes strings"):
+        PageTypeClassifier().fit(pages, np.array(["a", 4], object))
+
+
+@pytest.mark.parametrize("y", [{"a.html": "list", "b.html": "item"}, {"list", "item"}])
+def test_labels_in_a_dict_or_set_are_refused(y):
+    with pytest.raises(ValueError, match="pages' order"):
+        PageTypeClassifier().fit(["<p>Results", "<p>Price"], y)
+
+
+def test_an_open_file_is_not_read_as_a_page_a_line(auction_classifier):
+    with pytest.raises(ValueError, match="open file"):
+        auction_classifier.predict(io.StringIO("<p>Results\n<p>Price"))
 
 
 def test_one_class(auction):
