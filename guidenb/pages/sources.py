@@ -15,6 +15,12 @@ OnError = Callable[[PageError], object]
 
 _PAGE_NAME = re.compile(r"\.[xs]?html?(\.gz)?$", re.IGNORECASE)
 _WARC_NAME = re.compile(r"\.warc(\.gz|\.zst|\.lz4)?$", re.IGNORECASE)
+# Browsers name the folder after the page, with the word "files" in the user's language.
+_PARTS_NAME = re.compile(
+    r"[-_.](files|Dateien|fichiers|archivos|arquivos|ficheiros|bestanden|filer|file|pliki|soubory"
+    r"|tiedostot|dosyalar|elemei)$"
+)
+_PART_NAME = re.compile(r"\.(css|js|download|png|jpe?g|gif|svg|webp)$|^saved_resource")
 
 
 def read_pages(
@@ -88,8 +94,17 @@ def _walk(folder: Path, label: str | None, above: frozenset[Path]) -> Iterator[E
     ]
     for name in files:
         yield Entry(folder / name, label=label)
-    for name in (name for name, is_dir in items if is_dir):
-        # A browser keeps a saved page's frames and adverts beside it, in "<page>_files".
-        saved_parts = name.endswith("_files") and (files or above)
-        if not saved_parts and name != "__MACOSX":
+    folders = [name for name, is_dir in items if is_dir and name != "__MACOSX"]
+    stems = {_PAGE_NAME.sub("", name) for name in files} if folders else set()
+    for name in folders:
+        if not _holds_parts(folder / name, stems):
             yield from _walk(folder / name, label or name, above | {folder.resolve()})
+
+
+def _holds_parts(folder: Path, stems_beside: set[str]) -> bool:
+    """Whether a browser made `folder` for a saved page's frames, adverts, scripts and styles."""
+    stem = _PARTS_NAME.sub("", folder.name)
+    if stem == folder.name:
+        return False
+    # The page may since have been renamed or moved.
+    return stem in stems_beside or any(_PART_NAME.search(part.name) for part in folder.iterdir())

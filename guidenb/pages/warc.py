@@ -1,8 +1,8 @@
 """Reading pages from WARC files."""
 
 import re
+import zlib
 from collections.abc import Callable, Iterator
-from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -36,7 +36,7 @@ def read_warc(
                 url = (record.headers.get("WARC-Target-URI") or "").strip("<>")
                 try:
                     page = _page_of(record, url, label)
-                except (OSError, ValueError) as error:
+                except (OSError, ValueError, zlib.error) as error:
                     on_error(PageError(f"its record in {path} is damaged ({error}).", name=url))
                 else:
                     if page:
@@ -60,13 +60,15 @@ def _page_of(record: "WarcRecord", url: str, label: str | None) -> Page | None:
         headers = record.http_headers
         is_page = 200 <= (headers.status_code or 0) < 300
     content_type = headers.get("Content-Type") or ""
-    is_page &= content_type.lower().startswith(HTML_TYPES)
+    is_page &= not content_type or content_type.lower().startswith(HTML_TYPES)
     body = _read(record.reader) if is_page else b""
     if len(body) + record.consume() < record.content_length:
         raise OSError("it is cut short")
     if not is_page:
         return None
     body = _unwrapped(body, headers)
+    if not content_type and not looks_like_markup(body):
+        return None
     return Page(body, url, encoding=http_content_type_encoding(content_type), label=label)
 
 
@@ -82,7 +84,7 @@ def _unwrapped(body: bytes, headers: "HeaderMap") -> bytes:
     readers: dict[str, Callable[[BytesIO], Any]] = {
         "gzip": stream_io.GzipReader,
         "x-gzip": stream_io.GzipReader,
-        "deflate": partial(stream_io.GzipReader, zlib=True),
+        "deflate": _inflated,
         "br": stream_io.BrotliReader,
         "zstd": stream_io.ZstdReader,
     }
@@ -90,6 +92,13 @@ def _unwrapped(body: bytes, headers: "HeaderMap") -> bytes:
         if coding.strip() in readers and len(body) <= MAX_BYTES and not looks_like_markup(body):
             body = _read(readers[coding.strip()](BytesIO(body)))
     return body
+
+
+def _inflated(stream: BytesIO) -> BytesIO:
+    """Servers send "deflate" with and without its zlib header, and browsers take both."""
+    body = stream.getvalue()
+    has_header = body[:1] and body[0] & 0x8F == 8 and int.from_bytes(body[:2]) % 31 == 0
+    return BytesIO(zlib.decompressobj(15 if has_header else -15).decompress(body, MAX_BYTES + 1))
 
 
 def _read(reader: Any) -> bytes:

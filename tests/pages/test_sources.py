@@ -24,6 +24,13 @@ def test_a_folder_gives_its_pages_and_only_those(tmp_path):
     assert {page.html for page in read_pages(tmp_path)} == {b"<p>a"}
 
 
+def test_only_a_browsers_folders_of_parts_are_left_out(tmp_path):
+    pages = ["item/a.html", "item/b.html", "item/html_files/c.html", "list/raw_files/d.html"]
+    parts = ["item/a-Dateien/ad.html", "item/b_fichiers/ad.html", "item/old_files/ad.html"]
+    write(tmp_path, *pages, *parts, "item/old_files/site.css")
+    assert [name for name, _ in listed(tmp_path, tmp_path)] == pages
+
+
 def test_reading_is_lazy_but_a_wrong_source_is_named_at_once(tmp_path):
     write(tmp_path, "a.html", "b.html")
     pages = read_pages(tmp_path)
@@ -125,3 +132,13 @@ def test_a_file_that_is_no_warc(tmp_path):
     (tmp_path / "a.warc").write_text("hello\n")
     with pytest.raises(PageError, match="not a WARC"):
         list(read_pages(tmp_path / "a.warc"))
+
+
+def test_warc_responses_that_a_browser_would_show(tmp_path):
+    records = [
+        record("http://a.example/0", zlib.compress(BODY, wbits=-15), "Content-Encoding: deflate"),
+        record("http://a.example/1", BODY, kind=""),
+        record("http://a.example/logo", b"GIF89a", kind=""),
+    ]
+    (tmp_path / "a.warc").write_bytes(b"".join(records))
+    assert [page.html for page in read_pages(tmp_path / "a.warc")] == [BODY, BODY]
