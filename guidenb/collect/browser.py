@@ -146,7 +146,8 @@ class Browser:
             if not target or self._forbidden(target, kind):
                 return None
             # Another origin's script must not read, or act with, the user's credentials.
-            foreign = target.origin != page.origin
+            # That includes a frame's: Playwright lets any origin read an answer given for it.
+            foreign = {page.origin, headers.get("origin", page.origin)} != {target.origin}
             reusable = kind in _STATIC and not (foreign and target.origin in self.client.private)
             if reusable and target in self.cache:
                 return self.cache[target]

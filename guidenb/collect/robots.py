@@ -15,6 +15,9 @@ DISALLOWED = "robots.txt disallows it"
 _MAX_BYTES = 512 * 1024  # The RFC asks for at least 500 KiB, five redirects and a daily refresh.
 _MAX_REDIRECTS = 5
 _LIFETIME = 24 * 3600
+_AGENT = re.compile(
+    r"(?:^|(?<=[\r\n]))[ \t]*user-agent[ \t]*:[ \t]*([^\s/#*]+)[^\r\n]*", re.IGNORECASE
+)
 
 
 class Rules(NamedTuple):
@@ -66,11 +69,19 @@ class Robots:
                 text = text.rpartition("\n")[0]  # Half of an Allow line would allow too much.
         elif answer.worth_retrying or not 400 <= (answer.status or 0) < 500:
             refusal = f"the site's robots.txt could not be read: {answer.cause}"
-        rules = Rules(Protego.parse(text), self.token, time.monotonic() + _LIFETIME, refusal)
+        parsed = Protego.parse(_AGENT.sub(self._agent_line, text))
+        rules = Rules(parsed, self.token, time.monotonic() + _LIFETIME, refusal)
         if rules.delay > max(MAX_WAIT, self.delay):
             refusal = f"robots.txt asks for {rules.delay:g} s between pages. Set delay to that"
             return rules._replace(refusal=refusal)
         return rules
+
+    def _agent_line(self, line: re.Match[str]) -> str:
+        """A group is for us if it names our whole token, with or without a version.
+
+        Protego would take the group of "guide" for ours, and not that of "guidenb/1.0".
+        """
+        return f"User-agent: {self.token if line[1].lower() == self.token.lower() else '/'}"
 
     def _follow(self, address: Address) -> Response | Failure:
         for _ in range(_MAX_REDIRECTS + 1):

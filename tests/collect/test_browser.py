@@ -93,3 +93,14 @@ def test_the_browser_has_no_network_of_its_own(serve):
         with pytest.raises(Error, match="ERR_NAME_NOT_RESOLVED"):
             browser._call(tab.goto(server.url))
     assert server.hits == []
+
+
+@needs_chromium
+def test_another_origins_frame_cannot_ask_with_the_users_credentials(serve):
+    other = serve({})
+    site = serve({"/": f'<iframe src="{other.url}/ad"></iframe>', "/account": "<p>"})
+    other.routes["/ad"] = f'<script>fetch("{site.url}/account")</script>'
+    collector = Collector(delay=0, render=True, cookies={"id": "1"}, other_hosts=[other.url])
+    list(collector.fetch([site.url]))
+    sent = {hit.path: hit.headers.get("cookie") for hit in site.hits}
+    assert (sent["/"], sent["/account"]) == ("id=1", None)

@@ -29,6 +29,16 @@ def test_robots_txt_picks_the_group_and_the_longest_rule(serve, links):
 
 
 @pytest.mark.parametrize(
+    ("agent", "is_ours"), [("guide", False), ("guidenb-news", False), ("GuideNB/1.0 # us", True)]
+)
+def test_a_group_must_name_the_whole_token(serve, agent, is_ours):
+    robots = f"User-agent: *\rDisallow: /\rUser-agent: x\rUser-agent: {agent}\rAllow: /"
+    server = serve({"/robots.txt": robots, "/": "<p>"})
+    collect(server.url)
+    assert server.paths == ["/"] * is_ours
+
+
+@pytest.mark.parametrize(
     ("answer", "allowed"),
     [(404, True), (403, True), (500, False), (501, False), (429, False), (None, False)],
 )
