@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -30,13 +31,15 @@ def train(
     "url", to fetch the pages) and "label".
     """
     from guidenb import PageTypeClassifier, save
-    from guidenb.cli.running import say
+    from guidenb.cli.running import progress, say
 
+    _check_output(output)
     model = PageTypeClassifier(refuse=not no_refuse, n_jobs=jobs)
 
     def fit(pages: list[Page]) -> Counter[str]:
         labels = [page.label for page in pages]
-        model.fit(pages, labels)
+        with closing(progress(pages, "Learning")) as counted:
+            model.fit(counted, labels)
         return Counter(labels)
 
     sizes = _on_labelled(fit, sources, encoding)
@@ -81,7 +84,7 @@ def predict(
         say(predict_on_cluster(scheduler, sources, classifier, folder, **settings))
         return
     rows = partial(prediction_rows, classifier)
-    pages = pages_of(sources, encoding)
+    pages = pages_of(sources, encoding, streams=True)
     table = TableWriter(sys.stdout, PREDICTION_COLUMNS, form)
     # Workers need a batch large enough to share out.
     for _, row in in_batches(rows, pages, skip, 100_000_000 if jobs else 4_000_000):
@@ -110,6 +113,17 @@ def evaluate(
     model = PageTypeClassifier(refuse=not no_refuse, n_jobs=jobs)
     run = partial(evaluation.evaluate, model, folds=folds, by_site=by_site)
     click.echo(_on_labelled(run, sources, encoding))
+
+
+def _check_output(output: Path) -> None:
+    """Refuse a slip before pages are fetched, and before it costs a page or a labels file."""
+    if not output.parent.is_dir():
+        raise FileNotFoundError(f"Cannot write {output}: there is no folder {output.parent}.")
+    if output.is_file():
+        with output.open("rb") as file:
+            start = file.read(40)
+        if start and b'"guidenb"' not in start:
+            raise ValueError(f"{output} exists and is not a model. Name another file with -o.")
 
 
 def _on_labelled(

@@ -105,7 +105,7 @@ def collect(
         run = collector.collect(urls, classifier, follow or None, keep or None)
 
     def pages() -> Iterator["Page"]:
-        for page in progress(run, "Pages"):
+        for page in progress(run, "Pages", streams=not extract):
             save_screenshot(page, folder)
             yield page
         say(collector.report)

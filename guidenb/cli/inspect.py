@@ -19,7 +19,7 @@ def explain(model: str, sources: tuple[str, ...], encoding: str | None) -> None:
     from guidenb.cli.running import open_model, pages_of, skip
 
     fitted = open_model(model)
-    for page in pages_of(sources, encoding):
+    for page in pages_of(sources, encoding, streams=True):
         try:
             click.echo(f"{printable(page.name or '')}\n{guidenb.explain(fitted, page)}\n")
         except PageError as error:
@@ -50,7 +50,10 @@ def drift(model: str, sources: tuple[str, ...], encoding: str | None) -> None:
 @click.option("--plot", type=options.FILE, help="Also draw them, to a PNG, SVG or PDF file.")
 @click.option("--why", metavar="TEXT", help="Say only which step dropped this string.")
 def terms(model: str, top: int, plot: Path | None, why: str | None) -> None:
-    """List the guide terms that most set each class apart."""
+    """List the guide terms that most set each class apart.
+
+    Beside each is the chance that a page of the class shows it, smoothed as naive Bayes has it.
+    """
     from guidenb import plot_terms
     from guidenb.cli.running import open_model
     from guidenb.inspection.bayes import Bayes

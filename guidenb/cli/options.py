@@ -4,11 +4,20 @@ from pathlib import Path
 
 import click
 
+
+def _not_zero(_: click.Context, __: click.Parameter, jobs: int | None) -> int | None:
+    if jobs == 0:
+        raise click.BadParameter("pass 1 or more, or -1 for one a core.")
+    return jobs
+
+
 FILE = click.Path(dir_okay=False, path_type=Path)
 
 model = click.argument("model")
 sources = click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
-jobs = click.option("--jobs", "-j", type=int, help="Processes to use; -1 for one a core.")
+jobs = click.option(
+    "--jobs", "-j", type=int, callback=_not_zero, help="Processes to use; -1 for one a core."
+)
 encoding = click.option("--encoding", help="Decode pages as this, whatever they declare.")
 table_format = click.option(
     "--format",

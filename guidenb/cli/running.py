@@ -1,7 +1,7 @@
 """Running a command over many pages: progress, and going on after a bad page."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -21,7 +21,8 @@ Item = TypeVar("Item")
 
 def say(message: object) -> None:
     """Tell the user something, on standard error."""
-    click.echo(printable(str(message)), err=True)
+    # With err=True, click would go round the stand-in that prints above a progress bar.
+    click.echo(printable(str(message)), sys.stderr)
 
 
 def skip(problem: object) -> None:
@@ -31,9 +32,14 @@ def skip(problem: object) -> None:
     meta["guidenb.skipped"] = meta.get("guidenb.skipped", 0) + 1
 
 
-def progress(items: Iterable[Item], description: str) -> Iterator[Item]:
-    """`items`, with a progress bar if standard error is a terminal."""
-    if not sys.stderr.isatty():
+def progress(
+    items: Iterable[Item], description: str, streams: bool = False
+) -> Generator[Item, None, None]:
+    """`items`, with a progress bar if standard error is a terminal.
+
+    A command that `streams` its results to that terminal gets none, since they would mix.
+    """
+    if not sys.stderr.isatty() or (streams and sys.stdout.isatty()):
         yield from items
         return
     from rich.console import Console
@@ -53,6 +59,8 @@ def open_model(name: str, jobs: int | None = None, needs: str | None = None) -> 
         model = guidenb.PageGenreClassifier.pretrained()
     elif Path(name).is_dir():
         raise ValueError(f"{name} is a folder. Give the model file first, then the pages.")
+    elif not Path(name).exists():
+        raise FileNotFoundError(f"There is no model file {name}. `guidenb train` writes one.")
     else:
         model = guidenb.load(name)
     if needs and not hasattr(model, needs):
@@ -61,18 +69,19 @@ def open_model(name: str, jobs: int | None = None, needs: str | None = None) -> 
 
 
 def pages_of(
-    sources: Iterable[str], encoding: str | None = None, fetch: bool = False
+    sources: Iterable[str], encoding: str | None = None, fetch: bool = False, streams: bool = False
 ) -> Iterator[Page]:
     """The sources' pages, lazily. Files that cannot be read are skipped; none is parsed yet.
 
-    With `fetch`, the rows of a labels CSV that have only a URL are fetched.
+    With `fetch`, the rows of a labels CSV that have only a URL are fetched. `streams` is as
+    for `progress`.
     """
     sources = list(sources)
     if encoding:
         check_encoding(encoding)
     entries = find_entries(sources)
     pages = _fetching(list(entries)) if fetch else read_entries(entries, skip)
-    return _found(progress(pages, "Pages"), sources, encoding)
+    return _found(progress(pages, "Pages", streams), sources, encoding)
 
 
 def _fetching(entries: list[Entry]) -> Iterator[Page]:

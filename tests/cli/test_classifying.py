@@ -1,8 +1,10 @@
 import csv
 import io
 import json
+import os
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 from click.testing import CliRunner
@@ -128,3 +130,43 @@ def test_help_imports_nothing_heavy():
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "workbench" in result.stdout
     assert not {"numpy", "turbohtml", "rich", "urllib3"} & set(result.stderr.split())
+
+
+def test_train_replaces_a_model_but_not_a_page(folder):
+    page = next(folder.glob("pages/*/*.html"))
+    before = page.read_bytes()
+    result = run("train", "pages", "-o", page)
+    assert (result.exit_code, page.read_bytes()) == (2, before)
+    assert "not a model" in result.stderr
+    assert run("train", "pages", "-o", "model.json").exit_code == 0
+
+
+def test_slips_are_named_before_any_output():
+    result = run("predict", "model.json", "pages", "-j", 0)
+    assert (result.stdout, result.exit_code) == ("", 2)
+    assert "1 or more" in result.stderr
+    assert "no model file gone.json" in run("predict", "gone.json", "pages").stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_on_a_terminal_bars_and_messages_keep_apart(folder):
+    def shown(*arguments):
+        screen, terminal = os.openpty()
+        command, env = (
+            [sys.executable, "-m", "guidenb", *arguments],
+            {**os.environ, "TERM": "xterm"},
+        )
+        with subprocess.Popen(command, stdout=terminal, stderr=terminal, env=env):
+            os.close(terminal)
+            text = b""
+            with suppress(OSError):  # Linux ends a pseudo-terminal with EIO.
+                while part := os.read(screen, 4096):
+                    text += part
+        os.close(screen)
+        return text
+
+    (folder / "pages/detail/bad.html.gz").write_text("not zipped")
+    training = shown("train", "pages", "-o", "new.json")
+    assert b"Learning" in training
+    assert b"\x1b[2KSkipped" in training  # The bar's line is erased first.
+    assert b"\x1b" not in shown("predict", "model.json", "pages")
