@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from guidenb.blocks.reflow.reflowing import reflow as reflow
     from guidenb.blocks.segmenter import TitleBlockSegmenter as TitleBlockSegmenter
     from guidenb.blocks.store.block_store import BlockStore as BlockStore
+    from guidenb.blocks.store.clip import Clip as Clip
     from guidenb.classify.genre import PageGenreClassifier as PageGenreClassifier
     from guidenb.classify.page_type import PageTypeClassifier as PageTypeClassifier
     from guidenb.collect.collector import Collector as Collector
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Block": "blocks.block",
     "BlockStore": "blocks.store.block_store",
+    "Clip": "blocks.store.clip",
     "Collector": "collect.collector",
     "GuideTermVectorizer": "terms.vectorizer",
     "Page": "pages.page",

@@ -10,8 +10,8 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, Self
 
-from guidenb.blocks import store_rows as rows
 from guidenb.blocks.block import Block
+from guidenb.blocks.store import rows
 from guidenb.blocks.store.clip import Clip, chosen_blocks, spans_of
 from guidenb.blocks.store.export import URI, as_json_ld
 from guidenb.blocks.store.file import StoreFile
