@@ -195,6 +195,13 @@ class _TimedResponse(http.client.HTTPResponse):
         super().__init__(sock, *args, **options)
         self.fp = io.BufferedReader(_Deadline(sock, self.fp.detach()))
 
+    def begin(self) -> None:
+        """Read on past interim answers such as 103 Early Hints. http.client knows only 100."""
+        super().begin()
+        while 102 <= self.status < 200:
+            self.headers = None  # type: ignore[assignment]
+            super().begin()
+
 
 class _Connection(HTTPConnection):
     response_class = _TimedResponse

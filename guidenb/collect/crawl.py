@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING, Any
 
-from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding
+from w3lib.encoding import html_to_unicode, http_content_type_encoding
 
 from guidenb.collect.client import MAX_REDIRECTS, MAX_WAIT, NOT_HTML, Client, Failure, Response
 from guidenb.collect.credentials import ByOrigin
@@ -21,6 +21,7 @@ from guidenb.output import printable
 from guidenb.pages.links import base_url
 from guidenb.pages.mapping import Parsed, open_page
 from guidenb.pages.page import Page, PageError
+from guidenb.pages.parsing import check_encoding
 
 if TYPE_CHECKING:
     from guidenb.collect.archive import Archive
@@ -230,8 +231,7 @@ class Crawl:
             followed = task.address in self.seeds or self.steering.follows(label)
             links = []
             if self.follows_links and (followed or unknown):
-                encoding = page.encoding or html_body_declared_encoding(page.html) or "utf-8"
-                links = resolve(*(written or _written_links(parsed)), encoding)
+                links = _addresses(page, *(written or _written_links(parsed)))
             if unknown:
                 self._miss(task, links)
             elif self.steering.is_progress(label) and not host.closed:
@@ -342,3 +342,10 @@ def _written_links(parsed: Parsed) -> tuple[str, list[str]]:
     document, page = parsed
     found: Any = document.xpath("//a/@href | //area/@href | //frame/@src")
     return base_url(document, page.url), list(dict.fromkeys(map(str, found)))
+
+
+def _addresses(page: Page, base: str, written: list[str]) -> list[Address]:
+    if isinstance(page.html, str) or all(map(str.isascii, written)):
+        return resolve(base, written)
+    header = page.encoding and f"text/html; charset={check_encoding(page.encoding)}"
+    return resolve(base, written, html_to_unicode(header, page.html, url=page.url)[0])

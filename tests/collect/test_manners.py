@@ -133,3 +133,19 @@ def test_a_header_cannot_smuggle_another(serve):
     with pytest.raises(ValueError, match="one line") as error:
         collect(serve({}).url, cookies={"id": "secret\r\nX-Other: 1"})
     assert "secret" not in str(error.value)
+
+
+def test_early_hints_are_read_past(serve, links):
+    def hinted(handler):
+        handler.wfile.write(b"HTTP/1.1 103 Early Hints\r\nLink: </a.css>\r\n\r\n" * 2)
+        return links("/a")
+
+    server = serve({"*": hinted})
+    assert collect(server.url)[0] == [f"{server.url}/", f"{server.url}/a"]
+
+
+def test_a_query_takes_the_encoding_of_a_page_that_declares_none(serve, links):
+    start = "<p>これは日本語のページです。時計を売っています。" + links("/q?a=時計")
+    server = serve({"/": start.encode("cp932"), "*": "<p>"})
+    collect(server.url)
+    assert server.paths == ["/", "/q?a=%8E%9E%8Cv"]
