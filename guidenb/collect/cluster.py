@@ -6,6 +6,7 @@ import os
 import uuid
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import CancelledError
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
@@ -100,6 +101,11 @@ def run_on_cluster(
                 outcome.rows += result[0].rows
                 for error in result[1]:
                     on_error(error)
+        except CancelledError:
+            raise OSError(
+                f"The scheduler at {scheduler} went away or cancelled the run, so {folder} is "
+                "incomplete. Run again into another folder."
+            ) from None
         finally:
             job.marker.unlink()
             if client.status == "running":

@@ -176,3 +176,16 @@ def test_an_absent_scheduler_is_named(data, tmp_path, monkeypatch):
         address = f"tcp://127.0.0.1:{own.getsockname()[1]}"
         with pytest.raises(OSError, match="No Dask scheduler answers"):
             cluster.predict_on_cluster(address, [data], None, tmp_path / "out", on_error=print)
+
+
+def test_a_cancelled_run_is_named_and_not_marked_done(client, data, tmp_path, monkeypatch):
+    class Cancelling(Client):
+        def submit(self, _, **options):
+            future = super().submit(abs, 0, resources={"absent": 1}, **options)
+            future.cancel()
+            return future
+
+    monkeypatch.setattr(cluster, "Client", Cancelling)
+    with pytest.raises(OSError, match="incomplete"):
+        run(client, data, list, tmp_path, [])
+    assert not (tmp_path / "_SUCCESS").exists()
