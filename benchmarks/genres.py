@@ -21,7 +21,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.svm import LinearSVC
 
 from guidenb import Page, PageGenreClassifier
-from guidenb.classify.genre_features import Features, features_of
+from guidenb.classify.genre.features import Features, features_of
 from guidenb.pages.mapping import map_pages
 
 SHUFFLES = (11, 12, 13)  # None of these folds was used in choosing the model.

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from guidenb.blocks.segmenter import TitleBlockSegmenter as TitleBlockSegmenter
     from guidenb.blocks.store.block_store import BlockStore as BlockStore
     from guidenb.blocks.store.clip import Clip as Clip
-    from guidenb.classify.genre import PageGenreClassifier as PageGenreClassifier
+    from guidenb.classify.genre.classifier import PageGenreClassifier as PageGenreClassifier
     from guidenb.classify.page_type import PageTypeClassifier as PageTypeClassifier
     from guidenb.collect.collector import Collector as Collector
     from guidenb.inspection.drift import drift as drift
@@ -34,7 +34,7 @@ _HOMES = {
     "GuideTermVectorizer": "terms.vectorizer",
     "Page": "pages.page",
     "PageError": "pages.page",
-    "PageGenreClassifier": "classify.genre",
+    "PageGenreClassifier": "classify.genre.classifier",
     "PageTypeClassifier": "classify.page_type",
     "TemplateClusterer": "templates.clusterer",
     "TemplateExtractor": "templates.extractor",

@@ -1,4 +1,4 @@
-"""Rebuild guidenb/classify/genre_model.npz.
+"""Rebuild guidenb/classify/genre/model.npz.
 
 Usage: python training/genres.py DATA
 
@@ -10,13 +10,13 @@ import sys
 from pathlib import Path
 
 from guidenb import PageGenreClassifier, read_pages
-from guidenb.classify import genre_shipped
+from guidenb.classify.genre import shipped
 
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     pages = list(read_pages(Path(sys.argv[1], "genres", "manifest.csv")))
     model = PageGenreClassifier().fit(pages, [page.label for page in pages])
-    genre_shipped.write(model)
-    size = genre_shipped.FILE.stat().st_size / 1e6
+    shipped.write(model)
+    size = shipped.FILE.stat().st_size / 1e6
     print(f"{len(pages)} pages, {model.coef_.shape[-1]} columns, {size:.2f} MB")

@@ -41,7 +41,7 @@ def cluster(
     jobs: int | None,
 ) -> None:
     """Group pages by template, and write a labels CSV to edit and train from."""
-    from guidenb.classify.genre_names import suggest_names
+    from guidenb.classify.genre.names import suggest_names
     from guidenb.cli.running import pages_of, say, skip
     from guidenb.output import printable, replacing
     from guidenb.templates.cluster_folder import GroupedPages

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from guidenb.classify.genre import PageGenreClassifier
-from guidenb.classify.genre_features import features_of
+from guidenb.classify.genre.classifier import PageGenreClassifier
+from guidenb.classify.genre.features import features_of
 from guidenb.classify.unknown import with_unknown
 from guidenb.inspection.explanation import Evidence, Explanation
 from guidenb.pages.mapping import open_page

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from guidenb import Page, PageGenreClassifier, explain, load, save
-from guidenb.classify import genre_shipped
-from guidenb.classify.genre_features import features_of
-from guidenb.classify.genre_names import suggest_names
-from guidenb.classify.genre_words import count_words, words_of
+from guidenb.classify.genre.features import features_of
+from guidenb.classify.genre.names import suggest_names
+from guidenb.classify.genre.shipped import FILE
+from guidenb.classify.genre.words import count_words, words_of
 from guidenb.datasets import SITES, make_auction_pages, make_bot_check
 from guidenb.pages.mapping import open_page
 from guidenb.pages.parsing import drop_unprinted
@@ -115,8 +115,8 @@ def test_the_shipped_model_knows_each_genre_with_or_without_a_url(shipped, genre
 
 
 def test_the_shipped_model_is_small_credited_and_fits_the_features(shipped):
-    assert genre_shipped.FILE.stat().st_size < 3_000_000
-    with np.load(genre_shipped.FILE, allow_pickle=False) as arrays:
+    assert FILE.stat().st_size < 3_000_000
+    with np.load(FILE, allow_pickle=False) as arrays:
         assert "CC-BY-4.0" in str(arrays["credit"])
     found = features("")
     assert list(shipped.measures_) == list(found.measures)

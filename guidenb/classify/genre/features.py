@@ -10,9 +10,9 @@ from contextlib import contextmanager
 from functools import lru_cache
 from typing import NamedTuple
 
-from guidenb.classify.genre_measures import record_measures, shape_measures, word_measures
-from guidenb.classify.genre_unknown import why_unknown
-from guidenb.classify.genre_words import count_words, name_words, words_of
+from guidenb.classify.genre.measures import record_measures, shape_measures, word_measures
+from guidenb.classify.genre.unknown import why_unknown
+from guidenb.classify.genre.words import count_words, name_words, words_of
 from guidenb.pages.page import Page
 from guidenb.pages.parsing import Document, Element, Node, Text, drop_unprinted
 from guidenb.templates.repeats import FURNITURE, find_records

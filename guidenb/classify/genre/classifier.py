@@ -12,11 +12,11 @@ from scipy.special import softmax
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, check_scalar
 
-from guidenb.classify import genre_shipped
-from guidenb.classify.genre_columns import KINDS, Columns, Floats, Row, Table
-from guidenb.classify.genre_features import Features, features_of
-from guidenb.classify.genre_fitting import FOLDS, fit_calibrated
-from guidenb.classify.genre_measures import WORD_MEASURES
+from guidenb.classify.genre import shipped
+from guidenb.classify.genre.columns import KINDS, Columns, Floats, Row, Table
+from guidenb.classify.genre.features import Features, features_of
+from guidenb.classify.genre.fitting import FOLDS, fit_calibrated
+from guidenb.classify.genre.measures import WORD_MEASURES
 from guidenb.classify.unknown import with_unknown
 from guidenb.estimator import PageEstimator, check_labels, check_page_count
 from guidenb.pages.mapping import map_pages
@@ -97,7 +97,7 @@ class PageGenreClassifier(ClassifierMixin, PageEstimator):
         It is trained on pages of WCXB (Murrough Foley, 2026, CC-BY-4.0), mostly in English.
         """
         model = cls(encoding=encoding, n_jobs=n_jobs)
-        for name, value in genre_shipped.read().items():
+        for name, value in shipped.read().items():
             setattr(model, name, value)
         return model
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-FILE = Path(__file__).with_name("genre_model.npz")
+FILE = Path(__file__).with_name("model.npz")
 CREDIT = (
     "Trained on 1,308 pages of WCXB (Murrough Foley, 2026), which is licensed under CC-BY-4.0: "
     "https://creativecommons.org/licenses/by/4.0/. The model holds weights, and none of the pages."

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from guidenb.classify.genre_features import Features
+from guidenb.classify.genre.features import Features
 
 Floats = NDArray[np.float64]
 Row = tuple[NDArray[np.intp], Floats]

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 from scipy.special import log_softmax
 from sklearn.linear_model import Ridge
 
-from guidenb.classify.genre_columns import Floats
+from guidenb.classify.genre.columns import Floats
 
 FOLDS = 5
 

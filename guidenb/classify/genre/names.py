@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from guidenb.classify.genre import PageGenreClassifier
+from guidenb.classify.genre.classifier import PageGenreClassifier
 from guidenb.pages.page import Page
 
 

@@ -1,0 +1,1 @@
+"""Page genres that span sites."""
