@@ -16,14 +16,14 @@ from pathlib import Path
 from statistics import mean
 
 import numpy as np
+from common import best_of, parse_only, peak_memory, table
+from corpora import Labelled, halve, read_sites
+from peers import word_bayes, word_svm
 from sklearn.metrics import recall_score
 from sklearn.naive_bayes import BernoulliNB
 from sklearn.pipeline import Pipeline, make_pipeline
 
 import guidenb
-from common import best_of, parse_only, peak_memory, table
-from corpora import Labelled, halve, read_sites
-from peers import word_bayes, word_svm
 
 
 def pipeline(**parameters: object) -> Pipeline:

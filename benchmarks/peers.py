@@ -1,6 +1,7 @@
 """What people classify pages with today."""
 
 from bs4 import BeautifulSoup
+from scipy.cluster.hierarchy import fclusterdata
 from selectolax.lexbor import LexborHTMLParser
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.naive_bayes import BernoulliNB
@@ -43,3 +44,14 @@ def _texts(parser: str | None) -> FunctionTransformer:
     if parser is None:
         return FunctionTransformer(selectolax_texts)
     return FunctionTransformer(soup_texts, kw_args={"parser": parser})
+
+
+def jaccard_groups(pages: list[bytes]) -> object:
+    """Average linkage on the Jaccard distance between pages' sets of tags and classes."""
+
+    def shapes(page: bytes) -> set[str]:
+        nodes = LexborHTMLParser(page, encoding=True).css("*")
+        return {f"{node.tag}.{node.attributes.get('class')}" for node in nodes}
+
+    rows = CountVectorizer(analyzer=shapes).fit_transform(pages).toarray().astype(bool)
+    return fclusterdata(rows, 0.4, "distance", "jaccard", method="average")
