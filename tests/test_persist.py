@@ -2,6 +2,7 @@ import json
 import pickle
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,7 +12,7 @@ from sklearn.naive_bayes import BernoulliNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from guidenb import GuideTermVectorizer, load, persist, save
+from guidenb import GuideTermVectorizer, drift, explain, load, persist, save
 
 
 def test_the_plain_pipeline(auction, auction_pipeline, tmp_path):
@@ -97,3 +98,20 @@ def test_a_pipeline_of_frames_with_labels_from_undecodable_folder_names(stop_wor
     loaded = load(tmp_path / "model.json")
     assert loaded.predict(pages).tolist() == labels
     assert list(loaded[0].stop_words) == ["Help"]
+
+
+@pytest.mark.parametrize(
+    "name", ["classifier-format-1.json", "classifier-format-1.joblib", "pipeline-format-1.json"]
+)
+def test_files_of_format_1_still_open(name):
+    """Never write these files again: they stand for those that users hold."""
+    path = Path(__file__).parent / "fixtures" / name
+    model = joblib.load(path) if path.suffix == ".joblib" else load(path)
+    item = "<p>Shop<p>Current bid: $9<p>Seller: bo<p>Time left: 1 day"
+    listing = "<p>Shop<p>Results: 70<p>Sort by price<p>Next page"
+    assert model.predict([item, listing]).tolist() == ["item", "listing"]
+    assert explain(model, item).log_odds == pytest.approx(6 * np.log(4))
+    assert not drift(model, [item, listing]).drifted
+    if name.startswith("classifier"):
+        assert model.predict(["<p>Log in<p>Password"]).tolist() == ["unknown"]
+        assert model.partial_fit(["<p>Log in<p>Password"], ["login"]).classes_[-1] == "login"
