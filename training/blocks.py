@@ -44,7 +44,7 @@ def train(divided: Sequence[Divided], reviewed: Sequence[Reviewed]) -> Models:
         Reading(page.leaves, models | versions[fold(page.site, INNER_FOLDS)]) for page in pages
     ]
     cuts = list(map(cut_examples, divided, readings))
-    models["cut"] = train_network(cuts, members=4, epochs=20, batch=4, dropout=0.5, decay=1)
+    models["cut"] = train_network(cuts, members=4, epochs=30, batch=4, dropout=0.65, decay=1)
     edges = [edge_examples(*pair, rng) for pair in zip(pages, readings, strict=True)]
     models["edge"] = train_network(edges, units=64, epochs=10, dropout=0.15)
     parts = []

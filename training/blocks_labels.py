@@ -140,7 +140,7 @@ def role_examples(page: Divided | Reviewed, parts: Parts, rng: np.random.Generat
     starts = parts.starts
     if isinstance(page, Divided):
         roles = people_roles(page, starts)
-        weights = ((page.block[starts] >= 0) & (roles != "main")) * 3.0
+        weights = ((page.block[starts] >= 0) & (roles != "main")) * 5.0
     else:
         roles = hinted_roles(page.hints, parts)
         rest = np.add.reduceat(page.main - MOSTLY * page.words, starts) < 0

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import optimize, sparse, special
+from scipy import optimize, sparse
 from sklearn.base import clone
 
 from guidenb.blocks.arrays import Ints
@@ -23,7 +23,8 @@ Correction = dict[str, Any]
 Terms = list[list[str]]
 
 MAX_TERMS = 4000
-_HEAD_START = 2.0  # The log-odds by which the shipped answer leads before any label is seen.
+_HEAD_START = 3.0  # How far the shipped answer leads before any label is seen,
+_MARGIN = 1.0  # and how far the right one has to.
 _PENALTY = 0.1
 _ROWS_AT_ONCE = 2048
 _DIGITS = re.compile(r"\d+")
@@ -140,26 +141,23 @@ def _matrix(rows: Terms, terms: Sequence[str]) -> sparse.csr_matrix:
 
 
 def _head_start(shipped: Sequence[Any], classes: Sequence[Any]) -> NDArray[np.float64]:
-    lead = _HEAD_START + np.log(len(classes))
-    scores: NDArray[np.float64] = lead * (np.array(shipped)[:, None] == np.array(classes))
+    scores: NDArray[np.float64] = _HEAD_START * (np.array(shipped)[:, None] == np.array(classes))
     return scores
 
 
 def _fit_adjustment(X: sparse.csr_matrix, offset: NDArray[Any], y: Ints) -> NDArray[np.float32]:
-    """Logistic regression that starts from `offset`, which scikit-learn's cannot.
+    """A linear SVM that starts from `offset`, which scikit-learn's cannot.
 
-    With no labels on a term its weight stays at zero, so the shipped answer stands.
+    A row that is right by a clear margin pulls on no weight, so the shipped answer stands wherever
+    the labels give no reason against it.
     """
-    target = np.eye(offset.shape[1])[y]
-    # A row that the shipped model has right pulls on no weight until something turns it.
-    target = np.where(
-        (offset.argmax(axis=1) == y)[:, None], special.softmax(offset, axis=1), target
-    )
+    right = np.eye(offset.shape[1], dtype=bool)[y]
 
     def loss(flat: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        logs = special.log_softmax(X @ flat.reshape(X.shape[1], -1) + offset, axis=1)
-        slope = (X.T @ (np.exp(logs) - target)).ravel() + _PENALTY * flat
-        return -(target * logs).sum() + _PENALTY * flat @ flat / 2, slope
+        scores = X @ flat.reshape(X.shape[1], -1) + offset
+        shortfall = np.maximum(_MARGIN + scores - scores[right][:, None], 0) * ~right
+        slope = X.T @ (shortfall - right * shortfall.sum(axis=1, keepdims=True))
+        return ((shortfall**2).sum() + _PENALTY * flat @ flat) / 2, slope.ravel() + _PENALTY * flat
 
     found = optimize.minimize(
         loss, np.zeros(X.shape[1] * offset.shape[1]), jac=True, method="L-BFGS-B"

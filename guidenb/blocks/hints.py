@@ -29,7 +29,8 @@ HINTS = {
     "header": "<header> header masthead banner topbar logo branding brand kopf entete cabecera",
     "nav": "<nav> nav navi navigation navbar navs menu menus menubar submenu subnav mainmenu "
     "mainnav topnav topmenu gnav gnavi megamenu dropdown tabs",
-    "trail": "breadcrumb breadcrumbs crumbs pagination pager paging pankuzu prev previous next skip",
+    "trail": "breadcrumb breadcrumbs crumbs pagination pager paging pankuzu prev previous "
+    "next skip",
     "footer": "<footer> footer foot contentinfo copyright copy colophon legal bottom pied ft",
     "side": "<aside> sidebar side aside complementary rail sidenav secondary sidebox",
     "form": "<form> <fieldset> <select> <search> form search login signin signup newsletter "

@@ -21,6 +21,8 @@ BLOCK_TAGS = frozenset(
 )
 _UNSEEN_TAGS = frozenset((*UNPRINTED_TAGS, "title", "desc", "metadata", "datalist", "rp"))
 _DISPLAY_NONE = re.compile(r"(?:^|;)\s*display\s*:\s*none", re.IGNORECASE)
+# React streams the late parts of a page in hidden elements with these ids, and shows them at once.
+_STREAMED = re.compile(r"S:[0-9a-f]+")
 _BOLD = re.compile(r"font-weight\s*:\s*(bold|[6-9]00)", re.IGNORECASE)
 _FONT_SIZE = re.compile(r"font-size\s*:\s*(\d*\.?\d+)\s*(px|pt|r?em|%)", re.IGNORECASE)
 _PIXELS = {"px": 1.0, "pt": 4 / 3, "em": 16.0, "rem": 16.0, "%": 0.16}
@@ -244,7 +246,10 @@ def _styles(document: Document) -> tuple[set[Element], dict[Element, int]]:
     styled: dict[Element, int] = {}
     for element in document.select("[hidden],[style],font"):
         style = element.attr("style") or ""
-        if element.attr("hidden") is not None or _DISPLAY_NONE.search(style):
+        marked = element.attr("hidden") is not None
+        if (marked and not _STREAMED.fullmatch(element.attr("id") or "")) or _DISPLAY_NONE.search(
+            style
+        ):
             hidden.add(element)
         elif "font" in style.lower() or element.tag == "font":
             styled[element] = int(_look(element, style))

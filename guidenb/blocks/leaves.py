@@ -1,6 +1,6 @@
 """What is known of each leaf, and the features that tell titles from ordinary text.
 
-Nothing here grows with the amount of content: lengths stop at `LONG`, and nothing is counted.
+No feature grows with the amount of content: lengths stop at `LONG`, and nothing is counted.
 """
 
 from itertools import repeat, starmap
@@ -58,7 +58,10 @@ class Leaves:
         self.plain_width = np.clip(self.full_width - self.full_link_width, 0, LONG)
         self.ending = ints(_ENDINGS.get(text[-1], 0) for text in texts)
         self.heading = (self.kinds & HEADING > 0) & (self.kind & tag_bit("p", "item") == 0)
-        self.in_heading = self.heading & (box == earlier(box, -1))  # A line after its first.
+        same_box = box == earlier(box, -1)
+        # A heading that was never closed holds the text after it too.
+        self.heading &= (self.width < LONG) | (self.kind & HEADING > 0) & ~same_box
+        self.in_heading = self.heading & same_box  # A line after its first.
         self.plain_heading = self.heading & ~self.in_heading & (self.link_width * 2 < self.width)
         # A small heading right under another is its subtitle or byline.
         subtitle = (self.kind & tag_bit("h4") > 0) & earlier(self.heading)
@@ -137,7 +140,7 @@ class Leaves:
         return joined & (layout.before[:, RULE] == 0), in_data
 
     def may_be_title(self) -> Flags:
-        """A title is short or a heading, is followed by text, and is not one of a run of its like."""
+        """A title is a heading or a short line unlike the one before, and text follows it."""
         alike = self.continues & self.set_alike & ~self.stands_out
         whole_item = (self.kind & tag_bit("item") > 0) & (later(self.up) > 0)
         sentence = (self.ending == 1) & ~self.stands_out

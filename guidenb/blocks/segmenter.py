@@ -37,7 +37,7 @@ class TitleBlockSegmenter(PageEstimator):
     Parameters
     ----------
     classifier : scikit-learn classifier, optional
-        What `fit` trains for titles and roles. The default, a logistic regression that starts from
+        What `fit` trains for titles and roles. The default, a linear SVM that starts from
         the shipped answers, changes them only where the labels give a reason.
     encoding : str, optional
         Decode bytes as this, whatever they declare.

@@ -77,6 +77,10 @@ def test_old_markup_and_japanese_split_as_modern_markup_does(section, frame, tit
     assert all(block.markdown.startswith(f"## {block.title}\n") for block in blocks)
 
 
+def test_a_title_is_the_lines_of_its_heading_even_if_that_is_left_open():
+    assert [block.title for block in segment(f"<h2>Green<br>tea<br>{PROSE}")] == ["Green tea"]
+
+
 def test_japanese_marks_set_titles_off():
     page = "".join(f"■{title}<br>{JAPANESE}<br><br>" for title in ("お知らせ", "営業時間"))
     blocks = segment(f"<meta charset=shift_jis>{page}".encode("shift_jis"))
@@ -109,6 +113,7 @@ def test_only_visible_text_is_in_a_block():
         ("<span>Seller</span><span>ann</span>", "Seller ann"),
         ("<b>T</b>ea<i>pot</i>", "Teapot"),
         ("<pre>if x:\n  <span>y</span><span>()</span></pre>", "if x:\n  y()"),
+        ("<div hidden id=S:1f>Streamed</div><div hidden id=S>No</div>", "Streamed"),
         ("<body hidden>Shown by a script", "Shown by a script"),
     ],
 )
