@@ -116,15 +116,14 @@ def _around_bad_pages(
     pages: list[Page],
     on_error: Callable[[PageError], object],
 ) -> Iterator[tuple[Page, Result]]:
-    runs = [pages]
-    while runs:
-        run = runs.pop()
-        try:
-            results = list(method(run)) if run else []
-        except PageError as error:
-            if error.position is None:
-                raise
-            on_error(PageError(error.cause, name=run[error.position].name))
-            runs += [run[error.position + 1 :], run[: error.position]]
-        else:
-            yield from zip(run, results, strict=True)
+    try:
+        results = list(method(pages)) if pages else []
+    except PageError as error:
+        if len(pages) == 1:
+            on_error(PageError(error.cause, name=pages[0].name))
+            return
+        # Singly from here, since each error that comes from a worker restarts all the workers.
+        for page in pages:
+            yield from _around_bad_pages(method, [page], on_error)
+    else:
+        yield from zip(pages, results, strict=True)

@@ -127,8 +127,8 @@ class GuideTermVectorizer(TransformerMixin, GuideTermEstimator, auto_wrap_output
     ----------
     min_df : "auto", int or float, default="auto"
         Step 2: the pages that must show a term, as a count or a share. With labels it is judged
-        within each class. "auto" is 2 pages; with labels it is also most of a class, or a tenth
-        for a term that accuracy needs.
+        within each class, and capped at the size of the class. "auto" is 2 pages; with labels it
+        is also most of a class, or a tenth for a term that accuracy needs.
     max_df : int or float, default=1.0
         Step 3: drop terms on more pages than this, as a count or a share of all pages.
     drop_universal : bool, default=True
