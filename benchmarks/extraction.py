@@ -95,6 +95,7 @@ def cold_extract(model: TemplateExtractor, pages: list[bytes]) -> None:
     for function in vars(sheet).values():
         if hasattr(function, "cache_clear"):
             function.cache_clear()
+    model._reader.labels.clear()
     model.extract(pages)
 
 

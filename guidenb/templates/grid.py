@@ -5,19 +5,23 @@ from typing import Any
 
 from guidenb.pages.parsing import Element
 
+_ROWS = ":scope > * > tr"
 _MAX_COLUMNS = 1000  # As in browsers.
 
 
 def rows_of(table: Element) -> Iterator[tuple[Element, list[Element | None]]]:
     """Each row with its cell in each column. A cell that spans several stands in each."""
     hanging: dict[int, tuple[Element, int]] = {}
-    for row in table.select(":scope > * > tr"):
+    spanning = {cell.parent for cell in table.select(f"{_ROWS} > :is([colspan], [rowspan])")}
+    for row in table.select(_ROWS):
+        own = [cell for cell in row if type(cell) is Element and cell.tag in ("td", "th")]
+        if not hanging and row not in spanning:
+            yield row, [*own]
+            continue
         cells = {column: cell for column, (cell, _) in hanging.items()}
         hanging = {column: (cell, n - 1) for column, (cell, n) in hanging.items() if n > 1}
         column = 0
-        for cell in row:
-            if not isinstance(cell, Element) or cell.tag not in ("td", "th"):
-                continue
+        for cell in own:
             depth = _span(cell.attr("rowspan"))
             for _ in range(min(_span(cell.attr("colspan")), max(_MAX_COLUMNS - column, 1))):
                 while column in cells:
@@ -34,15 +38,16 @@ def cells_below(header: Element, cache: dict[Any, Any]) -> list[Element]:
     if table is None:
         return []
     if ("grid", table) not in cache:
-        rows = [(cells, row.select_one("td") is None) for row, cells in rows_of(table)]
-        spots = {
-            cell: (i, column)
-            for i, (cells, _) in reversed(list(enumerate(rows)))
-            for column, cell in reversed(list(enumerate(cells)))
-        }
-        cache["grid", table] = rows, spots
-    rows, spots = cache["grid", table]
-    start, column = spots.get(header, (len(rows), 0))
+        grid = list(rows_of(table))
+        cache["grid", table] = (
+            {row: i for i, (row, _) in enumerate(grid)},
+            [(cells, row.select_one("td") is None) for row, cells in grid],
+        )
+    numbers, rows = cache["grid", table]
+    start = numbers.get(header.parent)
+    if start is None or header not in rows[start][0]:
+        return []
+    column = rows[start][0].index(header)
     below = []
     for i in range(start + 1, len(rows)):
         cells, is_header_row = rows[i]

@@ -15,9 +15,9 @@ from guidenb.templates.sheet import (
     SEPARATORS,
     Sheet,
     after_label,
+    are_alike,
     key_of,
     parent_of,
-    signature,
 )
 
 # A stretch of a page in order. A str stands for the part of a label's own string that is value.
@@ -43,6 +43,15 @@ class Place(NamedTuple):
 
 def stretches(sheet: Sheet, place: Place, brief: bool = False) -> list[Stretch]:
     """What stands at a place that has a label. If `brief`, its first line is enough."""
+    # A label's place is read for the template check, and for each field that stands there.
+    key = stretches, place, brief and place.side == "beside"
+    found: list[Stretch] | None = sheet.cache.get(key)
+    if found is None:
+        found = sheet.cache[key] = _stretches(sheet, place, brief)
+    return found
+
+
+def _stretches(sheet: Sheet, place: Place, brief: bool) -> list[Stretch]:
     if place.side == "column":
         cell = sheet.cells.get((place.label, place.turn))
         return [list(cell.descendants)] if cell else []
@@ -98,7 +107,12 @@ def matches(sheet: Sheet, element: Element, selector: str) -> bool:
 def select(sheet: Sheet, selector: str) -> list[Element]:
     """The elements at a selector. In a record, `:scope` is the record."""
     root = sheet.root
-    return [root] if selector == ":scope" and isinstance(root, Element) else root.select(selector)
+    if selector == ":scope" and isinstance(root, Element):
+        return [root]
+    found: list[Element] | None = sheet.cache.get((select, selector))
+    if found is None:
+        found = sheet.cache[select, selector] = root.select(selector)
+    return found
 
 
 def _under(sheet: Sheet, section: str, printed: list[int]) -> list[int]:
@@ -115,7 +129,7 @@ def _extent(sheet: Sheet, section: str) -> range:
             like = [e for e in sheet.root.select(heading.tag) if heading_of(e)]
             for later in like[like.index(heading) + 1 :] if heading in like else ():
                 first = next((node for node in text_nodes(later) if node.data.strip()), None)
-                if first and signature(later) == signature(heading):
+                if first and are_alike(later, heading):
                     return range(start + 1, sheet.nodes.index(first, start))
             return range(start + 1, len(sheet.nodes))
     return range(0)
@@ -134,8 +148,7 @@ def beside(sheet: Sheet, i: int, place: Place, brief: bool = False) -> Stretch:
     label = sheet.nodes[i]
     rest = after_label(sheet.texts[i])
     stretch: Stretch = [(label, rest)] if rest else []
-    wrappers = list(islice(label.ancestors, place.wrap))
-    branch: Node = wrappers[-1] if wrappers else label
+    branch: Node = list(islice(label.ancestors, place.wrap))[-1] if place.wrap else label
     blocks = 0
     while True:
         tag = branch.tag if isinstance(branch, Element) else ""
@@ -187,31 +200,35 @@ def _follow(
 ) -> tuple[bool, bool]:
     """Add what follows `branch` to `stretch`. Tells if that holds a value, and if it has ended."""
     holder = parent_of(label)
-    kind, reach, alike = signature(holder), place.reach, place.alike
+    reach, alike = place.reach, place.alike
     found, new_line = bool(stretch), False
     kept = len(stretch)
     for node in _after(branch):
-        if isinstance(node, Element):
-            if node.tag not in INLINE:
-                wraps = node.tag != "br" and node.parent == branch.parent
-                if not found and not reach and not wraps:
+        if type(node) is Element:
+            tag = node.tag
+            if tag not in INLINE:
+                if not found and not reach and (tag == "br" or node.parent != branch.parent):
                     return False, True
-                if found and (brief or node.tag in HEADINGS or node.tag == "hr"):
+                if found and (brief or tag in HEADINGS or tag == "hr"):
                     return True, True
                 new_line = True
-            if not found and alike and signature(node) == kind and not node.text.strip():
-                return False, True
-            found = found or (node.tag == "img" and not alike and _is_only_value(node))
-        elif isinstance(node, Text) and (text := node.data.strip()).strip(SEPARATORS):
+            if not found:
+                if alike and are_alike(node, holder) and not node.text.strip():
+                    return False, True
+                found = tag == "img" and not alike and _is_only_value(node)
+        elif type(node) is Text and (text := node.data.strip()) and text.strip(SEPARATORS):
             parent = parent_of(node)
-            twin = parent != holder and signature(parent) == kind
-            known = node in sheet.stops
+            is_apart = parent != holder
             if (
                 text.endswith(COLONS)
-                or (twin and (known or not alike))
-                or (parent.tag in ("th", "dt") and parent != holder)
+                or (is_apart and parent.tag in ("th", "dt"))
+                or (is_apart and are_alike(parent, holder) and (not alike or node in sheet.stops))
                 or (found and _colon_follows(parent))
-                or (new_line and (found or known or parent == holder) and after_label(text))
+                or (
+                    new_line
+                    and (found or not is_apart or node in sheet.stops)
+                    and after_label(text)
+                )
             ):
                 del stretch[kept:]
                 return found, True

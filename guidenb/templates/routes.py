@@ -1,6 +1,7 @@
 """A route to a value: a place, what to take there, and which part of it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from guidenb.pages.links import absolute
@@ -59,7 +60,7 @@ class Route(NamedTuple):
         return {name: parts[name] for name, usual in defaults.items() if parts[name] != usual}
 
 
-_FIRST = Route(Place())[2:]
+_UNFILTERED = Route(Place())[3:]
 
 
 def restored(stored: Mapping[str, Any]) -> Route:
@@ -74,20 +75,17 @@ def labels_of(routes: Iterable[Route]) -> list[str]:
 
 def read(sheet: Sheet, route: Route) -> list[Item]:
     """What the route finds on the sheet: at most one item, unless it takes a list."""
-    if route[2:] == _FIRST and route.take in _BRIEF and route.place.side == "beside":
-        return _texts(stretches(sheet, route.place, brief=True), route.take)[:1]
-    if route[2:] == _FIRST and not route.place.side and route.take[0] != "@":
-        # Most fields are the first thing at their selector, which saves reading the others.
-        element = sheet.root.select_one(route.place.selector)
-        run = () if element is None else element if route.take == "text" else element.descendants
-        if first := _texts([run], route.take)[:1]:
-            return first
+    place, take, nth = route[:3]
+    if nth is not None and nth >= 0 and route[3:] == _UNFILTERED:
+        # Most fields are the first thing at their place, which saves reading the others.
+        found = _items(sheet, place, take, brief=not nth and take in _BRIEF)
+        return list(islice(found, nth, nth + 1))
     items = choices(sheet, route)
-    if not items or route.nth is None:
+    if not items or nth is None:
         return items
-    if not -len(items) <= route.nth < len(items) or (route.alone and len(items) > 1):
+    if not -len(items) <= nth < len(items) or (route.alone and len(items) > 1):
         return []
-    item = items[route.nth]
+    item = items[nth]
     return [] if route.instead_of and _relabelled(sheet, item, route.instead_of) else [item]
 
 
@@ -117,90 +115,81 @@ def choices(sheet: Sheet, route: Route) -> list[Item]:
 def items_at(sheet: Sheet, place: Place, take: str) -> list[Item]:
     found: list[Item] | None = sheet.cache.get((place, take))
     if found is None:
-        found = sheet.cache[place, take] = _items_at(sheet, place, take)
+        found = sheet.cache[place, take] = list(_items(sheet, place, take))
     return found
 
 
-def _items_at(sheet: Sheet, place: Place, take: str) -> list[Item]:
-    runs: Sequence[Run] | None
+def _items(sheet: Sheet, place: Place, take: str, brief: bool = False) -> Iterator[Item]:
+    runs: Iterable[Run]
     if place.side:
-        runs = sheet.cache.get(place)
-        if runs is None:
-            runs = sheet.cache[place] = stretches(sheet, place)
+        runs = stretches(sheet, place, brief)
     elif take[0] == "@":
         runs = [select(sheet, place.selector)]
+    elif take == "text":
+        runs = select(sheet, place.selector)  # An element's own strings, and not its descendants'.
     else:
-        # "text" is an element's own strings, and not its descendants'.
-        runs = [e if take == "text" else e.descendants for e in select(sheet, place.selector)]
+        runs = (element.descendants for element in select(sheet, place.selector))
+    if take == "text":
+        return _strings(chain.from_iterable(runs))
     if take[0] == "@":
-        return [item for run in runs for item in _attributes(run, take[1:], sheet.base)]
-    return _texts(runs, take)
+        return _attributes(chain.from_iterable(runs), take[1:], sheet.base)
+    return _joined(runs, _JOINS[take])
 
 
-def _texts(runs: Iterable[Run], take: str) -> list[Item]:
-    items = []
-    for run in runs:
-        items += _strings(run) if take == "text" else _joined(run, _JOINS[take])
-    return items
-
-
-def _strings(run: Run) -> list[Item]:
-    items = []
+def _strings(run: Run) -> Iterator[Item]:
     for node in run:
         if type(node) is Text:
             text = " ".join(node.data.split())
             # A dash alone in its cell is what the page prints for the value.
-            if text.strip(SEPARATORS) or (text and text in "-–—" and len(parent_of(node)) == 1):
-                items.append(Item(text.lstrip(":： ") if text[0] in COLONS else text, node, node))
+            if text and (text.strip(SEPARATORS) or (text in "-–—" and len(parent_of(node)) == 1)):
+                yield Item(text.lstrip(":： ") if text[0] in COLONS else text, node, node)
         elif type(node) is tuple:
-            items.append(Item(" ".join(node[1].split()), node[0], node[0]))
-    return items
+            yield Item(" ".join(node[1].split()), node[0], node[0])
 
 
-def _joined(run: Run, across: frozenset[str] | None) -> list[Item]:
-    """The text of `run`, cut into items at every tag but those of `across`, if given."""
-    run = list(run)
-    if len(run) == 1:
-        return _strings(run)
+def _joined(runs: Iterable[Run], across: frozenset[str] | None) -> Iterator[Item]:
+    """The text of each run, cut into items at every tag but those of `across`, if given."""
     tags = across or INLINE
-    items: list[Item] = []
-    parts: list[str] = []
-    printed: list[Node] = []
+    for run in map(list, runs):
+        if len(run) == 1:
+            yield from _strings(run)
+            continue
+        parts: list[str] = []
+        printed: list[Node] = []
+        for entry in run:
+            node, data = entry if isinstance(entry, tuple) else (entry, "")
+            if parts and (
+                (type(node) is Element and node.tag not in tags)
+                or (type(before := node.previous_sibling) is Element and before.tag not in tags)
+            ):
+                if across:
+                    yield from _line(parts, printed, across)
+                    parts, printed = [], []
+                else:
+                    parts.append(" ")
+            if type(node) is Text:
+                data = data or node.data
+                if not data.isspace():
+                    parts.append(data)
+                    if data.strip().strip(":："):
+                        printed.append(node)
+                elif parts:
+                    parts.append(" ")
+        if printed:
+            yield from _line(parts, printed, across)
 
-    def end_line() -> None:
-        text = " ".join("".join(parts).split()).lstrip(":： ")
-        if printed and (
-            text.strip(SEPARATORS) or (text in ("-", "–", "—") and across != _EMPHASIS)
-        ):
-            items.append(Item(text, printed[0], printed[-1]))
-        parts.clear()
-        printed.clear()
 
-    for entry in run:
-        node, data = entry if isinstance(entry, tuple) else (entry, None)
-        before = node.previous_sibling
-        if (type(node) is Element and node.tag not in tags) or (
-            type(before) is Element and before.tag not in tags
-        ):
-            if across and parts:
-                end_line()
-            parts.append(" ")
-        if type(node) is Text:
-            parts.append(data or node.data)
-            if parts[-1].strip().strip(":："):
-                printed.append(node)
-    end_line()
-    return items
+def _line(parts: list[str], printed: list[Node], across: frozenset[str] | None) -> list[Item]:
+    text = " ".join("".join(parts).split()).lstrip(":： ")
+    is_value = text.strip(SEPARATORS) or (text in ("-", "–", "—") and across != _EMPHASIS)
+    return [Item(text, printed[0], printed[-1])] if printed and is_value else []
 
 
-def _attributes(run: Run, name: str, base: str) -> list[Item]:
-    items = []
+def _attributes(run: Run, name: str, base: str) -> Iterator[Item]:
     for node in run:
         if isinstance(node, Element) and (value := (node.attr(name) or "").strip()):
             is_url = name in URL_ATTRIBUTES or (name == "content" and value.startswith("/"))
-            text = absolute(base, value) if is_url else " ".join(value.split())
-            items.append(Item(text, node, node))
-    return items
+            yield Item(absolute(base, value) if is_url else " ".join(value.split()), node, node)
 
 
 def _parts(text: str, route: Route) -> Sequence[str]:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from itertools import compress
-from operator import attrgetter
-from typing import Any, cast
+from operator import itemgetter
+from typing import Any
 
 from guidenb.pages.links import base_url
 from guidenb.pages.page import Page
@@ -28,6 +28,7 @@ _LABELLED = re.compile(r"[:：\s]*[^:：]{1,60}(?<!\d(?=:\d))[:：](?!:|//)")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _PUNCTUATION = re.compile(r"(?<!\d)[\W_]|[\W_](?!\d)|\s")
 _ADDRESS = re.compile(r"(?:https?://)?[\w@+-]{1,64}(?:\.[\w@-]{1,64}){0,5}\.[a-z]{2,6}(?:/\S*)?")
+_START = itemgetter(slice(3))
 _LEAD = re.compile(r"[a-z]{0,3}")
 _WORDS = re.compile(r"[^\W\d]+(?:[ '’&]+[^\W\d]+)*\.?")
 
@@ -61,7 +62,7 @@ def after_label(text: str) -> str:
     >>> [after_label(text) for text in ("Seller: ann", "Seller:", "at 12:30")]
     ['ann', '', '']
     """
-    match = _LABELLED.match(text)
+    match = (":" in text or "：" in text) and _LABELLED.match(text)
     return text[match.end() :].strip() if match else ""
 
 
@@ -90,12 +91,17 @@ def letters(text: str) -> str:
 
 
 def parent_of(node: Node) -> Element:
-    return cast("Element", node.parent)
+    return node.parent  # type: ignore[return-value]  # A cast would cost a call on every node.
 
 
 def signature(element: Element) -> str:
     """The element's tag and classes, as in `span.price`."""
     return _signature(element.tag, element.attr("class"))
+
+
+def are_alike(one: Element, other: Element) -> bool:
+    """Whether two elements have one signature."""
+    return one.tag == other.tag and signature(one) == signature(other)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -141,18 +147,16 @@ class Sheet:
         self.cache: dict[Any, Any] = {}
 
     @cached_property
-    def _printed(self) -> tuple[list[Text], list[str]]:
-        nodes = list(text_nodes(self.root))
-        texts = list(map(str.strip, map(attrgetter("data"), nodes)))
-        return list(compress(nodes, texts)), list(filter(None, texts))
+    def _strings(self) -> list[str]:
+        return list(map(str.strip, self.root.strings))
 
     @cached_property
     def nodes(self) -> list[Text]:
-        return self._printed[0]
+        return list(compress(text_nodes(self.root), self._strings))
 
     @cached_property
     def texts(self) -> list[str]:
-        return self._printed[1]
+        return list(filter(None, self._strings))
 
     @cached_property
     def title(self) -> str:
@@ -171,18 +175,21 @@ class Sheet:
         labels, texts = self.wanted, self.texts
         positions: Iterable[int] = range(len(texts))
         if labels is not None:
-            positions = compress(positions, [labels[text[:3]] for text in texts])
+            positions = compress(positions, map(labels.__getitem__, map(_START, texts)))
         for i in positions:
             key = key_of(texts[i])
-            for form in (key, with_any_note(key)) if key.endswith(")") else (key,):
-                if form and (labels is None or form in labels.wanted):
-                    found.setdefault(form, []).append(i)
+            if key and (labels is None or key in labels.wanted):
+                found.setdefault(key, []).append(i)
+            general = key[-1:] == ")" and with_any_note(key)
+            if general and (labels is None or general in labels.wanted):
+                found.setdefault(general, []).append(i)
         return found
 
     def printing(self, label: str) -> list[int]:
         """Where a label is printed. A "#" in it stands for any number."""
-        printed = self.labels.get(key_of(label), [])
-        if printed and "#" in key_of(label) and (numbers := _NUMBER.findall(label)):
+        key = key_of(label)
+        printed = self.labels.get(key, [])
+        if printed and "#" in key and (numbers := _NUMBER.findall(label)):
             return [i for i in printed if _NUMBER.findall(wording_of(self.texts[i])) == numbers]
         return printed
 
