@@ -22,7 +22,7 @@ FILE = Path(__file__).with_name("models.npz")
 MAYBE_TITLE, TITLE, SURE_TITLE = -2.0, 0.0, 2.0
 # The least log-odds for a cut as people make them, for one at a title, and for one at an edge of
 # the main content.
-CUT, CUT_AT_TITLE, EDGE = -0.15, -2.5, -1.0
+CUT, CUT_AT_TITLE, EDGE = 0.0, -2.5, -1.1
 
 
 @cache
