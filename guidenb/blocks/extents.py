@@ -27,7 +27,9 @@ def extents(layout: Layout, starts: Sequence[int]) -> list[Extent]:
     for previous, leaf in pairwise(starts):
         left, right = _siblings(layout.ends[leaf - 1][1], layout.ends[leaf][0])
         # Images between two blocks go with the second if the first is a closed box.
-        closed = left in layout.ends[previous][0].ancestors and _tag(left) in BLOCK_TAGS
+        closed = _tag(left) in BLOCK_TAGS and any(
+            left == ancestor for ancestor in layout.ends[previous][0].ancestors
+        )
         lasts.append(left if closed else cast(Node, right.previous_sibling))
         firsts.append(cast(Node, left.next_sibling) if closed else right)
     lasts.append(body[-1])
