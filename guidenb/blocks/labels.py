@@ -54,7 +54,7 @@ def read_block_labels(path: str | os.PathLike[str]) -> dict[str, list[Label]]:
             raise ValueError(
                 f"{path}, line {number}: it is not JSON ({error.msg}). Write one object a line."
             ) from None
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             raise ValueError(f"{path}, line {number}: {error}") from None
         labels.setdefault(row["source"], []).append(label)
     if not labels:

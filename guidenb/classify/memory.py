@@ -8,6 +8,7 @@ It is kept only for the latest pages, as a digest, in case the next page shows i
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from hashlib import blake2b
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -32,15 +33,18 @@ def sample(classes: NDArray[np.intp]) -> set[int]:
 
 
 def remember(pages: Sequence[set[str]]) -> Memory:
-    counts = Counter(term for page in pages for term in page)
+    counts = Counter(chain.from_iterable(pages))
     recurring = min(len(pages), max(2, len(pages) / 20))
+    spelled = {
+        t for t, n in counts.items() if is_markup(t) or (n >= recurring and not is_digest(t))
+    }
     masks: dict[str, int] = defaultdict(int)
     for position, page in enumerate(pages):
-        for term in page:
-            if is_markup(term) or (counts[term] >= recurring and not is_digest(term)):
-                masks[term] |= 1 << position
-            elif position >= len(pages) - _LATEST_PAGES:
-                masks[term if is_digest(term) else _digest(term)] |= 1 << position
+        bit = 1 << position
+        for term in page & spelled:
+            masks[term] |= bit
+        for term in page - spelled if position >= len(pages) - _LATEST_PAGES else ():
+            masks[term if is_digest(term) else _digest(term)] |= bit
     return {"pages": len(pages), "terms": {term: f"{masks[term]:x}" for term in sorted(masks)}}
 
 

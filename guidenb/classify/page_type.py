@@ -162,10 +162,16 @@ class PageTypeClassifier(ClassifierMixin, GuideTermEstimator):
         names, classes = np.unique(labels, return_inverse=True)
         census, sampled = Census(), memory.sample(classes)
         samples: list[list[set[str]]] = [[] for _ in names]
+        sorted_out, markup, digests = set[str](), set[str](), set[str]()
         for position, terms in enumerate(pages):
-            markup = set(filter(is_markup, terms))
-            census.markup.add(markup)
-            census.text.add({term for term in terms - markup if not memory.is_digest(term)})
+            if len(sorted_out) > 200_000:  # It only saves time, so it need not grow.
+                sorted_out.clear()
+            fresh = terms - sorted_out
+            sorted_out |= fresh
+            markup.update(filter(is_markup, fresh))
+            digests.update(filter(memory.is_digest, fresh))
+            census.markup.add(terms & markup)
+            census.text.add(terms - markup - digests)
             if position in sampled:
                 samples[classes[position]].append(terms)
         check_page_count(census.n_pages, labels)

@@ -7,6 +7,8 @@ A class has one profile for each template that it holds, as when it spans severa
 
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
+from functools import cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -53,7 +55,7 @@ class Profile:
         return _misfit(missing, self._sizes, len(self.new_names(names)), known)
 
     def new_names(self, names: Set[str]) -> list[str]:
-        return [name for name in names - self.names if is_template_name(name)]
+        return list(filter(is_template_name, names - self.names))
 
 
 class _Usual:
@@ -76,10 +78,11 @@ def learn_profiles(pages_by_class: Sequence[Sequence[set[str]]]) -> list[dict[st
     """The stored profiles for each class's pages, given as sets of terms."""
     templates = []
     for class_index, terms in enumerate(pages_by_class):
-        pages = [{_loosened(term) for term in page if not is_digest(term)} for page in terms]
+        loose = {term: _loosened(term) for term in set[str]().union(*terms) if not is_digest(term)}
+        pages = [set(map(loose.__getitem__, page & loose.keys())) for page in terms]
         for members in _templates(pages):
             shown = [pages[member] for member in members]
-            counts = Counter(term for page in shown for term in page)
+            counts = Counter(chain.from_iterable(shown))
             templates.append((class_index, members, shown, counts))
     common = [{t for t, n in counts.items() if 2 * n >= len(m)} for _, m, _, counts in templates]
     profiles = []
@@ -104,25 +107,33 @@ def _learn(pages: list[set[str]], counts: Counter[str], site_terms: set[str]) ->
 
     def parts(page: Set[str], n: int) -> list[set[str]]:
         """The parts as learned from the `n` pages that are not `page`."""
-        others = {term: counts[term] - (term in page) for term in checked}
-        usual = {term for term in checked if others[term] >= _USUAL * n}
-        always = {term for term in usual - site_terms if others[term] == n}
-        return [always, usual - site_terms - always, usual & site_terms]
+        usual, always = (
+            (on_at_least(least) - page) | (on_at_least(least + 1) & page)
+            for least in (_USUAL * n, n)
+        )
+        return [always - site_terms, usual - always - site_terms, usual & site_terms]
 
+    @cache
+    def on_at_least(pages: float) -> set[str]:
+        return {term for term in checked if counts[term] >= pages}
+
+    names = set(filter(_is_class, counts))
+    on_one_page = {name for name in names if counts[name] == 1}
     # Each training page is scored as a new one would be: against the other pages alone.
     scores = [0.0] if n == 1 else []
     for page in pages if n > 1 else []:
         expected = parts(page, n - 1)
-        names = [counts[term] for term in page - expected[-1] if _is_class(term)]
+        its_names = (page & names) - expected[-1]
+        new = len(its_names & on_one_page)
         missing, sizes = [len(part - page) for part in expected], list(map(len, expected))
-        scores.append(_misfit(missing, sizes, names.count(1), len(names) - names.count(1)))
+        scores.append(_misfit(missing, sizes, new, len(its_names) - new))
     high = sorted(scores)[round(0.9 * (n - 1))]
     # The floor lets a renamed label or a new banner pass, and more when few pages were seen.
     threshold = min(max(0.21 + 0.6 / n, high + 0.05), _HIGHEST_THRESHOLD)
     return {
         "threshold": threshold,
         **dict(zip(_PARTS, map(sorted, parts(set(), n)), strict=True)),
-        "names": sorted(term.removeprefix(CLASS_PREFIX) for term in counts if _is_class(term)),
+        "names": sorted(term.removeprefix(CLASS_PREFIX) for term in names),
     }
 
 
@@ -139,10 +150,10 @@ def _misfit(missing: list[int], sizes: list[int], new_names: int, known_names: i
 
 def _templates(pages: list[set[str]]) -> Iterator[list[int]]:
     """The positions of the pages of each template. Pages like no other join the largest."""
-    counts = Counter(term for page in pages for term in page)
+    counts = Counter(chain.from_iterable(pages))
     columns = {term: at for at, term in enumerate(t for t in counts if counts[t] > 1)}
     rows = binary_matrix(
-        ([columns[t] for t in page if t in columns] for page in pages), len(columns)
+        (map(columns.__getitem__, page & columns.keys()) for page in pages), len(columns)
     )
     both = (rows @ rows.T).toarray()
     either = both.diagonal()[:, None] + both.diagonal() - both

@@ -48,7 +48,7 @@ def segment(
     if not isinstance(segmenter, guidenb.TitleBlockSegmenter):
         raise ValueError(f"{model} holds a {type(segmenter).__name__}, not a TitleBlockSegmenter.")
     segmenter.set_params(n_jobs=jobs)
-    pages = pages_of(sources, encoding)
+    pages = pages_of(sources, encoding, streams=True)
     if as_html:
         page, *more = islice(pages, 2)
         if more:

@@ -1,7 +1,7 @@
 """Step 1: which strings stand on which pages."""
 
 from array import array
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Set
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -133,7 +133,7 @@ def class_counts(presence: Any, classes: NDArray[np.intp]) -> NDArray[np.float32
     return counts
 
 
-def binary_matrix(rows: Iterable[Sequence[int]], n_columns: int) -> sparse.csr_matrix:
+def binary_matrix(rows: Iterable[Iterable[int]], n_columns: int) -> sparse.csr_matrix:
     """A matrix with ones in the given columns of each row."""
     columns, starts = array("i"), array("q", [0])
     for row in rows:

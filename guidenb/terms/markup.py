@@ -2,9 +2,11 @@
 
 import re
 from functools import lru_cache
+from itertools import repeat, starmap
+from operator import attrgetter
 from typing import Any
 
-from guidenb.pages.parsing import Document
+from guidenb.pages.parsing import Document, Element
 
 # No text term starts like this, since a label ends at its colon.
 PREFIX = "markup: "
@@ -13,6 +15,7 @@ CLASS_PREFIX = PREFIX + "."  # Of a class name on any tag.
 # Names that need no escaping in a selector. Long runs of digits mark one item, not a template.
 _NAME = re.compile(r"(?!.*\d{3})[A-Za-z_][\w-]{0,60}")
 _SPACE = re.compile(r"[ \t\n\f\r]+")
+_TAG, _PAIR = attrgetter("tag"), attrgetter("parent.tag", "tag")
 
 
 def is_markup(term: str) -> bool:
@@ -21,24 +24,31 @@ def is_markup(term: str) -> bool:
 
 def markup_terms(document: Document) -> set[str]:
     """The page's markup terms: each is `PREFIX` and a CSS selector that the page matches."""
-    shapes = {
-        (getattr(e.parent, "tag", None), e.tag, e.attr("class"), e.attr("id"))
-        for e in document.iter_elements()
-    }
-    return set().union(*[_terms_of(*shape) for shape in shapes])
+    root = document.root
+    assert root is not None  # The parser supplies one.
+    # One child of each tag stands for the rest, which spares most rows of a table.
+    pairs = set(map(_PAIR, root.select(":first-of-type")))
+    classed = document.select("[class]")
+    classes = set(zip(map(_TAG, classed), map(Element.attr, classed, repeat("class")), strict=True))
+    ids = {(e.tag, "#", e.attr("id")) for e in document.select("[id]")}
+    return set().union(
+        *starmap(_class_terms, classes),
+        *starmap(_terms, ids),
+        *[_terms(parent, " > ", child) for parent, child in pairs],
+    )
 
 
 @lru_cache(maxsize=1 << 14)
-def _terms_of(parent: str | None, tag: str, classes: str | None, id_: str | None) -> list[str]:
-    if not _NAME.fullmatch(tag):
+def _class_terms(tag: str, classes: str | None) -> list[str]:
+    return [term for name in _SPACE.split(classes or "") for term in _terms(tag, ".", name)]
+
+
+@lru_cache(maxsize=1 << 14)
+def _terms(tag: str, joint: str, name: str | None) -> list[str]:
+    if not (name and _NAME.fullmatch(name) and _NAME.fullmatch(tag)):
         return []
-    tag, parent = tag.lower(), parent and parent.lower()  # As selectors read SVG's names.
-    selectors = [f"{tag}.{name}" for name in _SPACE.split(classes or "") if _NAME.fullmatch(name)]
-    if id_ and _NAME.fullmatch(id_):
-        selectors.append(f"{tag}#{id_}")
-    if parent and _NAME.fullmatch(parent):
-        selectors.append(f"{parent} > {tag}")
-    return [PREFIX + selector for selector in selectors]
+    # Tags are in lower case, as selectors read SVG's names.
+    return [f"{PREFIX}{tag.lower()}{joint}{name.lower() if joint == ' > ' else name}"]
 
 
 def selector_of(term: str) -> str:
@@ -50,9 +60,10 @@ def selector_of(term: str) -> str:
 def class_names(document: Document) -> set[str]:
     """The class names on a page, at a fifth of the cost of its markup terms."""
     written: Any = document.xpath("//@class")
-    return set(_SPACE.split(" ".join(set(written))))
+    return set(" ".join(set(written)).split())
 
 
+@lru_cache(maxsize=1 << 14)
 def is_template_name(name: str) -> bool:
     """Whether a class name or id can be part of a markup term."""
     return bool(_NAME.fullmatch(name))

@@ -1,14 +1,14 @@
 """What a text term is: a whole printed string, folded so that its spellings meet."""
 
 import re
-import unicodedata
+from unicodedata import normalize
 
 from guidenb.pages.parsing import Document, drop_unprinted
 
 MAX_TERM_LENGTH = 120  # Anything longer is prose, not a label.
 
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
-_NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
+_NUMBER = re.compile(r"\d\d*(?:[.,:]\d+)*")  # `re` skips ahead to a set, but not to `\d+`.
 # A colon ends a label, except inside a time, a URL or a name such as `std::vector`.
 _LABEL_END = re.compile(r":(?<!::)(?!:|//)(?<!\d:(?=\d))")
 _LETTER = re.compile(r"[^\W\d_]")
@@ -22,7 +22,7 @@ def printed_strings(document: Document) -> set[str]:
 def fold(text: str) -> str:
     """`text` with one spelling of each width, ligature and space."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
+        text = normalize("NFKC", text if text.isprintable() else _INVISIBLE.sub("", text))
     return " ".join(text.split())
 
 
@@ -32,12 +32,16 @@ def term_of(text: str) -> str:
     >>> [term_of(text) for text in ("ＩＳＢＮ：", "Seller: ann", "Reviews (1,204)", "12:30")]
     ['ISBN', 'Seller', 'Reviews (#)', '']
     """
-    term = fold(text if len(text) < 500 else " ".join(text.split(None, 130))[:500])
+    if len(text) > 200:  # Only the start of prose matters.
+        text = " ".join(text.split(None, 100))[:200]
+    term = fold(text)
     if ":" in term:
         term = _LABEL_END.split(term.lstrip(": "), 1)[0].rstrip()
-    if len(term) > MAX_TERM_LENGTH or not _LETTER.search(term):
+    if len(term) > MAX_TERM_LENGTH:
         return ""
-    return _NUMBER.sub("#", term)
+    if term.isalpha():
+        return term
+    return _NUMBER.sub("#", term) if _LETTER.search(term) else ""
 
 
 class TermCache(dict[str, str]):
@@ -52,7 +56,7 @@ class TermCache(dict[str, str]):
 
     def terms(self, document: Document) -> set[str]:
         """The page's text terms."""
-        if len(self) > 100_000:
+        if len(self) > 50_000:
             self.clear()
         terms = set(map(self.__getitem__, printed_strings(document)))
         terms.discard("")
