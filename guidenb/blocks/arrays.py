@@ -13,7 +13,9 @@ Ints = NDArray[np.intp]
 
 
 def table(*rows: ArrayLike) -> Floats:
-    return np.vstack(rows, dtype=np.float32, casting="unsafe")
+    # As np.vstack, whose checks take longer than the copying does on a small page.
+    stacked = [row if row.ndim > 1 else row[None] for row in map(np.asarray, rows)]
+    return np.concatenate(stacked, dtype=np.float32, casting="unsafe")
 
 
 def ints(values: Iterable[int]) -> Ints:

@@ -17,17 +17,18 @@ def to_markdown(html: str, title: str | None, base: str) -> str:
     for table in document.select("table"):
         grid = table.select_one("tr + tr, thead + tbody") and table.select_one("tr > * + *")
         if table.select_one(_NOT_IN_A_CELL) or not grid:
-            _unframe(table)
+            unframe(table)
     if title and not document.select_one(",".join(HEADINGS)):
         _make_heading(document, title)
     return document.to_markdown().strip()
 
 
-def _unframe(part: Element) -> None:
+def unframe(part: Element) -> None:
+    """Turn a table that only places things into plain boxes."""
     part.tag = "div"
     for child in part:
         if isinstance(child, Element) and child.tag in _TABLE_PARTS:
-            _unframe(child)
+            unframe(child)
 
 
 def _make_heading(document: Document, title: str) -> None:

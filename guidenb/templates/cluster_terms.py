@@ -28,6 +28,8 @@ _DRAWN = "svg *, math *"
 _NAME = re.compile(r"[A-Za-z_][\w-]{0,60}")
 _WORD = re.compile(r"[^\W\d_]+")
 
+_term_of = lru_cache(maxsize=1 << 14)(term_of)  # Menus repeat on every page.
+
 
 class Sketch(NamedTuple):
     """What is kept of a page: a few kilobytes, so that a large folder fits in memory."""
@@ -38,7 +40,7 @@ class Sketch(NamedTuple):
     def terms(self) -> tuple[list[str], set[str]]:
         """The terms that `codes` stands for, and the page's guide terms."""
         layout, _, strings = zlib.decompress(self.packed).decode().partition("\0\0")
-        return layout.split("\0") if layout else [], set(map(term_of, strings.split("\0"))) - {""}
+        return layout.split("\0") if layout else [], set(map(_term_of, strings.split("\0"))) - {""}
 
 
 def sketch_page(document: Document, page: Page) -> Sketch:

@@ -3,6 +3,7 @@
 from urllib.parse import unquote
 
 from guidenb.blocks.layout import BLOCK_TAGS, HEADINGS
+from guidenb.blocks.markdown import unframe
 from guidenb.blocks.reflow.forms import FIELDS
 from guidenb.blocks.reflow.links import WEB, load_image
 from guidenb.pages.links import absolute
@@ -17,7 +18,6 @@ _HEADING = ",".join(HEADINGS)
 _LAYOUT = f"table, form, hr, p + p, input[type=text i], input:not([type]), textarea, {_HEADING}"
 _SHOWN = f"img, hr, {FIELDS}"
 _LONG_CELL = 400
-_TABLE_PARTS = ("thead", "tbody", "tfoot", "tr", "td", "th", "caption")
 
 
 class Fitter:
@@ -36,7 +36,7 @@ class Fitter:
         self._links(part)
         for table in part.select("table"):
             if is_layout(table):
-                _unframe(table)
+                unframe(table)
             else:
                 table.wrap(Element("div", {"data-scrolls": "", "tabindex": "0"}))
         for element in part.select("form, main, nav, xmp, listing, plaintext"):
@@ -116,13 +116,6 @@ def _link_to_media(part: Document) -> None:
             link = Element("a", {"href": source})
             link.set_text(f"▶ {source.partition('?')[0].rpartition('/')[2][:60]}")
             player.insert_before(link)
-
-
-def _unframe(part: Element) -> None:
-    part.tag = "div"
-    for child in part:
-        if isinstance(child, Element) and child.tag in _TABLE_PARTS:
-            _unframe(child)
 
 
 def _make_heading(part: Document, title: str) -> None:
