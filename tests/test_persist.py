@@ -100,12 +100,10 @@ def test_a_pipeline_of_frames_with_labels_from_undecodable_folder_names(stop_wor
     assert list(loaded[0].stop_words) == ["Help"]
 
 
-@pytest.mark.parametrize(
-    "name", ["classifier-format-1.json", "classifier-format-1.joblib", "pipeline-format-1.json"]
-)
+@pytest.mark.parametrize("name", ["classifier.json", "classifier.joblib", "pipeline.json"])
 def test_files_of_format_1_still_open(name):
     """Never write these files again: they stand for those that users hold."""
-    path = Path(__file__).parent / "fixtures" / name
+    path = Path(__file__).parent / "fixtures" / "format-1" / name
     model = joblib.load(path) if path.suffix == ".joblib" else load(path)
     item = "<p>Shop<p>Current bid: $9<p>Seller: bo<p>Time left: 1 day"
     listing = "<p>Shop<p>Results: 70<p>Sort by price<p>Next page"

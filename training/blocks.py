@@ -52,7 +52,8 @@ def train(divided: Sequence[Divided], reviewed: Sequence[Reviewed]) -> Models:
         reading.models = models
         starts = np.flatnonzero(reading.titles_and_cuts()[1])
         parts.append(Parts(reading.leaves, starts, reading.wording))
-    models["main"] = train_network(list(map(main_examples, pages, parts)), members=3, units=48)
+    mains = list(map(main_examples, pages, parts))
+    models["main"] = train_network(mains, members=3, units=64, epochs=45, dropout=0.3)
     roles = [role_examples(*pair, rng) for pair in zip(pages, parts, strict=True)]
     models["role"] = train_network(
         roles, outputs=len(ROLES) - 1, dropout=0.1, rate=0.004, decay=0.2

@@ -50,12 +50,12 @@ def blocks_of(
     roles = roles_of(division, corrections or {})
     starts = np.flatnonzero(division.cuts).tolist()
     stops = [*starts[1:], len(layout.texts)]
-    parents = _parents(division, starts, roles)
+    parents = parents_of(division, starts, roles)
     markup, paths, base = Markup(layout), Paths(), base_url(document, url)
     return [
         Block(
             text="\n".join(layout.texts[start:stop]),
-            title=_title(division, start, stop),
+            title=title_of(division, start, stop),
             role=roles[index],
             path=paths.of(extent, layout.ends[start][0]),
             html=markup.of(extent),
@@ -98,7 +98,7 @@ def roles_of(division: Division, corrections: Corrections) -> list[str]:
     return roles
 
 
-def _title(division: Division, start: int, stop: int) -> str | None:
+def title_of(division: Division, start: int, stop: int) -> str | None:
     if not division.titles[start]:
         return None
     leaves, end = division.reading.leaves, start + 1
@@ -108,7 +108,7 @@ def _title(division: Division, start: int, stop: int) -> str | None:
     return title.rstrip("¶ ") or title  # The mark is a link to the heading itself.
 
 
-def _parents(division: Division, starts: list[int], roles: list[str]) -> list[int | None]:
+def parents_of(division: Division, starts: list[int], roles: list[str]) -> list[int | None]:
     """For each block, the nearest earlier title that outranks it and whose element it is in."""
     leaves = division.reading.leaves
     layout = leaves.layout

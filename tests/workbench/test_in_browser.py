@@ -29,7 +29,7 @@ def tab(chromium, folder, work):
                 lambda url: not url.startswith(address),
                 lambda route: (strays.append(route.request.url), route.abort()),
             )
-            tab.on("pageerror", strays.append)
+            tab.on("pageerror", lambda event: strays.append(event))
             yield tab
             tab.close()
             assert strays == []

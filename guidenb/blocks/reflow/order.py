@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from guidenb.blocks.block import Block
-from guidenb.blocks.dividing import _parents, _title, divide, roles_of
+from guidenb.blocks.dividing import divide, parents_of, roles_of, title_of
 from guidenb.blocks.layout import Layout
 from guidenb.blocks.reflow.fitting import is_layout
 from guidenb.blocks.reflow.page import FOLDS
@@ -27,8 +27,10 @@ def outline_of(layout: Layout) -> tuple[list[Block], list[range]]:
     roles, starts = roles_of(division, {}), division.cuts.nonzero()[0].tolist()
     spans = list(map(range, starts, [*starts[1:], len(layout.texts)]))
     return [
-        Block("", _title(division, span.start, span.stop), role, parent=parent)
-        for span, role, parent in zip(spans, roles, _parents(division, starts, roles), strict=True)
+        Block("", title_of(division, span.start, span.stop), role, parent=parent)
+        for span, role, parent in zip(
+            spans, roles, parents_of(division, starts, roles), strict=True
+        )
     ], spans
 
 

@@ -77,7 +77,7 @@ class StoreFile:
         self.path, self._lock = path, threading.Lock()
         with self._errors():
             self._db = sqlite3.connect(
-                path, _WAIT_SECONDS, isolation_level=None, check_same_thread=False
+                path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
             )
             self.close = weakref.finalize(self, self._db.close)
             self._db.row_factory = sqlite3.Row

@@ -1,0 +1,63 @@
+"""Every estimator as a user stored it in format 1. Never write the fixtures again."""
+
+from pathlib import Path
+
+import joblib
+import pytest
+
+import guidenb
+
+FOLDER = Path(__file__).parent / "fixtures" / "format-1"
+
+
+def item(name, price):
+    return f"""<nav><a href="/">Shop</a></nav><main><h1>{name}</h1><table class="facts">
+        <tr><th>Current bid</th><td>${price}</td></tr><tr><th>Seller</th><td>{name[::-1]}</td></tr>
+        </table><p class="terms">Bids are binding.</p></main><footer>© The shop</footer>"""
+
+
+def listing(*names):
+    cards = "".join(
+        f'<li class="card"><a href="/{name}">{name}</a> <b class="price">${len(name)}</b></li>'
+        for name in names
+    )
+    return f"""<nav><a href="/">Shop</a></nav><main><h2 class="head">Results</h2>
+        <ul class="cards">{cards}</ul><a class="next" href="/2">Next page</a></main>"""
+
+
+ITEM, LISTING = item("Kettle", 17), listing("Fork", "Spoon", "Teapot", "Jug")
+
+
+@pytest.fixture(params=["json", "joblib"])
+def stored(request):
+    if request.param == "json":
+        return lambda name: guidenb.load(FOLDER / f"{name}.json")
+    return joblib.load(FOLDER / "all.joblib").__getitem__
+
+
+def test_vectorizer(stored):
+    vectorizer = stored("vectorizer")
+    (terms,) = vectorizer.inverse_transform(vectorizer.transform([ITEM]))
+    assert {"Current bid", "Seller", "markup: table.facts"} <= set(terms)
+
+
+def test_genre_classifier(stored):
+    assert stored("genres").predict([ITEM, LISTING]).tolist() == ["item", "listing"]
+
+
+def test_clusterer(stored):
+    assert stored("clusterer").predict([ITEM, LISTING, "<p>No"]).tolist() == [0, 1, -1]
+
+
+def test_extractor(stored):
+    assert stored("extractor").extract([ITEM]) == [{"name": "Kettle", "bid": "17"}]
+
+
+def test_tables(stored):
+    (_, [row]), (_, records) = stored("tables").extract([ITEM, LISTING])
+    assert row["Current bid"] == "$17"
+    assert [record["link"] for record in records] == ["/Fork", "/Spoon", "/Teapot", "/Jug"]
+
+
+def test_segmenter(stored):
+    assert stored("segmenter").segment([ITEM])[0][-1].role == "advert"
