@@ -109,18 +109,27 @@ def speed(data: Path) -> None:
 
 
 def workers(data: Path) -> None:
-    """On the site with the largest pages. Workers start in the first run, which is shown apart."""
+    """On the site with the largest pages."""
     site = max(read_sites(data).values(), key=lambda site: mean(map(len, site[0])))
     model = guidenb.GuideTermVectorizer().fit(*site)
+
+    def transform(pages: list, n_jobs: int) -> None:
+        model.set_params(n_jobs=n_jobs).transform(pages)
+
     rows = []
-    for n in (20, 5000):
-        pages = list(islice(cycle(site[0]), n))
-        jobs = {
-            j: lambda j=j, pages=pages: model.set_params(n_jobs=j).transform(pages) for j in (1, 2)
-        }
-        first, best = best_of(jobs, 1), best_of(jobs, 3 if n > 20 else 30)
-        rows.append([n, best[1], best[2], f"{best[1] / best[2]:.2f}", first[2]])
-    table(["Pages", "1 process, s", "2 processes, s", "Speed-up", "First call with 2, s"], rows)
+    with tempfile.TemporaryDirectory() as scratch:
+        files = [Path(scratch, f"{number}.html") for number in range(len(site[0]))]
+        for file, page in zip(files, site[0], strict=True):
+            file.write_bytes(page)
+        for n, kind, items in (
+            (20, "bytes", site[0]),
+            (5000, "bytes", site[0]),
+            (5000, "paths", files),
+        ):
+            pages = list(islice(cycle(items), n))
+            best = best_of({j: partial(transform, pages, j) for j in (1, 2)}, 3 if n > 20 else 30)
+            rows.append([f"{n} as {kind}", best[1], best[2], f"{best[1] / best[2]:.2f}"])
+    table(["Pages", "1 process, s", "2 processes, s", "Speed-up"], rows)
 
 
 def stream(files: list[Path], n: int) -> Iterator[bytes]:
