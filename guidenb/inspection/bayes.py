@@ -42,6 +42,13 @@ class Bayes(NamedTuple):
         """For each class and term, the smoothed chance that a page of the class shows the term."""
         return np.asarray(np.exp(self.scorer.feature_log_prob_))
 
+    def weigh(self, present: NDArray[np.bool_]) -> tuple[NDArray[np.float64], list[int]]:
+        """A page's log-likelihood for each class and term, and the classes, the likeliest first."""
+        log_prob = self.scorer.feature_log_prob_
+        likelihoods = np.where(present, log_prob, np.log1p(-np.exp(log_prob)))
+        scores = self.scorer.class_log_prior_ + likelihoods.sum(axis=1)
+        return likelihoods, np.argsort(-scores, kind="stable").tolist()
+
     def telling_terms(self, most: int) -> dict[Any, list[int]]:
         """For each class, the columns of the terms that most set it apart."""
         chances, telling = self.chances, {}

@@ -142,9 +142,8 @@ def _look(
     if isinstance(bayes.reader, PageTypeClassifier):
         verdict = bayes.reader._judge(document)
         return verdict.profile, verdict.refused and bool(bayes.reader.refuse), terms
-    chances = bayes.chances
-    shown = np.where([term in terms for term in bayes.terms], chances, 1 - chances)
-    return int((bayes.scorer.class_log_prior_ + np.log(shown).sum(axis=1)).argmax()), False, terms
+    _, ranked = bayes.weigh(np.array([term in terms for term in bayes.terms]))
+    return ranked[0], False, terms
 
 
 def _templates(model: PageTypeClassifier) -> list[tuple[int, _Counts]]:

@@ -38,9 +38,8 @@ def explain(model: Any, page: Any) -> Explanation:
     document, _ = open_page(page, bayes.reader.encoding)
     present = np.zeros(len(bayes.terms), bool)
     present[bayes.reader._matcher(document)] = True
-    log_prob, prior = bayes.scorer.feature_log_prob_, bayes.scorer.class_log_prior_
-    likelihoods = np.where(present, log_prob, np.log1p(-np.exp(log_prob)))
-    best, *others = np.argsort(-(prior + likelihoods.sum(axis=1)), kind="stable")
+    likelihoods, (best, *others) = bayes.weigh(present)
+    prior = bayes.scorer.class_log_prior_
     rival = others[0] if others else best
     # Reversed, so that a term's first spelling on the page is the one kept.
     printed = {term_of(text): text for text in reversed(list(document.stripped_strings))}

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from guidenb.terms.counting import Census, Table, Tally, class_counts
 from guidenb.terms.markup import is_markup
 from guidenb.terms.separation import Mask, Separation
-from guidenb.terms.stop_words import stop_key
 
 MAX_CLASSES = 500
 # With min_df="auto", the share of a class's pages that make a term typical, or worth considering.
@@ -88,7 +87,7 @@ class Selector:
 
     def _drop_stop_words(self, table: Table) -> Table:
         """Step 4."""
-        stopped = [bool(self.stop_keys) and stop_key(t) in self.stop_keys for t in table.terms]
+        stopped = [bool(self.stop_keys) and t.casefold() in self.stop_keys for t in table.terms]
         return self._drop(table, np.array(stopped, bool), "stop")
 
     def _separate(self, table: Table, classes: NDArray[np.intp]) -> Separation:

@@ -27,13 +27,8 @@ _BUILT_IN = {
 }
 
 
-def stop_key(term: str) -> str:
-    """What a term is looked up by in a stop list."""
-    return term.casefold()
-
-
 def stop_keys(stop_words: str | Iterable[str] | None) -> frozenset[str]:
-    """The keys for a built-in list's name, or for the user's own strings."""
+    """The case-folded terms for a built-in list's name, or for the user's own strings."""
     if isinstance(stop_words, str) and stop_words not in _BUILT_IN:
         raise ValueError(
             f"stop_words={stop_words!r} is not a built-in list. "
@@ -42,4 +37,6 @@ def stop_keys(stop_words: str | Iterable[str] | None) -> frozenset[str]:
     if isinstance(stop_words, str):
         stop_words = _BUILT_IN[stop_words].replace("\n", "|").split("|")
     words = () if stop_words is None else stop_words
-    return frozenset(stop_key(fold(word) if is_markup(word) else term_of(word)) for word in words)
+    return frozenset(
+        (fold(word) if is_markup(word) else term_of(word)).casefold() for word in words
+    )
