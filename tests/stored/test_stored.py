@@ -7,7 +7,7 @@ import pytest
 
 import guidenb
 
-FOLDER = Path(__file__).parent / "fixtures" / "format-1"
+FOLDER = Path(__file__).parents[1] / "fixtures" / "format-1"
 
 
 def item(name, price):
