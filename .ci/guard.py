@@ -1,24 +1,29 @@
-"""Fails if a real-page score has fallen: guard.py SCORER_FOLDER DATA"""
+"""Fails if a score on real pages is under its floor: guard.py SCORER_FOLDER DATA"""
 
 import importlib
 import sys
+import tomllib
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import redirect_stdout
+from io import StringIO
 from pathlib import Path
 
-# Speed is left to the benchmarks, since a shared machine cannot time anything.
-CHECKS = ("genres", "main_text", "card", "unknown", "fields", "templates", "blocks")
+FLOORS = tomllib.loads(Path(__file__).with_name("floors.toml").read_text("utf-8"))
 
 
-def figures(check: str) -> list[tuple[str, float, float]]:
+def figures(check: str) -> dict[str, float]:
     sys.path.insert(0, sys.argv[1])
-    return list(getattr(importlib.import_module("score"), check)(Path(sys.argv[2])))
+    checks = {job.__name__: job for job in importlib.import_module("score").CHECKS}
+    with redirect_stdout(StringIO()):  # The scorer prints details for each site.
+        return {name: value for name, value, _ in checks[check](Path(sys.argv[2]))}
 
 
 if __name__ == "__main__":
-    short = False
+    fallen = False
     with ProcessPoolExecutor(2) as workers:
-        for check, found in zip(CHECKS, workers.map(figures, CHECKS), strict=True):
-            for name, value, target in found:
-                print(f"{check}, {name}: {value:.3f} (at least {target})")
-                short |= value < target
-    sys.exit(short)
+        for check, found in zip(FLOORS, workers.map(figures, FLOORS), strict=True):
+            for name, floor in FLOORS[check].items():
+                holds = found[name] >= floor
+                print(f"{check}, {name}: {found[name]:.3f} (floor {floor}){' FELL' * (not holds)}")
+                fallen |= not holds
+    sys.exit(fallen)
