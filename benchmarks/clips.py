@@ -17,7 +17,7 @@ from corpora import read_records
 from guidenb import BlockStore, PageError, TitleBlockSegmenter
 from guidenb.blocks.extents import extents, walk
 from guidenb.blocks.layout import lay_out
-from guidenb.blocks.store.clip import spans_of
+from guidenb.clips.clip import spans_of
 from guidenb.pages.mapping import open_page
 from guidenb.pages.parsing import Element, Text
 from guidenb.pages.text_nodes import text_nodes

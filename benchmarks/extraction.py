@@ -24,7 +24,7 @@ from common import best_of, parse_only, table
 from corpora import Record, read_records
 
 from guidenb import TemplateExtractor
-from guidenb.templates import sheet
+from guidenb.extract import sheet
 
 Site = tuple[list[bytes], list[Record]]
 

@@ -20,9 +20,9 @@ from corpora import halve, read_sites
 from distributed import LocalCluster
 
 from guidenb import PageTypeClassifier
+from guidenb.batch import predict_on_cluster
 from guidenb.collect.archive import Archive
 from guidenb.collect.client import Response
-from guidenb.collect.cluster import predict_on_cluster
 
 FILES = 8
 

@@ -12,9 +12,8 @@ import sys
 import pandas as pd
 from pyspark.sql import SparkSession
 
-from guidenb import Page, PageTypeClassifier
+from guidenb import Page, PageTypeClassifier, in_batches
 from guidenb.datasets import make_paper_split
-from guidenb.pages.mapping import in_batches
 
 train, test = make_paper_split()
 model = PageTypeClassifier().fit(train, [page.label for page in train])

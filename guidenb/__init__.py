@@ -4,49 +4,61 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from guidenb.batch.batches import in_batches as in_batches
+    from guidenb.batch.cluster import predict_on_cluster as predict_on_cluster
+    from guidenb.batch.cluster import run_on_cluster as run_on_cluster
+    from guidenb.batch.tables import write_tables as write_tables
     from guidenb.blocks.block import Block as Block
-    from guidenb.blocks.reflow.reflowing import reflow as reflow
     from guidenb.blocks.segmenter import TitleBlockSegmenter as TitleBlockSegmenter
-    from guidenb.blocks.store.block_store import BlockStore as BlockStore
-    from guidenb.blocks.store.clip import Clip as Clip
     from guidenb.classify.genre.classifier import PageGenreClassifier as PageGenreClassifier
     from guidenb.classify.page_type import PageTypeClassifier as PageTypeClassifier
+    from guidenb.clips.block_store import BlockStore as BlockStore
+    from guidenb.clips.clip import Clip as Clip
     from guidenb.collect.collector import Collector as Collector
+    from guidenb.extract.extractor import TemplateExtractor as TemplateExtractor
+    from guidenb.extract.tables import TemplateTables as TemplateTables
+    from guidenb.groups.clusterer import TemplateClusterer as TemplateClusterer
+    from guidenb.inspection.drift import Drift as Drift
     from guidenb.inspection.drift import drift as drift
     from guidenb.inspection.explain import explain as explain
+    from guidenb.inspection.explanation import Explanation as Explanation
     from guidenb.inspection.plot import plot_terms as plot_terms
     from guidenb.pages.page import Page as Page
     from guidenb.pages.page import PageError as PageError
     from guidenb.pages.sources import read_pages as read_pages
     from guidenb.persist import load as load
     from guidenb.persist import save as save
-    from guidenb.templates.clusterer import TemplateClusterer as TemplateClusterer
-    from guidenb.templates.extractor import TemplateExtractor as TemplateExtractor
-    from guidenb.templates.tables import TemplateTables as TemplateTables
+    from guidenb.reflowing.reflow import reflow as reflow
     from guidenb.terms.vectorizer import GuideTermVectorizer as GuideTermVectorizer
 
 # Names load on first use: scikit-learn takes a second to import, and `guidenb --help` must not.
 _HOMES = {
     "Block": "blocks.block",
-    "BlockStore": "blocks.store.block_store",
-    "Clip": "blocks.store.clip",
+    "BlockStore": "clips.block_store",
+    "Clip": "clips.clip",
     "Collector": "collect.collector",
+    "Drift": "inspection.drift",
+    "Explanation": "inspection.explanation",
     "GuideTermVectorizer": "terms.vectorizer",
     "Page": "pages.page",
     "PageError": "pages.page",
     "PageGenreClassifier": "classify.genre.classifier",
     "PageTypeClassifier": "classify.page_type",
-    "TemplateClusterer": "templates.clusterer",
-    "TemplateExtractor": "templates.extractor",
-    "TemplateTables": "templates.tables",
+    "TemplateClusterer": "groups.clusterer",
+    "TemplateExtractor": "extract.extractor",
+    "TemplateTables": "extract.tables",
     "TitleBlockSegmenter": "blocks.segmenter",
     "drift": "inspection.drift",
     "explain": "inspection.explain",
+    "in_batches": "batch.batches",
     "load": "persist",
     "plot_terms": "inspection.plot",
+    "predict_on_cluster": "batch.cluster",
     "read_pages": "pages.sources",
-    "reflow": "blocks.reflow.reflowing",
+    "reflow": "reflowing.reflow",
+    "run_on_cluster": "batch.cluster",
     "save": "persist",
+    "write_tables": "batch.tables",
 }
 __all__ = list(_HOMES)
 
@@ -62,3 +74,9 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+def _new(name: str) -> Any:
+    """An empty instance of a public class. Pickles call it, so it keeps this name and place."""
+    kind = __getattr__(name)
+    return kind.__new__(kind)

@@ -1,14 +1,14 @@
-"""What every estimator shares: a stored state that outlives upgrades.
+"""What every estimator shares: checked parameters, and a stored state that outlives upgrades.
 
 The state is the parameters and the attributes whose names end in `_`. It holds only plain data
 (None, numbers, str, list, tuple, dict, numpy arrays), so that neither a pickle nor a model file
-names a private module. Any other attribute is a cache, rebuilt when needed.
+names a private module. What is compiled from it is a `cached_property`, and is not stored.
 """
 
 from collections.abc import Mapping, Set
 from functools import cached_property
 from numbers import Real
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,16 +17,22 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import assert_all_finite, column_or_1d
 
-FORMAT = 1
+from guidenb.pages.parsing import is_encoding
+from guidenb.parameters import JOBS, Rule
+from guidenb.pickling import PickledByName
+
+FORMAT = 2
+
+_SHARED_RULES = {
+    "encoding": Rule(is_encoding, 'a name that browsers know, such as "shift_jis"').or_one_of(None),
+    "n_jobs": JOBS,
+}
 
 
-class PageEstimator(BaseEstimator):
+class PageEstimator(PickledByName, BaseEstimator):
     """Base of the estimators whose `X` is an iterable of pages."""
 
-    def __init_subclass__(cls, **options: Any) -> None:
-        super().__init_subclass__(**options)
-        if cls.__module__.startswith("guidenb."):
-            cls.__module__ = "guidenb"  # Pickles name the public path, so that files can move.
+    _parameter_rules: ClassVar[dict[str, Rule]] = {}
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -35,30 +41,44 @@ class PageEstimator(BaseEstimator):
         return tags
 
     def __getstate__(self) -> dict[str, Any]:
-        parameters = self.get_params(deep=False)
-        stored = {
-            name: value
-            for name, value in vars(self).items()
-            # scikit-learn keeps `set_output` and metadata requests on the instance.
-            if name in parameters or name.endswith("_") or name.startswith(("_sklearn", "_meta"))
-        }
+        stored = {name: value for name, value in vars(self).items() if not self._is_cache(name)}
         return {"format": FORMAT, **stored}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        """Restore from a pickle or a model file, of this format or an earlier one."""
         stored = dict(state)
-        check_format(stored.pop("format"))
+        version = stored.pop("format")
+        check_format(version)
+        for earlier in range(version, FORMAT):
+            self._migrate(stored, earlier)
         self.__dict__.update(stored)
 
-    def _forget(self) -> None:
-        """Drop what an earlier `fit` learned or cached."""
+    @classmethod
+    def _migrate(cls, state: dict[str, Any], version: int) -> None:
+        """Change `state`, in place, from the format `version` to the next.
+
+        An estimator whose state has changed overrides this. `state` holds the parameters too, and
+        only those if the estimator was stored before `fit`.
+        """
+
+    def _start_fit(self) -> None:
+        """Check the parameters, and drop what an earlier `fit` learned or cached."""
+        self._check_parameters()
         self._drop_caches()
         for name in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, name)
 
+    def _check_parameters(self) -> None:
+        for name, (accepts, expected) in (self._parameter_rules | _SHARED_RULES).items():
+            if not accepts(value := getattr(self, name)):
+                raise ValueError(f"{name}={value!r} is not valid. Pass {expected}.")
+
     def _drop_caches(self) -> None:
-        for name in list(vars(self)):
-            if isinstance(getattr(type(self), name, None), cached_property):
-                delattr(self, name)
+        for name in list(filter(self._is_cache, vars(self))):
+            delattr(self, name)
+
+    def _is_cache(self, name: str) -> bool:
+        return isinstance(getattr(type(self), name, None), cached_property)
 
 
 def check_format(version: int, name: str = "This model") -> None:

@@ -23,6 +23,7 @@ from sklearn.utils import all_estimators
 import guidenb
 from guidenb.estimator import FORMAT, PageEstimator, check_format
 from guidenb.output import printable, replacing
+from guidenb.pickling import is_public
 
 MAX_FILE_BYTES = 200_000_000
 _INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
@@ -71,7 +72,7 @@ def load(path: str | os.PathLike[str]) -> Any:
         raise ValueError(f"{path} is not a guidenb model. `guidenb train` and `save` write those.")
     check_format(stored["guidenb"], str(path))
     try:
-        model = _decode(stored["model"])
+        model = _decode(stored["model"], stored["guidenb"])
         _try_out(model)
     except Exception as error:  # An edited file can be wrong in any way at all.
         raise ValueError(f"{path} is damaged ({error!r}). Save it again.") from error
@@ -139,7 +140,7 @@ def _encode(value: Any) -> Any:
 
 def _can_hold(estimator: Any) -> bool:
     kind = type(estimator)
-    if kind.__module__ == "guidenb" or kind in (Pipeline, BernoulliNB):
+    if is_public(kind) or kind in (Pipeline, BernoulliNB):
         return True
     return kind.__module__.startswith("sklearn.") and not _state(estimator)  # As a parameter.
 
@@ -152,33 +153,43 @@ def _changed(estimator: Any, parameters: dict[str, Any]) -> dict[str, Any]:
     return {name: v for name, v in parameters.items() if repr(v) != repr(defaults[name].default)}
 
 
-def _decode(value: Any) -> Any:
+def _decode(value: Any, version: int = FORMAT) -> Any:
     if isinstance(value, list):
-        return [_decode(item) if isinstance(item, list | dict) else item for item in value]
+        return [_decode(item, version) if isinstance(item, list | dict) else item for item in value]
     if not isinstance(value, dict):
         return value
     match value.get("$"):
         case None:
-            return {key: _decode(item) for key, item in value.items()}
+            return {key: _decode(item, version) for key, item in value.items()}
         case "float":
             return float(value["value"])
         case "tuple":
-            return tuple(_decode(value["items"]))
+            return tuple(_decode(value["items"], version))
         case "dict":
-            return dict(_decode(value["items"]))
+            return dict(_decode(value["items"], version))
         case "array" if value["dtype"] in _DTYPES:
-            items = _decode(value["items"])
+            items = _decode(value["items"], version)
             # numpy gives every string the room of the longest.
             width = max(map(str.__len__, items), default=0) if value["dtype"] == "str" else 0
             if 4 * width * len(items) > MAX_FILE_BYTES:
                 raise ValueError("it holds an array too large for a model")
             return np.array(items, value["dtype"]).reshape(value["shape"])
         case "estimator":
-            parameters, state = _decode(value["parameters"]), _decode(value["state"])
+            parameters, state = (
+                _decode(value["parameters"], version),
+                _decode(value["state"], version),
+            )
             if not all(map(_is_state, state)) or "memory" in parameters:
                 raise ValueError("it sets what no saved model sets")
-            estimator = _class_named(value["class"])(**parameters)
-            vars(estimator).update(state)
+            kind = _class_named(value["class"])
+            if issubclass(kind, PageEstimator):
+                estimator = kind()
+                if unknown := parameters.keys() - vars(estimator).keys():
+                    raise ValueError(f"{value['class']} has no parameter {min(unknown)}")
+                estimator.__setstate__({**parameters, **state, "format": version})
+            else:
+                estimator = kind(**parameters)
+                vars(estimator).update(state)
             if not _can_hold(estimator):  # Compiled code, such as an SVM's, trusts its arrays.
                 raise ValueError(f"it holds a fitted {value['class']}, which no saved model does")
             return estimator

@@ -1,6 +1,7 @@
 """What every estimator promises: the same inputs, the same errors, and a state that lasts."""
 
 import gzip
+import inspect
 import os
 import pickle
 import pickletools
@@ -23,7 +24,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import estimator_checks
 
 import guidenb
-from guidenb import Page, PageError
+from guidenb import Page, PageError, estimator
 from guidenb.datasets import make_auction_pages
 from guidenb.pages import mapping, parsing
 
@@ -230,3 +231,40 @@ def test_joblib_files_open_in_a_new_process(tmp_path):
         [sys.executable, "-c", code, tmp_path / "all"], env=environment, encoding="utf-8"
     )
     assert printed.strip() == str([repr(getattr(fitted(n), METHODS[n])(SOME)) for n in METHODS])
+
+
+@every
+def test_the_source_can_be_inspected(name):
+    assert inspect.getsource(getattr(guidenb, name)).startswith(f"class {name}(")
+
+
+@every
+def test_every_parameter_is_checked(name):
+    for parameter in getattr(guidenb, name)().get_params():
+        with pytest.raises(ValueError, match=f"{parameter}='no' is not valid. Pass "):
+            getattr(guidenb, name)(**{parameter: "no"}).fit(TEXTS, LABELS)
+
+
+class Noting(guidenb.GuideTermVectorizer):
+    def fit(self, X, y=None):
+        self._note = "fitted by hand"
+        return super().fit(X, y)
+
+
+def test_a_pickle_keeps_a_subclass_and_its_private_attributes():
+    copied = pickle.loads(pickle.dumps(Noting().fit(TEXTS, LABELS)))
+    assert (type(copied), copied._note) == (Noting, "fitted by hand")
+
+
+@pytest.mark.parametrize("form", ["json", "joblib"])
+def test_a_state_is_migrated_one_format_at_a_time(form, monkeypatch, tmp_path):
+    save, load = (guidenb.save, guidenb.load) if form == "json" else (joblib.dump, joblib.load)
+    save(fitted("GuideTermVectorizer"), tmp_path / "model")
+    stored = estimator.FORMAT
+
+    def migrate(state, version):
+        state["passed_"] = [*state.get("passed_", []), version]
+
+    monkeypatch.setattr(estimator, "FORMAT", stored + 2)
+    monkeypatch.setattr(guidenb.GuideTermVectorizer, "_migrate", staticmethod(migrate))
+    assert load(tmp_path / "model").passed_ == [stored, stored + 1]

@@ -2,7 +2,6 @@
 
 import doctest
 import importlib
-import inspect
 import pkgutil
 import re
 from pathlib import Path
@@ -42,13 +41,8 @@ def test_the_reference_has_every_public_name():
 def test_docstring_examples(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     runner, finder = doctest.DocTestRunner(), doctest.DocTestFinder()
-    public = {name: getattr(guidenb, name) for name in guidenb.__all__}
-    # Public classes give "guidenb" as their module, so a search by module misses them.
-    moved = [o for o in public.values() if inspect.isclass(o) and o.__module__ == "guidenb"]
     for module in map(importlib.import_module, MODULES):
         for test in finder.find(module):
             runner.run(test)
-    for kind in moved:
-        runner.run(*finder.find(kind, module=False, globs=dict(public))[:1])
     assert runner.tries > 20
     assert runner.failures == 0

@@ -46,7 +46,7 @@ def test_plain_data_comes_back_the_same(value):
         (lambda text: "", "cut short"),
         (lambda text: '{"name": "another"}', "not a guidenb model"),
         (lambda text: "[" * 100_000, "not a guidenb model"),
-        (lambda text: text.replace('"guidenb": 1', '"guidenb": 2'), "format 2.*Upgrade"),
+        (lambda text: text.replace('"guidenb": ', '"guidenb": 9'), "format 9.*Upgrade"),
         (lambda text: text.replace('"BernoulliNB"', '"os.system"'), "no estimator"),
         (lambda text: text.replace('"BernoulliNB"', '"BlockStore"'), "no estimator"),
         (lambda text: text.replace('"BernoulliNB"', '"SVC"'), "a fitted SVC"),

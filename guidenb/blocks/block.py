@@ -8,12 +8,13 @@ from guidenb.blocks.markdown import to_markdown
 from guidenb.pages.links import links
 from guidenb.pages.page import Page
 from guidenb.pages.parsing import parse
+from guidenb.pickling import PickledByName
 
 ROLES = ("main", "navigation", "header", "footer", "sidebar", "form", "advert", "other")
 
 
 @dataclass(frozen=True)
-class Block:
+class Block(PickledByName):
     """A part of a page that a reader sees as one: a title, if it has one, and what follows.
 
     Attributes
@@ -66,6 +67,3 @@ class Block:
         """The block as `guidenb segment` writes it, and as `TitleBlockSegmenter.fit` reads it."""
         names = ("index", "parent", "role", "title", "path", "text", "links", "markdown", "html")
         return {name: getattr(self, name) for name in names}
-
-
-Block.__module__ = "guidenb"  # The path that pickles name.

@@ -10,6 +10,7 @@ import numpy as np
 from guidenb.blocks.arrays import Flags, Floats, bits, earlier, ints, later, numbered, table
 from guidenb.blocks.hints import HINTS, TAG_BITS, TAG_KINDS, hint_bit, read_name, tag_bit
 from guidenb.blocks.layout import BREAK, IMAGE, RULE, Layout, Look
+from guidenb.pages.text import width
 
 LONG = 100  # Text this wide is a paragraph, however much longer it gets.
 HEADING = tag_bit("h1", "h2", "h3", "h4")
@@ -210,8 +211,3 @@ class Leaves:
             later(self.down) - later(self.up),
             later(self.width) - self.width,
         )
-
-
-def width(text: str) -> int:
-    """The length of `text`, with a Chinese, Japanese or Korean character counting as two."""
-    return len(text) if text.isascii() else (len(text) + len(text.encode())) // 2

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import is_classifier
@@ -22,6 +22,7 @@ from guidenb.pages.links import base_url
 from guidenb.pages.mapping import map_pages, open_page
 from guidenb.pages.page import Page, PageError
 from guidenb.pages.parsing import Document
+from guidenb.parameters import Rule
 
 # For each leaf or block: its terms, the shipped answer and the right answer.
 Examples = list[tuple[list[str], Any, Any]]
@@ -56,6 +57,13 @@ class TitleBlockSegmenter(PageEstimator):
     >>> [(block.title, block.text) for block in blocks]
     [('Hours', 'Hours\\nNine to five.'), ('Prices', 'Prices\\nEntry is free.')]
     """
+
+    _parameter_rules: ClassVar[dict[str, Rule]] = {
+        "classifier": Rule(
+            lambda given: hasattr(given, "get_params") and is_classifier(given),
+            "a scikit-learn classifier, such as DecisionTreeClassifier()",
+        ).or_one_of(None)
+    }
 
     def __init__(
         self, *, classifier: Any = None, encoding: str | None = None, n_jobs: int | None = None
@@ -95,14 +103,7 @@ class TitleBlockSegmenter(PageEstimator):
             "title" and "role". On a labelled page, what is not listed counts as right.
             Without labels, the shipped models stay as they are.
         """
-        self._forget()
-        if self.classifier is not None and not (
-            hasattr(self.classifier, "get_params") and is_classifier(self.classifier)
-        ):
-            raise ValueError(
-                f"classifier is {self.classifier!r}. Pass a scikit-learn classifier, "
-                "such as DecisionTreeClassifier(), or None."
-            )
+        self._start_fit()
         examples: dict[str, Examples] = {"titles": [], "cuts": [], "roles": []}
         for position, document, page, labels in self._labelled(X, y):
             try:

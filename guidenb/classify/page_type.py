@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property, partial
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ from guidenb.classify.profiles import learn_profiles
 from guidenb.classify.unknown import with_unknown
 from guidenb.estimator import check_labels, check_page_count
 from guidenb.pages.mapping import map_pages
+from guidenb.parameters import FLAG, Rule
 from guidenb.terms.counting import Census, all_terms
 from guidenb.terms.markup import is_markup
 from guidenb.terms.text import TermCache
@@ -61,6 +62,10 @@ class PageTypeClassifier(ClassifierMixin, GuideTermEstimator):
     ['item', 'unknown']
     """
 
+    _parameter_rules: ClassVar[dict[str, Rule]] = GuideTermEstimator._parameter_rules | {
+        "refuse": FLAG
+    }
+
     def __init__(
         self,
         *,
@@ -90,8 +95,7 @@ class PageTypeClassifier(ClassifierMixin, GuideTermEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn the classes `y` of the pages `X`. Three pages a class are enough."""
-        self._forget()
-        self._check_parameters()
+        self._start_fit()
         labels = check_labels(y)
         return self._learn(self._read(X), labels)
 

@@ -15,9 +15,10 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from guidenb.classify.memory import is_digest
+from guidenb.pages.names import is_template_name
 from guidenb.pages.parsing import Document
 from guidenb.terms.counting import binary_matrix
-from guidenb.terms.markup import CLASS_PREFIX, is_markup, is_template_name, selector_of
+from guidenb.terms.markup import CLASS_PREFIX, is_markup, selector_of
 
 _USUAL = 0.9  # The share of a template's pages that show a usual term.
 _SAME_TEMPLATE = 0.3  # Jaccard similarity to the nearest other page.

@@ -5,10 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from guidenb.pages.page import Page
-
 UNKNOWN = "unknown"
-PREDICTION_COLUMNS = ("source", "label", "confidence")
 
 
 def with_unknown(classes: NDArray[Any], indices: Any) -> NDArray[Any]:
@@ -25,14 +22,3 @@ def with_unknown(classes: NDArray[Any], indices: Any) -> NDArray[Any]:
 def unknown_number(classes: list[Any]) -> Any:
     """-1, unless that is a class: a bot check must not pass for the -1 of classes -1 and 1."""
     return min(classes) - 1 if -1 in classes else -1
-
-
-def prediction_rows(model: Any, pages: list[Page]) -> list[dict[str, Any]]:
-    """Any classifier's answer for each page with its confidence, from one reading of the pages."""
-    if hasattr(model, "classify"):
-        labels, confidences = model.classify(pages)
-    else:
-        probabilities = model.predict_proba(pages)
-        labels, confidences = model.classes_[probabilities.argmax(1)], probabilities.max(1)
-    cells = zip(pages, labels.tolist(), confidences.round(4).tolist(), strict=True)
-    return [dict(zip(PREDICTION_COLUMNS, (p.name, *rest), strict=True)) for p, *rest in cells]

@@ -69,16 +69,15 @@ def predict(
 
     MODEL is a file from `guidenb train`, or "genres" for the shipped model of page genres.
     """
-    from guidenb.classify.unknown import PREDICTION_COLUMNS, prediction_rows
+    from guidenb.batch.batches import PREDICTION_COLUMNS, in_batches, prediction_rows
     from guidenb.cli.running import open_model, pages_of, say, skip
     from guidenb.output import TableWriter
-    from guidenb.pages.mapping import in_batches
 
     if bool(scheduler) != bool(folder):
         raise ValueError("--scheduler and -o go together. Without them, redirect the output.")
     classifier = open_model(model, None if scheduler else jobs, needs="predict_proba")
     if scheduler and folder:
-        from guidenb.collect.cluster import predict_on_cluster
+        from guidenb.batch.cluster import predict_on_cluster
 
         settings = {"form": form, "encoding": encoding, "on_error": skip}
         say(predict_on_cluster(scheduler, sources, classifier, folder, **settings))

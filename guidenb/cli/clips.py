@@ -15,8 +15,8 @@ from guidenb.output import TableWriter, printable, replacing
 
 if TYPE_CHECKING:
     from guidenb.blocks.block import Block
-    from guidenb.blocks.store.block_store import BlockStore
-    from guidenb.blocks.store.clip import Clip
+    from guidenb.clips.block_store import BlockStore
+    from guidenb.clips.clip import Clip
     from guidenb.pages.page import Page
 
 store_option = click.option(
@@ -75,9 +75,9 @@ def clip(
     encoding: str | None,
 ) -> None:
     """Keep blocks of a page in a store. With none chosen, list them by number."""
-    from guidenb.blocks.store.clip import chosen_blocks
-    from guidenb.blocks.store.search import shows
     from guidenb.cli.running import say
+    from guidenb.clips.clip import chosen_blocks
+    from guidenb.clips.search import shows
     from guidenb.pages.mapping import open_page
 
     page = open_page(one_page(source, url, encoding))

@@ -43,9 +43,9 @@ def cluster(
     """Group pages by template, and write a labels CSV to edit and train from."""
     from guidenb.classify.genre.names import suggest_names
     from guidenb.cli.running import pages_of, say, skip
+    from guidenb.groups.clusterer import TemplateClusterer
+    from guidenb.groups.folder import GroupedPages
     from guidenb.output import printable, replacing
-    from guidenb.templates.cluster_folder import GroupedPages
-    from guidenb.templates.clusterer import TemplateClusterer
 
     if output.exists() and not force:
         raise ValueError(

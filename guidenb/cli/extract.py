@@ -9,8 +9,9 @@ import click
 from guidenb.cli import options
 
 if TYPE_CHECKING:
+    from guidenb.batch.tables import Extracted
+    from guidenb.extract.tables import TemplateTables
     from guidenb.pages.page import Page
-    from guidenb.templates.tables import Extracted, TemplateTables
 
 
 @click.command()
@@ -60,10 +61,11 @@ def extract(
 ) -> None:
     """Group pages by template, and write one table of fields for each."""
     import guidenb
+    from guidenb.batch.batches import in_batches
+    from guidenb.batch.tables import write_tables
     from guidenb.cli.running import pages_of, say, skip
+    from guidenb.extract.tables import TemplateTables
     from guidenb.output import printable
-    from guidenb.pages.mapping import in_batches
-    from guidenb.templates.tables import TemplateTables, write_tables
 
     if sum(map(bool, (pairs, examples, model))) > 1:
         raise ValueError("Pass only one of --example, --examples and --model.")
@@ -79,7 +81,7 @@ def extract(
         click.echo(tables.describe())
     tables.set_params(n_jobs=None if scheduler else jobs)
     if scheduler:
-        from guidenb.collect.cluster import run_on_cluster
+        from guidenb.batch.cluster import run_on_cluster
 
         work = scheduler, sources, tables.extract, tables.columns, folder
         outcome = run_on_cluster(*work, form=form, encoding=encoding, on_error=skip)
@@ -106,9 +108,9 @@ def _learn(
     jobs: int | None,
 ) -> "TemplateTables":
     from guidenb.cli.running import pages_of, readable
-    from guidenb.templates.example_files import find_example_page, read_examples
-    from guidenb.templates.sampling import quiet_pages, readable_sample
-    from guidenb.templates.tables import TemplateTables
+    from guidenb.extract.example_files import find_example_page, read_examples
+    from guidenb.extract.sampling import quiet_pages, readable_sample
+    from guidenb.extract.tables import TemplateTables
 
     tables = TemplateTables(encoding=encoding, n_jobs=jobs)
     sample = readable_sample(quiet_pages(sources, encoding), tables.max_pages)
@@ -117,9 +119,11 @@ def _learn(
             readable([page])
         raise ValueError(f"Found no readable pages in {', '.join(sources)}.")
     if examples:
-        return tables.fit_examples(*read_examples(examples, quiet_pages(sources, encoding)), sample)
+        return tables._fit_examples(
+            *read_examples(examples, quiet_pages(sources, encoding)), sample
+        )
     if pairs:
-        return tables.fit_examples(
+        return tables._fit_examples(
             *find_example_page(pairs, quiet_pages(sources, encoding)), sample
         )
     return tables.fit(sample)

@@ -36,9 +36,9 @@ def segment(
 ) -> None:
     """Split pages into titled blocks, each with a role."""
     import guidenb
+    from guidenb.batch.batches import in_batches
     from guidenb.cli.running import pages_of, skip
     from guidenb.output import TableWriter, printable
-    from guidenb.pages.mapping import in_batches
 
     if as_html and (main_only or form != "jsonl"):
         raise click.UsageError("--html draws the whole page. Leave out --main and --format.")

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from guidenb.batch.tables import write_tables
 from guidenb.pages.mapping import map_pages
 from guidenb.pages.page import Page
 from guidenb.pages.sources import is_warc, read_pages
@@ -34,7 +35,7 @@ def extract_tables(
 
     The pages are not held in memory, but read again from the run's `warc`.
     """
-    from guidenb.templates.tables import TemplateTables, write_tables
+    from guidenb.extract.tables import TemplateTables
 
     # The file also holds pages that were not kept, and perhaps older copies of those that were.
     kept = {(page.url, hash(page.html)): page.encoding for page in pages}
@@ -48,4 +49,4 @@ def extract_tables(
     if not kept:
         return {}
     model = TemplateTables().fit(again())
-    return write_tables(map_pages(model.extract_parsed, again()), model.columns, folder, form)
+    return write_tables(map_pages(model._extract_parsed, again()), model.columns, folder, form)

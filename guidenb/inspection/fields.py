@@ -6,16 +6,16 @@ from functools import partial
 from math import sqrt
 from typing import Any, NamedTuple
 
+from guidenb.extract.extractor import TemplateExtractor
+from guidenb.extract.reading import Reader
+from guidenb.extract.records import members
+from guidenb.extract.routes import describe, read
+from guidenb.extract.sheet import Sheet, signature
+from guidenb.extract.tables import TemplateTables
 from guidenb.output import printable
 from guidenb.pages.mapping import map_pages
 from guidenb.pages.page import Page
 from guidenb.pages.parsing import Document
-from guidenb.templates.extractor import TemplateExtractor
-from guidenb.templates.reading import Reader
-from guidenb.templates.records import members
-from guidenb.templates.routes import describe, read
-from guidenb.templates.sheet import Sheet, signature
-from guidenb.templates.tables import TemplateTables
 
 _LEAST_FALL = 0.2  # Of a fill rate; and the least share of pages that makes a change.
 _MOST_OTHERS = 0.1
@@ -112,7 +112,7 @@ def _fill(trained: float, filled: int, rows: int) -> Fill:
 def _examine_likeliest(
     tables: TemplateTables, document: Document, page: Page
 ) -> tuple[str | None, list[list[str]] | None, list[str]]:
-    name = tables.likeliest(document, page)
+    name = tables._likeliest(document, page)
     if name is None:
         return None, None, []
     return name, *_examine(tables.extractors_[name]._reader, document, page)

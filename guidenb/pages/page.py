@@ -3,9 +3,11 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
+from guidenb.pickling import PickledByName
+
 
 @dataclass(repr=False)
-class Page:
+class Page(PickledByName):
     """Markup, with what is known of it.
 
     Parameters
@@ -58,6 +60,3 @@ class PageError(ValueError):
         if self.position is None:
             return f"{self.name or 'The page'}: {self.cause}"
         return f"Page {self.position}{f' ({self.name})' if self.name else ''}: {self.cause}"
-
-
-Page.__module__ = PageError.__module__ = "guidenb"  # The path that pickles and tracebacks name.

@@ -71,8 +71,16 @@ def decode(content: bytes, encoding: str | None = None, url: str | None = None) 
     return text
 
 
+def is_encoding(name: object) -> bool:
+    return isinstance(name, str) and _resolved(name) is not None
+
+
+def _resolved(encoding: str) -> str | None:
+    return resolve_encoding(encoding.lower().removesuffix("-sig"))
+
+
 def check_encoding(encoding: str) -> str:
-    name = resolve_encoding(encoding.lower().removesuffix("-sig"))
+    name = _resolved(encoding)
     if name is None:
         raise ValueError(
             f"encoding={encoding!r} is not one that browsers know. "

@@ -6,14 +6,13 @@ from itertools import repeat, starmap
 from operator import attrgetter
 from typing import Any
 
+from guidenb.pages.names import is_template_name
 from guidenb.pages.parsing import Document, Element
 
 # No text term starts like this, since a label ends at its colon.
 PREFIX = "markup: "
 CLASS_PREFIX = PREFIX + "."  # Of a class name on any tag.
 
-# Names that need no escaping in a selector. Long runs of digits mark one item, not a template.
-_NAME = re.compile(r"(?!.*\d{3})[A-Za-z_][\w-]{0,60}")
 _SPACE = re.compile(r"[ \t\n\f\r]+")
 _TAG, _PAIR = attrgetter("tag"), attrgetter("parent.tag", "tag")
 
@@ -45,7 +44,7 @@ def _class_terms(tag: str, classes: str | None) -> list[str]:
 
 @lru_cache(maxsize=1 << 14)
 def _terms(tag: str, joint: str, name: str | None) -> list[str]:
-    if not (name and _NAME.fullmatch(name) and _NAME.fullmatch(tag)):
+    if not (name and is_template_name(name) and is_template_name(tag)):
         return []
     # Tags are in lower case, as selectors read SVG's names.
     return [f"{PREFIX}{tag.lower()}{joint}{name.lower() if joint == ' > ' else name}"]
@@ -61,9 +60,3 @@ def class_names(document: Document) -> set[str]:
     """The class names on a page, at a fifth of the cost of its markup terms."""
     written: Any = document.xpath("//@class")
     return set(" ".join(set(written)).split())
-
-
-@lru_cache(maxsize=1 << 14)
-def is_template_name(name: str) -> bool:
-    """Whether a class name or id can be part of a markup term."""
-    return bool(_NAME.fullmatch(name))

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
+from guidenb.pages.text import fold
 from guidenb.terms.markup import is_markup
-from guidenb.terms.text import fold, term_of
+from guidenb.terms.text import term_of
 
-_BUILT_IN = {
+BUILT_IN = {
     "english": """
         home|menu|main menu|close|skip to content|skip to main content|back to top|top|help|faq
         about|about us|contact|contact us|sitemap|site map|careers|advertise|advertisement|ad|ads
@@ -29,13 +30,8 @@ _BUILT_IN = {
 
 def stop_keys(stop_words: str | Iterable[str] | None) -> frozenset[str]:
     """The case-folded terms for a built-in list's name, or for the user's own strings."""
-    if isinstance(stop_words, str) and stop_words not in _BUILT_IN:
-        raise ValueError(
-            f"stop_words={stop_words!r} is not a built-in list. "
-            f"Pass one of {list(_BUILT_IN)}, or a list of strings."
-        )
     if isinstance(stop_words, str):
-        stop_words = _BUILT_IN[stop_words].replace("\n", "|").split("|")
+        stop_words = BUILT_IN[stop_words].replace("\n", "|").split("|")
     words = () if stop_words is None else stop_words
     return frozenset(
         (fold(word) if is_markup(word) else term_of(word)).casefold() for word in words

@@ -1,13 +1,12 @@
 """What a text term is: a whole printed string, folded so that its spellings meet."""
 
 import re
-from unicodedata import normalize
 
 from guidenb.pages.parsing import Document, drop_unprinted
+from guidenb.pages.text import fold
 
 MAX_TERM_LENGTH = 120  # Anything longer is prose, not a label.
 
-_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 _NUMBER = re.compile(r"\d\d*(?:[.,:]\d+)*")  # `re` skips ahead to a set, but not to `\d+`.
 # A colon ends a label, except inside a time, a URL or a name such as `std::vector`.
 _LABEL_END = re.compile(r":(?<!::)(?!:|//)(?<!\d:(?=\d))")
@@ -17,13 +16,6 @@ _LETTER = re.compile(r"[^\W\d_]")
 def printed_strings(document: Document) -> set[str]:
     """Each distinct string outside tags. The tree loses its scripts and styles."""
     return set(drop_unprinted(document).stripped_strings)
-
-
-def fold(text: str) -> str:
-    """`text` with one spelling of each width, ligature and space."""
-    if not text.isascii():
-        text = normalize("NFKC", text if text.isprintable() else _INVISIBLE.sub("", text))
-    return " ".join(text.split())
 
 
 def term_of(text: str) -> str:

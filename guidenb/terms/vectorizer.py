@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from importlib import import_module
-from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,17 +15,31 @@ from sklearn.utils.validation import check_array, check_is_fitted
 
 from guidenb.estimator import PageEstimator, check_labels, check_page_count
 from guidenb.pages.mapping import map_pages
-from guidenb.pages.parsing import check_encoding
+from guidenb.parameters import COUNT, COUNT_OR_SHARE, FLAG, Rule
 from guidenb.terms.counting import Census, Table, binary_matrix
 from guidenb.terms.markup import is_markup
 from guidenb.terms.matching import Matcher
 from guidenb.terms.selection import MAX_CLASSES, Selector
-from guidenb.terms.stop_words import stop_keys
+from guidenb.terms.stop_words import BUILT_IN, stop_keys
 from guidenb.terms.text import term_of
+
+
+def _is_word_list(words: Any) -> bool:
+    return isinstance(words, Iterable) and not isinstance(words, str)
 
 
 class GuideTermEstimator(PageEstimator):
     """The parameters and the selection that the vectorizer and the classifier share."""
+
+    _parameter_rules: ClassVar[dict[str, Rule]] = {
+        "min_df": COUNT_OR_SHARE.or_one_of("auto"),
+        "max_df": COUNT_OR_SHARE,
+        "drop_universal": FLAG,
+        "stop_words": Rule(_is_word_list, "a list of strings").or_one_of(None, *BUILT_IN),
+        "by_class": FLAG,
+        "max_features": COUNT.or_one_of(None),
+        "markup": FLAG.or_one_of("auto"),
+    }
 
     def __init__(
         self,
@@ -73,26 +86,6 @@ class GuideTermEstimator(PageEstimator):
     def _matcher(self) -> Matcher:
         return Matcher(self._terms)
 
-    def _check_parameters(self) -> None:
-        flag = bool | np.bool_
-        rules = {
-            "min_df": (self.min_df == "auto" or _is_amount(self.min_df), f'"auto", {_AMOUNT}'),
-            "max_df": (_is_amount(self.max_df), _AMOUNT),
-            "drop_universal": (isinstance(self.drop_universal, flag), "True or False"),
-            "by_class": (isinstance(self.by_class, flag), "True or False"),
-            "max_features": (
-                self.max_features is None or _is_count(self.max_features),
-                "None or a whole number from 1",
-            ),
-            "markup": (self.markup in ("auto", True, False), '"auto", True or False'),
-        }
-        for name, (valid, expected) in rules.items():
-            if not valid:
-                raise ValueError(f"{name}={getattr(self, name)!r} is not valid. Pass {expected}.")
-        stop_keys(self.stop_words if isinstance(self.stop_words, str) else None)
-        if self.encoding is not None:
-            check_encoding(self.encoding)
-
     def _select(self, census: Census, classes: NDArray[np.intp] | None) -> Table:
         if self.by_class and classes is not None and classes.max() >= MAX_CLASSES:
             raise ValueError(
@@ -114,7 +107,7 @@ class GuideTermEstimator(PageEstimator):
         return table
 
 
-class GuideTermVectorizer(TransformerMixin, GuideTermEstimator, auto_wrap_output_keys=None):
+class GuideTermVectorizer(TransformerMixin, GuideTermEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Turn pages into the presence or absence of the labels printed on them.
 
     Guide terms are whole strings, such as "Current bid". `fit` counts every string outside tags,
@@ -209,8 +202,7 @@ class GuideTermVectorizer(TransformerMixin, GuideTermEstimator, auto_wrap_output
         return tags
 
     def _fit(self, X: Any, y: Any) -> Table:
-        self._forget()
-        self._check_parameters()
+        self._start_fit()
         labels = check_labels(y) if self.by_class and _holds_classes(y) else None
         markup = labels is not None if self.markup == "auto" else bool(self.markup)
         census = Census().read(X, markup, self.encoding, self.n_jobs)
@@ -230,18 +222,6 @@ class GuideTermVectorizer(TransformerMixin, GuideTermEstimator, auto_wrap_output
             return import_module(library).DataFrame(cells, schema=names, orient="row")
         index = X.index if hasattr(X, "iloc") else None
         return import_module(library).DataFrame(cells, index=index, columns=names)
-
-
-_AMOUNT = "a whole number from 1, or a float from 0 to 1"
-
-
-def _is_count(value: Any) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 1
-
-
-def _is_amount(value: Any) -> bool:
-    is_share = isinstance(value, Real) and not isinstance(value, Integral)
-    return 0 <= float(value) <= 1 if is_share else _is_count(value)
 
 
 def _holds_classes(y: Any) -> bool:

@@ -8,11 +8,11 @@ from typing import Any
 from guidenb.blocks.block import Block
 from guidenb.blocks.labels import Label, as_label, find_labels, read_block_labels
 from guidenb.blocks.layout import lay_out
-from guidenb.blocks.reflow.links import link_base
-from guidenb.blocks.store.block_store import BlockStore
-from guidenb.blocks.store.clip import Clip
 from guidenb.blocks.view import outline
+from guidenb.clips.block_store import BlockStore
+from guidenb.clips.clip import Clip
 from guidenb.output import TableWriter, replacing
+from guidenb.pages.links import link_base
 from guidenb.pages.mapping import open_page
 from guidenb.workbench.source import Source
 

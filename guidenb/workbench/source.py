@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from guidenb.groups.clusterer import TemplateClusterer
 from guidenb.pages.labels import Entry
 from guidenb.pages.mapping import Parsed, open_page
 from guidenb.pages.page import Page, PageError
 from guidenb.pages.sources import find_entries, read_entries
-from guidenb.templates.clusterer import TemplateClusterer
 
 COPIES = "labels-pages"  # In the work folder: pages out of a WARC file, as files.
 _PAGES = re.compile(r"\.([xs]?html?|warc)(\.\w+)?$", re.IGNORECASE)

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, Self, TypeVar
 from flask import Blueprint, Response, abort, current_app, render_template, request
 
 from guidenb.blocks.block import ROLES, Block
-from guidenb.blocks.reflow.reflowing import reflow
-from guidenb.blocks.store.search import shows
+from guidenb.clips.search import shows
 from guidenb.pages.sanitising import content_policy
+from guidenb.reflowing.reflow import reflow
 from guidenb.workbench.clipping import Clipping
 from guidenb.workbench.labelling import Labelling
 from guidenb.workbench.source import Source

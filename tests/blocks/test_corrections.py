@@ -156,5 +156,5 @@ def test_bad_labels_are_explained(X, y, message):
 
 
 def test_a_regressor_is_refused():
-    with pytest.raises(ValueError, match="Pass a scikit-learn classifier"):
+    with pytest.raises(ValueError, match="or a scikit-learn classifier"):
         fitted(LinearRegression())

@@ -7,7 +7,7 @@ import re
 import pytest
 from bs4 import BeautifulSoup
 
-from guidenb import Block, Page, PageError, TitleBlockSegmenter
+from guidenb import Page, PageError, TitleBlockSegmenter
 from guidenb.blocks.block import ROLES
 from guidenb.blocks.dividing import blocks_of, texts_and_roles
 from guidenb.pages.mapping import open_page
@@ -138,7 +138,6 @@ def test_blocks_pickle_and_compare():
     blocks = segment(guide())
     assert blocks[2].markdown
     assert pickle.loads(pickle.dumps(blocks)) == blocks
-    assert Block.__module__ == "guidenb"
 
 
 def test_the_deepest_page_allowed_is_split_and_a_bad_one_is_named():

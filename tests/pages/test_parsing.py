@@ -4,9 +4,9 @@ import random
 import pytest
 from bs4 import BeautifulSoup, NavigableString
 
-from guidenb import Page, PageError
+from guidenb import Page, PageError, in_batches
 from guidenb.datasets import make_auction_pages
-from guidenb.pages.mapping import in_batches, map_pages, open_page
+from guidenb.pages.mapping import map_pages, open_page
 from guidenb.pages.parsing import UNPRINTED_TAGS, drop_unprinted
 
 

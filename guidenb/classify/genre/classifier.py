@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from numbers import Integral, Real
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import softmax
 from sklearn.base import ClassifierMixin
-from sklearn.utils.validation import check_is_fitted, check_scalar
+from sklearn.utils.validation import check_is_fitted
 
 from guidenb.classify.genre import shipped
 from guidenb.classify.genre.columns import KINDS, Columns, Floats, Row, Table
@@ -20,6 +19,7 @@ from guidenb.classify.genre.measures import WORD_MEASURES
 from guidenb.classify.unknown import with_unknown
 from guidenb.estimator import PageEstimator, check_labels, check_page_count
 from guidenb.pages.mapping import map_pages
+from guidenb.parameters import COUNT, POSITIVE, Rule
 
 _KINDS_IN_ANY_LANGUAGE = ("class word", "data", "url", "measure")
 
@@ -77,6 +77,8 @@ class PageGenreClassifier(ClassifierMixin, PageEstimator):
     ['product', 'unknown']
     """
 
+    _parameter_rules: ClassVar[dict[str, Rule]] = {"alpha": POSITIVE, "min_sites": COUNT}
+
     def __init__(
         self,
         *,
@@ -103,9 +105,7 @@ class PageGenreClassifier(ClassifierMixin, PageEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn the classes `y`. A page's site is the host of its URL."""
-        self._forget()
-        check_scalar(self.alpha, "alpha", Real, min_val=0, include_boundaries="neither")
-        check_scalar(self.min_sites, "min_sites", Integral, min_val=1)
+        self._start_fit()
         labels = check_labels(y)
         table = Table.of(self._features(X))
         check_page_count(len(table.hosts), labels)

@@ -13,9 +13,10 @@ from typing import NamedTuple
 from guidenb.classify.genre.measures import record_measures, shape_measures, word_measures
 from guidenb.classify.genre.unknown import why_unknown
 from guidenb.classify.genre.words import count_words, name_words, words_of
+from guidenb.extract.repeats import find_records
+from guidenb.pages.names import FURNITURE
 from guidenb.pages.page import Page
 from guidenb.pages.parsing import Document, Element, Node, Text, drop_unprinted
-from guidenb.templates.repeats import FURNITURE, find_records
 from guidenb.terms.text import term_of
 
 _LABEL_LENGTH = 40

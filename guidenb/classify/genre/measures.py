@@ -6,8 +6,8 @@ from math import log1p, sqrt
 
 import numpy as np
 
-from guidenb.blocks.leaves import width
 from guidenb.pages.parsing import Element
+from guidenb.pages.text import width
 
 # Words that give a text its voice: a firm's "we", a poster's "I", a report's "said".
 _VOICES = {

@@ -2,8 +2,8 @@
 
 import re
 
-from guidenb.blocks.leaves import width
 from guidenb.pages.parsing import Element
+from guidenb.pages.text import width
 
 # Widths of the whole page's text. A real page that speaks of captchas is far longer.
 _SHELL = 60

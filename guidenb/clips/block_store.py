@@ -1,0 +1,286 @@
+"""`BlockStore`."""
+
+import json
+import os
+import uuid
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from math import log
+from pathlib import Path
+from sqlite3 import Connection
+from typing import Any, Self
+
+from guidenb.blocks.block import Block
+from guidenb.clips import rows
+from guidenb.clips.clip import Clip, chosen_blocks, spans_of
+from guidenb.clips.export import URI, as_json_ld
+from guidenb.clips.file import StoreFile
+from guidenb.clips.search import expression, shows, storable, words_of
+from guidenb.output import replacing
+from guidenb.pages.inputs import as_page
+from guidenb.pages.page import PageError
+
+_RANKED = 2000  # Ranking costs time for each match, so only the newest are ranked.
+_TRIED_WORDS, _TELLING_WORDS = 200, 20
+
+
+class BlockStore:
+    """Clipped blocks with their history, notes, tags and links, in one SQLite file.
+
+    Each call is one transaction. Threads and processes may share a store.
+
+    Parameters
+    ----------
+    path : path
+        The file, which is made if it does not exist.
+
+    Examples
+    --------
+    >>> store = BlockStore(":memory:")
+    >>> page = "<h2>Hours</h2><p>Nine to five.</p><h2>Prices</h2><p>Entry is free.</p>"
+    >>> clip_id = store.clip(page, Block("Prices\\nEntry is free.", title="Prices"))
+    >>> clip = store.refresh(clip_id, "<p>Sale!</p>" + page.replace("free", "£2"))
+    >>> clip.status, clip.text
+    ('changed', 'Prices\\nEntry is £2.')
+    >>> [clip.title for clip in store.search("entry")]
+    ['Prices']
+    """
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = path
+        self._file = StoreFile(path)
+
+    def clip(self, page: Any, block: Block | int) -> int:
+        """Keep one block of a page, given as a `Block` or by its number, and return its id.
+
+        Clipping the same block of the same page again gives the same id, and takes the block's
+        title and role.
+        """
+        return self.clip_many(page, [block])[0]
+
+    def clip_many(self, page: Any, blocks: Iterable[Block | int]) -> list[int]:
+        """`clip` for several blocks, with one reading of the page."""
+        reading = rows.Reading(page)
+        chosen = chosen_blocks(reading.parsed, blocks)
+        try:
+            spans = spans_of(reading.layout, chosen)
+        except ValueError as error:
+            raise PageError(str(error), name=reading.parsed.page.name) from None
+        with self._file.writing() as db:
+            return [_add(db, reading, *pair) for pair in zip(chosen, spans, strict=True)]
+
+    def get(self, clip_id: int) -> Clip:
+        """A clip with its latest content. Raises KeyError if there is none."""
+        with self._file.reading() as db:
+            return rows.read_clip(db, clip_id)
+
+    def clips(self, *, tag: str | None = None, page: Any = None) -> list[Clip]:
+        """The clips, oldest first: all, or those with a `tag` or from `page`'s URL or file."""
+        query, values = "SELECT id FROM clips WHERE 1", list[str | None]()
+        if tag is not None:
+            query += " AND id IN (SELECT clip FROM annotations WHERE kind = 'tag' AND text = ?)"
+            values.append(storable(tag.strip()))
+        if page is not None:
+            query += (
+                " AND id IN (SELECT clip FROM versions AS v WHERE (url = ? OR source = ?)"
+                " AND id = (SELECT max(id) FROM versions WHERE clip = v.clip))"
+            )
+            values += rows.names_of(as_page(page))
+        with self._file.reading() as db:
+            return _clips(db, f"{query} ORDER BY id", values)
+
+    def history(self, clip_id: int) -> list[Clip]:
+        """The clip with each content that it has had, oldest first."""
+        with self._file.reading() as db:
+            return rows.read_versions(db, clip_id)[::-1]
+
+    def delete(self, clip_id: int) -> None:
+        """Delete a clip, with its history, its annotations and the links from and to it."""
+        with self._file.writing() as db:
+            row = rows.clip_row(db, clip_id)
+            for table in ("clips WHERE id", "search WHERE rowid", "links WHERE target"):
+                db.execute(f"DELETE FROM {table} = ?", [row["id"]])
+            rows.drop_page_if_unused(db, row["page"])
+
+    def annotate(self, clip_id: int, note: str | None = None, tags: Iterable[str] = ()) -> Clip:
+        """Add a note, tags or both, and return the clip."""
+        statement = "INSERT OR IGNORE INTO annotations (clip, kind, text) VALUES (?, ?, ?)"
+        return self._annotations(statement, clip_id, note, tags)
+
+    def unannotate(self, clip_id: int, note: str | None = None, tags: Iterable[str] = ()) -> Clip:
+        """Take off a note, tags or both, and return the clip."""
+        statement = "DELETE FROM annotations WHERE clip = ? AND kind = ? AND text = ?"
+        return self._annotations(statement, clip_id, note, tags)
+
+    def link(self, clip_id: int, target: int | str, kind: str = "mentions") -> Clip:
+        """Link a clip to another clip's id or to any URI, and return the clip.
+
+        `kind` is any word, or the URI of a property.
+        """
+        statement = "INSERT OR IGNORE INTO links (clip, kind, target) VALUES (?, ?, ?)"
+        return self._links(statement, clip_id, target, kind)
+
+    def unlink(self, clip_id: int, target: int | str, kind: str = "mentions") -> Clip:
+        """Take off a link, and return the clip."""
+        statement = "DELETE FROM links WHERE clip = ? AND kind = ? AND target = ?"
+        return self._links(statement, clip_id, target, kind)
+
+    def search(self, query: str, *, limit: int = 20) -> list[Clip]:
+        """The clips whose text, notes or tags have every word of `query`, the best first.
+
+        The query is text: quotes, `OR` and `*` mean nothing special.
+        """
+        with self._file.reading() as db:
+            return _matching(db, expression(query), limit)
+
+    def related(self, clip_id: int, *, limit: int = 10) -> list[Clip]:
+        """Other clips that share this one's rarer words, the closest first."""
+        with self._file.reading() as db:
+            clip = rows.read_clip(db, clip_id)
+            common = min(max(3, _count(db) // 2), _RANKED)
+            weights = {}
+            words = Counter(words_of("\n".join((*clip.tags, clip.text))))
+            for word, count in words.most_common(_TRIED_WORDS):
+                query = "SELECT count(*) FROM (SELECT 1 FROM search(?) LIMIT ?)"
+                (holders,) = db.execute(query, [f'"{word}"', common + 1]).fetchone()
+                if 1 < holders <= common:
+                    weights[f'"{word}"'] = (1 + log(count)) / holders
+            telling = sorted(weights, key=weights.__getitem__, reverse=True)[:_TELLING_WORDS]
+            return _matching(db, " OR ".join(telling), limit, but=clip.id)
+
+    def find(self, clip_id: int, page: Any) -> Block | None:
+        """The block that matches a clip in a later version of its page, or on another page of
+        the same template. None if there is none. Nothing is stored."""
+        reading = rows.Reading(page)
+        with self._file.reading() as db:
+            found = reading.find(db, rows.read_clip(db, clip_id))
+        return found[0] if found else None
+
+    def refresh(self, clip_id: int, page: Any) -> Clip:
+        """Update a clip with what `find` finds on `page`, and return the clip.
+
+        Its `status` is then "unchanged", "changed" (the earlier content is in `history`) or
+        "gone" (it keeps its last content, and a later refresh may find it again).
+        """
+        reading = rows.Reading(page)
+        with self._file.writing() as db:
+            clip, status = rows.read_clip(db, clip_id), "gone"
+            if found := reading.find(db, clip):
+                block, (span, title_line) = found
+                same = block.text == clip.text and block.links == clip.links
+                status = "unchanged" if same else "changed"
+                if same and reading.url in (None, clip.url):
+                    rows.update_version(db, clip, block, reading)
+                else:
+                    rows.add_version(db, clip.id, block, reading)
+                before = rows.clip_row(db, clip.id)["page"]
+                db.execute(
+                    "UPDATE clips SET page = ?, start = ?, stop = ?, title_line = ? WHERE id = ?",
+                    [rows.page_id(db, reading), span.start, span.stop, title_line, clip.id],
+                )
+                rows.drop_page_if_unused(db, before)
+            db.execute(
+                "UPDATE clips SET status = ?, checked = ? WHERE id = ?",
+                [status, rows.now(), clip.id],
+            )
+            return rows.read_clip(db, clip.id)
+
+    def export(self, path: str | os.PathLike[str] | None = None) -> str:
+        """All clips as JSON-LD, which is also written to `path` if one is given."""
+        text = json.dumps(as_json_ld(self.clips()), ensure_ascii=False, indent=1) + "\n"
+        if path is not None:
+            if Path(path).resolve() == Path(self.path).resolve():
+                raise ValueError(f"{path} is the store itself. Export to another file.")
+            with replacing(path) as file:
+                file.write(text)
+        return text
+
+    def close(self) -> None:
+        """Release the file now. Nothing is lost without it."""
+        self._file.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def __iter__(self) -> Iterator[Clip]:
+        return iter(self.clips())
+
+    def __len__(self) -> int:
+        with self._file.reading() as db:
+            return _count(db)
+
+    def __repr__(self) -> str:
+        return f"BlockStore({os.fspath(self.path)!r})"
+
+    def _annotations(
+        self, statement: str, clip_id: int, note: str | None, tags: Iterable[str]
+    ) -> Clip:
+        given = [("tag", tag) for tag in ([tags] if isinstance(tags, str) else tags)]
+        texts = [(kind, _text(text, kind)) for kind, text in [("note", note or ""), *given]]
+        with self._file.writing() as db:
+            found = rows.clip_row(db, clip_id)["id"]
+            db.executemany(statement, [(found, kind, text) for kind, text in texts if text])
+            return rows.index(db, found)
+
+    def _links(self, statement: str, clip_id: int, target: int | str, kind: str) -> Clip:
+        if not (kind := _text(kind, "link's kind")):
+            raise ValueError('A link needs a kind, such as "mentions" or "sameAs".')
+        if isinstance(target, str) and not URI.fullmatch(target := _text(target, "URI")):
+            raise ValueError(
+                f"{target!r} is not a URI. Give one with its scheme and no spaces, such as "
+                "https://example.org/a, or a clip's id as a number."
+            )
+        with self._file.writing() as db:
+            to = target if isinstance(target, str) else rows.clip_row(db, target)["id"]
+            db.execute(statement, [rows.clip_row(db, clip_id)["id"], kind, to])
+            return rows.read_clip(db, clip_id)
+
+
+def _add(db: Connection, reading: rows.Reading, given: Block, span: range) -> int:
+    place = [rows.page_id(db, reading), span.start, span.stop]
+    block = reading.cutter.block(span, given.title, given.role)
+    texts = reading.layout.texts
+    title_line = next((at for at in span if given.title and shows(given.title, texts[at])), None)
+    for clip in _clips(db, "SELECT id FROM clips WHERE page = ? AND start = ? AND stop = ?", place):
+        if (clip.url, clip.source, clip.html) == (reading.url, reading.source, block.html):
+            db.execute("UPDATE clips SET title_line = ? WHERE id = ?", [title_line, clip.id])
+            rows.update_version(db, clip, block, reading)
+            return clip.id
+    clip_id = db.execute(
+        "INSERT INTO clips (uri, status, checked, page, start, stop, title_line) "
+        "VALUES (?, 'clipped', ?, ?, ?, ?, ?)",
+        [uuid.uuid4().urn, rows.now(), *place, title_line],
+    ).lastrowid
+    assert clip_id is not None
+    rows.add_version(db, clip_id, block, reading)
+    return clip_id
+
+
+def _matching(db: Connection, match: str, limit: int, but: int = 0) -> list[Clip]:
+    if limit < 1:
+        raise ValueError(f"limit is {limit}. Ask for at least one clip.")
+    if not match:
+        return []
+    newest = (
+        "SELECT rowid AS id, bm25(search, 3, 1, 2) AS score FROM search(?) "
+        "ORDER BY rowid DESC LIMIT ?"
+    )
+    query = f"SELECT id FROM ({newest}) WHERE id != ? ORDER BY score, id DESC LIMIT ?"
+    return _clips(db, query, [match, max(limit, _RANKED), but, limit])
+
+
+def _clips(db: Connection, query: str, values: list[Any]) -> list[Clip]:
+    return [rows.read_clip(db, row[0]) for row in db.execute(query, values).fetchall()]
+
+
+def _count(db: Connection) -> int:
+    return int(db.execute("SELECT count(*) FROM clips").fetchone()[0])
+
+
+def _text(value: object, name: str) -> str:
+    if not isinstance(value, str):
+        raise ValueError(f"A {name} is text, not {value!r}.")
+    return storable(value.strip())

@@ -1,0 +1,160 @@
+"""Reading and writing a store's rows, inside a transaction that the caller holds."""
+
+import hashlib
+import json
+import zlib
+from datetime import UTC, datetime
+from functools import cached_property
+from numbers import Integral
+from pathlib import Path
+from sqlite3 import Connection, Row
+from typing import Any
+
+from guidenb.blocks.block import Block
+from guidenb.blocks.forms import form_charset
+from guidenb.blocks.layout import lay_out
+from guidenb.clips.clip import Clip, Cutter
+from guidenb.clips.finding import Match, find_span
+from guidenb.clips.pairing import Line, Lines, lines_of
+from guidenb.clips.search import indexed, storable
+from guidenb.pages.links import absolute, link_base
+from guidenb.pages.mapping import open_page
+from guidenb.pages.page import Page
+
+_CONTENT = ("title", "role", "path", "base_url", "text", "html")
+_ORIGIN = ("url", "source", "page_title")
+
+
+class NoSuchClip(KeyError, ValueError):
+    def __str__(self) -> str:
+        return f"There is no clip {self.args[0]!r} in the store."
+
+
+class Reading:
+    """A page, read once for all that a store needs of it."""
+
+    def __init__(self, item: Any) -> None:
+        self.parsed = open_page(item)
+        document, page = self.parsed
+        self.layout = lay_out(document)
+        self.lines = Lines(lines_of(self.layout))
+        base = storable(link_base(document, page.url))
+        self.cutter = Cutter(self.layout, base, form_charset(document, page))
+        self.url, self.source = names_of(page)
+        self.page_title = self.layout.page_title
+
+    @cached_property
+    def packed(self) -> tuple[bytes, bytes]:
+        text = json.dumps(self.lines, ensure_ascii=False, separators=(",", ":")).encode()
+        return hashlib.sha256(text).digest(), zlib.compress(text)
+
+    def find(self, db: Connection, clip: Clip) -> tuple[Block, Match] | None:
+        """The block here that matches `clip`."""
+        row = db.execute(
+            "SELECT * FROM clips JOIN pages ON pages.id = page WHERE clips.id = ?", [clip.id]
+        ).fetchone()
+        old = Lines(map(Line._make, json.loads(zlib.decompress(row["lines"]))))
+        if self.url and clip.url:
+            other_page = self.url != clip.url
+        else:
+            same_file = self.source and self.source == clip.source
+            other_page = not same_file and self.page_title != clip.page_title
+        if not self.url:
+            # A page that comes with no address is on the clip's site, or is the clip's own page.
+            self.cutter.base = absolute(clip.base_url, self.cutter.base)
+            self.url = None if other_page else clip.url
+        span, title_line = range(row["start"], row["stop"]), row["title_line"]
+        match = find_span(old, span, title_line, self.lines, other_page)
+        if match is None:
+            return None
+        title = clip.title
+        if match.title is not None and self.lines[match.title].text != old[title_line].text:
+            title = self.layout.texts[match.title]
+        return self.cutter.block(match.span, title, clip.role), match
+
+
+def names_of(page: Page) -> tuple[str | None, str | None]:
+    """A page's URL and file, as a store keeps them."""
+    source = page.source and storable(str(Path(page.source).resolve()))
+    return page.url and storable(page.url), source
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def page_id(db: Connection, reading: Reading) -> int:
+    db.execute("INSERT OR IGNORE INTO pages (digest, lines) VALUES (?, ?)", reading.packed)
+    found = db.execute("SELECT id FROM pages WHERE digest = ?", reading.packed[:1])
+    return int(found.fetchone()[0])
+
+
+def drop_page_if_unused(db: Connection, page: int) -> None:
+    db.execute(
+        "DELETE FROM pages WHERE id = ? AND NOT EXISTS (SELECT 1 FROM clips WHERE page = pages.id)",
+        [page],
+    )
+
+
+def add_version(db: Connection, clip_id: int, block: Block, reading: Reading) -> None:
+    values = [getattr(block, name) for name in _CONTENT] + [getattr(reading, n) for n in _ORIGIN]
+    db.execute(
+        f"INSERT INTO versions (clip, saved, {', '.join(_CONTENT + _ORIGIN)}) "
+        f"VALUES (?, ?{', ?' * len(values)})",
+        [clip_id, now(), *values],
+    )
+    index(db, clip_id)
+
+
+def update_version(db: Connection, clip: Clip, block: Block, reading: Reading) -> None:
+    """Note the new title, role, place and markup of content that has not changed."""
+    db.execute(
+        "UPDATE versions SET title = ?, role = ?, path = ?, html = ?, page_title = ? "
+        "WHERE id = (SELECT max(id) FROM versions WHERE clip = ?)",
+        [block.title, block.role, block.path, block.html, reading.page_title, clip.id],
+    )
+    index(db, clip.id)
+
+
+def index(db: Connection, clip_id: int) -> Clip:
+    """Bring the search index up to date with a clip, and return the clip."""
+    clip = read_clip(db, clip_id)
+    texts = (clip.title or "", clip.text, "\n".join(clip.notes + clip.tags))
+    db.execute(
+        "REPLACE INTO search (rowid, title, text, annotations) VALUES (?, ?, ?, ?)",
+        [clip.id, *map(indexed, texts)],
+    )
+    return clip
+
+
+def clip_row(db: Connection, clip_id: int) -> Row:
+    row: Row | None = None
+    if isinstance(clip_id, Integral) and 0 < clip_id < 2**63:
+        row = db.execute("SELECT * FROM clips WHERE id = ?", [int(clip_id)]).fetchone()
+    if row is None:
+        raise NoSuchClip(clip_id)
+    return row
+
+
+def read_clip(db: Connection, clip_id: int) -> Clip:
+    return read_versions(db, clip_id, 1)[0]
+
+
+def read_versions(db: Connection, clip_id: int, most: int = -1) -> list[Clip]:
+    """A clip as it was in each version, the newest first."""
+    row = clip_row(db, clip_id)
+
+    def rows(columns: str, table: str, order: str = "") -> list[Row]:
+        query = f"SELECT {columns} FROM {table} WHERE clip = ? ORDER BY rowid {order}"
+        return db.execute(query, [row["id"]]).fetchall()
+
+    annotations = rows("kind, text", "annotations")
+    shared: dict[str, Any] = {name: row[name] for name in ("id", "uri", "status", "checked")} | {
+        "notes": tuple(text for kind, text in annotations if kind == "note"),
+        "tags": tuple(text for kind, text in annotations if kind == "tag"),
+        "relations": tuple(map(tuple, rows("kind, target", "links"))),
+    }
+    columns = ", ".join(("saved", *_CONTENT, *_ORIGIN))
+    return [
+        Clip(**version, **shared) for version in rows(columns, "versions", f"DESC LIMIT {most}")
+    ]

@@ -1,0 +1,80 @@
+"""Text as SQLite's FTS5 indexes it, and queries that are never read as syntax.
+
+FTS5 splits at spaces, which Japanese does not have, and its trigram tokenizer cannot find a word
+of two characters. Unspaced scripts are therefore indexed as overlapping pairs of characters.
+Stores hold text in this form, so a change to it needs a new format.
+"""
+
+import re
+
+from guidenb.pages.text import fold
+
+MAX_QUERY = 1000
+
+# Thai and Lao, Myanmar, Khmer, kana, Han and Hangul.
+_UNSPACED = (
+    "\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ecd\u1000-\u103f\u1780-\u17d3\u3005-\u3007\u3041-\u3096"
+    "\u309d\u309e\u30a1-\u30fa\u30fc-\u30fe\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufaff"
+    "\U00020000-\U000323af"
+)
+_RUN = re.compile(f"[{_UNSPACED}]+")
+# A pair in an unspaced script, or a word with the combining marks that \w leaves out.
+_WORD = re.compile(
+    rf"(?=([{_UNSPACED}]{{2}}))|((?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])+)"
+)
+_TO_LAST_LETTER = re.compile(rf".*(?:[^\W_]|[{_UNSPACED}\u0900-\u0963\u0966-\u0dff])", re.DOTALL)
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def storable(text: str) -> str:
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def indexed(text: str) -> str:
+    """`text` for the index. A run ends with its last character alone, so each starts a token.
+
+    >>> indexed("ＮＥＷ入札件数").split()
+    ['new', '入札', '札件', '件数', '数']
+    """
+    return _RUN.sub(_pairs, _folded(text))
+
+
+def words_of(text: str) -> list[str]:
+    return [pair or word for pair, word in _WORD.findall(_folded(text))]
+
+
+def shows(text: str, wanted: str) -> bool:
+    """Whether `text` holds `wanted`, whatever their case, width and spacing."""
+    return _folded(wanted) in _folded(text)
+
+
+def expression(query: str) -> str:
+    """The FTS5 expression for clips that have every word of `query`; "" if it has none.
+
+    >>> expression('入札件 NOT "a-b" 円')
+    '"入札 札件" "not" "a-b" "円" *'
+    """
+    if len(query) > MAX_QUERY:
+        raise ValueError(f"The query is over the limit of {MAX_QUERY} characters. Shorten it.")
+    phrases = []
+    for typed in _folded(query).replace('"', " ").split():
+        if not (found := _TO_LAST_LETTER.match(typed)):
+            continue
+        word = found[0]
+        tokens, open_ended = indexed(word).split(), False
+        if _RUN.match(word[-1]):  # The text may go on where the query stops.
+            if len(word) > 1 and _RUN.match(word[-2]):
+                tokens.pop()
+            else:
+                open_ended = True
+        phrases.append(f'"{" ".join(tokens)}"' + " *" * open_ended)
+    return " ".join(phrases)
+
+
+def _folded(text: str) -> str:
+    return fold(_UNSTORABLE.sub(" ", text)).casefold()
+
+
+def _pairs(run: re.Match[str]) -> str:
+    text = run[0]
+    return f" {' '.join(text[at : at + 2] for at in range(len(text)))} "

@@ -1,0 +1,1 @@
+"""Extracting tables from pages that share a template."""

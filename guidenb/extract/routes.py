@@ -1,0 +1,255 @@
+"""A route to a value: a place, what to take there, and which part of it."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from guidenb.extract.places import Place, neighbour, select, stretches
+from guidenb.extract.sheet import (
+    COLONS,
+    INLINE,
+    SEPARATORS,
+    Sheet,
+    after_label,
+    key_of,
+    parent_of,
+    shape_of,
+    signature,
+)
+from guidenb.pages.links import absolute
+from guidenb.pages.parsing import Element, Node, Text
+
+Run = Iterable[Node | tuple[Text, str]]
+Value = str | list[str] | None
+URL_ATTRIBUTES = ("href", "src", "data-src", "data-original", "data-lazy-src", "poster")
+_EMPHASIS = frozenset(("abbr", "b", "code", "em", "i", "mark", "strong", "sub", "sup", "u", "wbr"))
+_JOINS = {"phrase": _EMPHASIS, "line": INLINE, "whole": None}
+_BRIEF = ("text", "phrase", "line")
+ANY_NUMBER = "*9*"
+
+
+class Item(NamedTuple):
+    """A piece of text, and the first and last of the nodes that it comes from."""
+
+    text: str
+    first: Node
+    last: Node
+
+
+class Route(NamedTuple):
+    place: Place
+    # "text": each string; "phrase": each, across bold and italics; "line": each line, across all
+    # inline tags; "whole": all of an element or of a label's value; "@name": an attribute.
+    take: str = "text"
+    nth: int | None = 0  # None takes all, as a list.
+    holder: str = ""  # Only strings directly in such an element, as in `span.price`.
+    shape: str = ""  # Only text of this form; see `shape_of`.
+    without: tuple[str, ...] = ()  # Fixed strings among a list's values, such as "See more".
+    after: str = ""  # The value starts after this text,
+    skip: int = 0  # or after a later one, or with -1 the last,
+    until: str = ""  # and ends before this.
+    split: str = ""  # What parts a list's values within one string.
+    alone: bool = False  # Nothing if there are several to choose from.
+    # A stand-in for this label. It gives nothing where another label has taken the place.
+    instead_of: str = ""
+
+    def stored(self) -> dict[str, Any]:
+        """The route as plain data, less its defaults."""
+        defaults = Place._field_defaults | Route._field_defaults
+        parts = self.place._asdict() | self._asdict()
+        return {name: parts[name] for name, usual in defaults.items() if parts[name] != usual}
+
+
+_UNFILTERED = Route(Place())[3:]
+
+
+def restored(stored: Mapping[str, Any]) -> Route:
+    place = Place(**{name: stored[name] for name in Place._fields if name in stored})
+    rest = {name: value for name, value in stored.items() if name not in Place._fields}
+    return Route(place, **rest)
+
+
+def labels_of(routes: Iterable[Route]) -> list[str]:
+    return [text for r in routes for text in (r.place.label, r.place.plural, r.place.section)]
+
+
+def read(sheet: Sheet, route: Route) -> list[Item]:
+    """What the route finds on the sheet: at most one item, unless it takes a list."""
+    place, take, nth = route[:3]
+    if nth is not None and nth >= 0 and route[3:] == _UNFILTERED:
+        # Most fields are the first thing at their place, which saves reading the others.
+        found = _items(sheet, place, take, brief=not nth and take in _BRIEF)
+        return list(islice(found, nth, nth + 1))
+    items = choices(sheet, route)
+    if not items or nth is None:
+        return items
+    if not -len(items) <= nth < len(items) or (route.alone and len(items) > 1):
+        return []
+    item = items[nth]
+    return [] if route.instead_of and _relabelled(sheet, item, route.instead_of) else [item]
+
+
+def choices(sheet: Sheet, route: Route) -> list[Item]:
+    """The items that the route counts among."""
+    items = items_at(sheet, route.place, route.take)
+    if not items:
+        return items
+    if route.holder:
+        items = [item for item in items if signature(parent_of(item.first)) == route.holder]
+    if route.without:
+        items = [item for item in items if item.text not in route.without]
+    if route.after or route.until or route.split:
+        items = [i._replace(text=part) for i in items for part in _parts(i.text, route) if part]
+    if route.shape == ANY_NUMBER:
+        return [item for item in items if "9" in shape_of(item.text)]
+    if route.shape:
+        alike = [item for item in items if shape_of(item.text) == route.shape]
+        # A price may become a range, and a phone number gain an extension.
+        may_run_on = not alike and len(route.shape.replace("a", "")) > 1 and route.nth == 0
+        return (
+            [i for i in items if shape_of(i.text).startswith(route.shape)] if may_run_on else alike
+        )
+    return items
+
+
+def items_at(sheet: Sheet, place: Place, take: str) -> list[Item]:
+    found: list[Item] | None = sheet.cache.get((place, take))
+    if found is None:
+        found = sheet.cache[place, take] = list(_items(sheet, place, take))
+    return found
+
+
+def _items(sheet: Sheet, place: Place, take: str, brief: bool = False) -> Iterator[Item]:
+    runs: Iterable[Run]
+    if place.side:
+        runs = stretches(sheet, place, brief)
+    elif take[0] == "@":
+        runs = [select(sheet, place.selector)]
+    elif take == "text":
+        runs = select(sheet, place.selector)  # An element's own strings, and not its descendants'.
+    else:
+        runs = (element.descendants for element in select(sheet, place.selector))
+    if take == "text":
+        return _strings(chain.from_iterable(runs))
+    if take[0] == "@":
+        return _attributes(chain.from_iterable(runs), take[1:], sheet.base)
+    return _joined(runs, _JOINS[take])
+
+
+def _strings(run: Run) -> Iterator[Item]:
+    for node in run:
+        if type(node) is Text:
+            text = " ".join(node.data.split())
+            # A dash alone in its cell is what the page prints for the value.
+            if text and (text.strip(SEPARATORS) or (text in "-–—" and len(parent_of(node)) == 1)):
+                yield Item(text.lstrip(":： ") if text[0] in COLONS else text, node, node)
+        elif type(node) is tuple:
+            yield Item(" ".join(node[1].split()), node[0], node[0])
+
+
+def _joined(runs: Iterable[Run], across: frozenset[str] | None) -> Iterator[Item]:
+    """The text of each run, cut into items at every tag but those of `across`, if given."""
+    tags = across or INLINE
+    for run in map(list, runs):
+        if len(run) == 1:
+            yield from _strings(run)
+            continue
+        parts: list[str] = []
+        printed: list[Node] = []
+        for entry in run:
+            node, data = entry if isinstance(entry, tuple) else (entry, "")
+            if parts and (
+                (type(node) is Element and node.tag not in tags)
+                or (type(before := node.previous_sibling) is Element and before.tag not in tags)
+            ):
+                if across:
+                    yield from _line(parts, printed, across)
+                    parts, printed = [], []
+                else:
+                    parts.append(" ")
+            if type(node) is Text:
+                data = data or node.data
+                if not data.isspace():
+                    parts.append(data)
+                    if data.strip().strip(":："):
+                        printed.append(node)
+                elif parts:
+                    parts.append(" ")
+        if printed:
+            yield from _line(parts, printed, across)
+
+
+def _line(parts: list[str], printed: list[Node], across: frozenset[str] | None) -> list[Item]:
+    text = " ".join("".join(parts).split()).lstrip(":： ")
+    is_value = text.strip(SEPARATORS) or (text in ("-", "–", "—") and across != _EMPHASIS)
+    return [Item(text, printed[0], printed[-1])] if printed and is_value else []
+
+
+def _attributes(run: Run, name: str, base: str) -> Iterator[Item]:
+    for node in run:
+        if isinstance(node, Element) and (value := (node.attr(name) or "").strip()):
+            is_url = name in URL_ATTRIBUTES or (name == "content" and value.startswith("/"))
+            yield Item(absolute(base, value) if is_url else " ".join(value.split()), node, node)
+
+
+def _parts(text: str, route: Route) -> Sequence[str]:
+    if route.after:
+        pieces = text.split(route.after, route.skip + 1 if route.skip >= 0 else -1)
+        if len(pieces) < max(route.skip, 0) + 2:
+            return ()
+        text = pieces[-1]
+    text = text.strip()
+    if route.until:
+        text = text.partition(route.until)[0]
+    return [part.strip() for part in (text.split(route.split) if route.split else [text])]
+
+
+def _relabelled(sheet: Sheet, item: Item, label: str) -> bool:
+    """Whether the item now stands after a label that is no rewording of `label`."""
+    i = sheet.position.get(item.first)
+    j = None if i is None else neighbour(sheet, i, -1)
+    if j is None or after_label(item.text):
+        return j is not None
+    if sheet.nodes[j] in sheet.stops:
+        return key_of(sheet.texts[j]) != key_of(label)
+    words = {word[:5] for word in key_of(label).split()}
+    return words.isdisjoint(word[:5] for word in key_of(sheet.texts[j]).split())
+
+
+def value_of(sheet: Sheet, routes: Sequence[Route], kind: str) -> Value:
+    """A field's value: that of its first route to find one, or for "parts", those of all."""
+    texts: list[str] = []
+    for route in routes:
+        if items := read(sheet, route):
+            if kind == "text":
+                return items[0].text
+            if kind == "passage":
+                return " ".join(item.text for item in items)
+            texts += [item.text for item in items]
+            if kind == "list":
+                break
+    return texts or None
+
+
+def describe(route: Route) -> str:
+    """The route in words."""
+    place = route.place
+    what = {"phrase": "text", "whole": "whole text"}.get(route.take, route.take.lstrip("@"))
+    if route.nth is None:
+        what = f"each {what}"
+    elif route.nth:
+        what = f"last {what}" if route.nth == -1 else f"{what} {route.nth + 1}"
+    sides = {"next": "after", "previous": "before", "column": "in the column"}
+    words = [
+        what,
+        route.holder and f"in <{route.holder}>",
+        route.shape and ("with a number" if route.shape == ANY_NUMBER else f"like {route.shape}"),
+        f'{sides.get(place.side, place.side)} "{place.label}"' if place.side else "at",
+        "" if place.side else place.selector,
+        f"(number {place.turn + 1})" if place.turn else "",
+        place.section and f'under "{place.section}"',
+        route.after and f'from "{route.after}"',
+        route.until and f'up to "{route.until}"',
+        route.split and f'split at "{route.split}"',
+    ]
+    return " ".join(filter(None, words))

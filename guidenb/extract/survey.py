@@ -1,0 +1,367 @@
+"""Comparing pages of one template: what stays the same is a guide, and may be a label."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from statistics import mode
+from typing import Any
+
+from guidenb.extract.grid import cells_below
+from guidenb.extract.places import Place, beside, heading_of, matches, neighbour
+from guidenb.extract.selectors import Selectors
+from guidenb.extract.sheet import (
+    COLONS,
+    HEADINGS,
+    INLINE,
+    SEPARATORS,
+    Sheet,
+    after_label,
+    key_of,
+    letters,
+    parent_of,
+    signature,
+    with_any_note,
+    wording_of,
+)
+from guidenb.pages.parsing import Element, Text
+from guidenb.terms.text import term_of
+
+# How sure it is that a string is a label: by its colon or markup, or only by recurring.
+MARKED, RECURRING = 2, 1
+
+_MAX_LABEL = 60
+_MAX_REACH = 5
+_MAX_TWINS = 4  # A label printed more often than this belongs to a list of records.
+_LABEL_CLASS = re.compile(r"label|lbl|key\b|caption|term\b", re.IGNORECASE)
+
+
+class Survey:
+    """What the `sheets` have in common. `values` are known to be no labels."""
+
+    def __init__(self, sheets: Sequence[Sheet], values: Iterable[str] = ()) -> None:
+        self._values = set(map(letters, values))
+        self.sheets, self.size = sheets, len(sheets)
+        self.selectors = Selectors(sheets)
+        self.pages_with_text = Counter(text for sheet in sheets for text in set(sheet.texts))
+        self.pages_with_key = Counter(key for sheet in sheets for key in sheet.labels)
+        self._spelling: dict[str, str] = {}
+        self._grids: dict[Any, Any] = {}
+        self._headers: dict[Element, bool] = {}
+        self.sureness = [self._labels(sheet) for sheet in sheets]
+        for sheet, labels in zip(sheets, self.sureness, strict=True):
+            sheet.stops = {sheet.nodes[i] for i in labels}
+
+    def is_fixed(self, text: str) -> bool:
+        """Whether every page prints this string."""
+        return self.size > 1 and self.pages_with_text[text] == self.size
+
+    def is_usual(self, text: str) -> bool:
+        """Whether at least half of the pages print this string, or it as a label."""
+        return self.pages_with_key[key_of(text)] >= max(2, self.size / 2)
+
+    def is_guide(self, sheet: Sheet, i: int) -> bool:
+        """Whether a string recurs as part of the template, and not as like items' shared value."""
+        text = sheet.texts[i]
+        if text.endswith(COLONS):
+            return True
+        if self.pages_with_text[text] < max(min(2, self.size), self.size / 2):
+            return False
+        if "title" not in sheet.cache:
+            sheet.cache["title"] = letters(" ".join(e.text for e in sheet.root.select("h1")))
+        key = letters(text)
+        return key not in self._values and not (len(key) > 4 and key in sheet.cache["title"])
+
+    def label_places(self) -> dict[Place, int]:
+        """The place of each label's value, and how sure the label is."""
+        seen: dict[Place, list[tuple[Place, int]]] = defaultdict(list)
+        for sheet, labels in zip(self.sheets, self.sureness, strict=True):
+            for i, sureness in labels.items():
+                if place := self.place_by(sheet, i):
+                    seen[place._replace(loose="", reach=0, wrap=0, alike=False)].append(
+                        (place, sureness)
+                    )
+        # Where a value is missing, its label reaches a neighbour. Most pages have it right.
+        return dict(mode(sightings) for sightings in seen.values())
+
+    def place_by(self, sheet: Sheet, i: int) -> Place | None:
+        """The place that the `i`th string would label."""
+        place = self.anchor(sheet, i, "beside")
+        if place is None:
+            return None
+        holder = parent_of(sheet.nodes[i])
+        if self.is_header(holder):
+            return place._replace(side="below")
+        wrap, last = self._extent(sheet, i)
+        j = neighbour(sheet, last, 1)
+        other = holder if j is None else parent_of(sheet.nodes[j])
+        alike = other != holder and signature(other) == signature(holder)
+        place = place._replace(wrap=wrap, alike=alike and not after_label(sheet.texts[i]))
+        reaches = (place._replace(reach=reach) for reach in range(_MAX_REACH))
+        return next((reaching for reaching in reaches if beside(sheet, i, reaching)), None)
+
+    def _extent(self, sheet: Sheet, i: int) -> tuple[int, int]:
+        """For a label of several strings, how far up its element is, and its last string."""
+        text = sheet.texts[i]
+        if text.endswith(COLONS) or after_label(text):
+            return 0, i
+        for level, element in enumerate(islice(sheet.nodes[i].ancestors, 3), 1):
+            if element == sheet.root or not isinstance(element, Element):
+                break
+            texts = list(islice(filter(None, map(str.strip, element.strings)), 6))
+            if len(texts) > 1:
+                is_marked = element.tag in ("th", "dt", "label") or texts[-1].endswith(COLONS)
+                is_fixed = all(self.pages_with_text[t] >= self.pages_with_text[text] for t in texts)
+                is_label = is_marked or element.tag in HEADINGS - {"h1"}
+                is_whole = texts[0] == text and len(texts) < 6 and len("".join(texts)) <= _MAX_LABEL
+                if is_label and is_whole and is_fixed:
+                    return level, i + len(texts) - 1
+                break
+        return 0, i
+
+    def anchor(self, sheet: Sheet, i: int, side: str) -> Place | None:
+        """A place that finds the `i`th string again, and tells it from its twins."""
+        key = key_of(sheet.texts[i])
+        if not 0 < len(key) <= _MAX_LABEL or len(sheet.labels[key]) > 50:
+            return None
+        selector = self.selectors.context(sheet, parent_of(sheet.nodes[i]))
+        label, plural = self._spellings(key, sheet.texts[i])
+        place = Place(label, side, selector, plural)
+        tags = [e.tag for e in islice(sheet.nodes[i].ancestors, 3) if isinstance(e, Element)]
+        options = (":not(a)" if tags[0] != "a" else "*", " > ".join(reversed(tags)))
+        if all(tag.isalnum() for tag in tags):
+            place = place._replace(loose=next((o for o in options if self._is_apart(place, o)), ""))
+        start = self._section(sheet, i) if self.twin_count(place) > 1 else -1
+        twins = self._twins(sheet, place)
+        turn = sum(start < j < i for j in twins)
+        section = term_of(sheet.texts[start]) if start >= 0 else ""
+        return place._replace(section=section, turn=turn) if turn < _MAX_TWINS else None
+
+    def twin_count(self, place: Place) -> int:
+        """The most times that one page prints the place's label in such a spot."""
+        return max(len(self._twins(s, place)) for s in self.sheets)
+
+    def _is_apart(self, place: Place, loose: str) -> bool:
+        """Whether no page prints the label both in its place and elsewhere that `loose` fits."""
+        for sheet in self.sheets:
+            own = self._twins(sheet, place)
+            if own and set(self._twins(sheet, place._replace(selector=loose))) - set(own):
+                return False
+        return True
+
+    def is_on_records(self, place: Place) -> bool:
+        """Whether the place's label is printed on each of a run of records, such as reviews."""
+        if self.twin_count(place) <= 2:
+            return False
+        sections = [[self._section(s, i) for i in self._twins(s, place)] for s in self.sheets]
+        return any(len(set(starts)) < len(starts) for starts in sections)
+
+    def _twins(self, sheet: Sheet, place: Place) -> list[int]:
+        key, selector = place.label, place.selector or "*"
+        if (key, selector) not in sheet.cache:
+            printed = sheet.printing(key) + sheet.printing(place.plural)
+            found = [i for i in printed if matches(sheet, parent_of(sheet.nodes[i]), selector)]
+            sheet.cache[key, selector] = found
+        twins: list[int] = sheet.cache[key, selector]
+        return twins
+
+    def _section(self, sheet: Sheet, i: int) -> int:
+        for j in range(i - 1, max(i - 80, -1), -1):
+            if heading_of(parent_of(sheet.nodes[j])):
+                text = sheet.texts[j]
+                return j if key_of(text) and (self.size == 1 or self.is_usual(text)) else -1
+        return -1
+
+    def _spellings(self, key: str, text: str) -> tuple[str, str]:
+        """The label, and its singular or plural unless some page prints both."""
+        if "#" in key and not re.search(r"\(#|#\)", key) and self._has_own_numbers(key, text):
+            return wording_of(text), ""
+        if self._has_passing_note(key):
+            return self._spelling.setdefault(with_any_note(key), with_any_note(term_of(text))), ""
+        label = self._spelling.setdefault(key, term_of(text))
+        if not (key.isascii() and key[-3:].isalpha() and len(key) > 2):
+            return label, ""
+        other = label[:-1] if key.endswith("s") else label + "s"
+        pair = key_of(other)
+        if any(
+            key in s.labels and pair in s.labels and self._both(s, key, pair) for s in self.sheets
+        ):
+            return label, ""
+        other = self._spelling.setdefault(pair, other)
+        usual = (self.pages_with_key[key], key) > (self.pages_with_key[pair], pair)
+        return (label, other) if usual else (other, label)
+
+    def _has_passing_note(self, key: str) -> bool:
+        """Whether what a label has in brackets changes from page to page."""
+        general = with_any_note(key)
+        is_wider = self.pages_with_key[general] > max(2 * self.pages_with_key[key], 2)
+        return is_wider and all(len(s.labels.get(general, ())) < 2 for s in self.sheets)
+
+    def _has_own_numbers(self, key: str, text: str) -> bool:
+        """Whether the numbers in a label are part of its name, and not a count."""
+        pages = sum(bool(sheet.printing(wording_of(text))) for sheet in self.sheets)
+        several = any(len(sheet.labels.get(key, ())) > 1 for sheet in self.sheets)
+        return pages >= self.pages_with_key[key] * (0.6 if several else 1)
+
+    @staticmethod
+    def _both(sheet: Sheet, key: str, pair: str) -> bool:
+        kinds = (
+            {signature(parent_of(sheet.nodes[i])) for i in sheet.labels[k]} for k in (key, pair)
+        )
+        return bool(set.intersection(*kinds))
+
+    def _labels(self, sheet: Sheet) -> dict[int, int]:
+        labels: dict[int, int] = {}
+        for i, text in enumerate(sheet.texts):
+            key = key_of(text)
+            if not 0 < len(key) <= _MAX_LABEL:
+                continue
+            holder = parent_of(sheet.nodes[i])
+            recurs = self.pages_with_key[key] >= min(2, self.size) or self._has_passing_note(key)
+            if holder.tag in ("title", "option", "button"):
+                continue
+            if after_label(text):
+                if recurs and self._opens_its_string(sheet, i, holder):
+                    labels[i] = MARKED
+            elif _is_marked(sheet, i, holder):
+                if recurs or self.size < 10:
+                    labels[i] = MARKED
+            elif recurs and self._stands_as_label(sheet, i, holder, labels):
+                labels[i] = RECURRING
+        return labels
+
+    def _opens_its_string(self, sheet: Sheet, i: int, holder: Element) -> bool:
+        """Whether "Seller: ann" is a label and its value, and not a title with a colon."""
+        text = sheet.texts[i]
+        is_a_value = i and sheet.texts[i - 1].endswith(COLONS) and not self.is_usual(text)
+        if is_a_value or holder.closest("h1"):
+            return False
+        if self.size == 1:
+            return len(key_of(text).split()) <= 3 and not holder.closest("a")
+        return self.is_usual(text) or (
+            self.pages_with_text[text] < self.pages_with_key[key_of(text)]
+            and not holder.closest("a")
+        )
+
+    def _stands_as_label(
+        self, sheet: Sheet, i: int, holder: Element, earlier: dict[int, int]
+    ) -> bool:
+        text = sheet.texts[i]
+        if self.is_header(holder):
+            return True
+        j = neighbour(sheet, self._extent(sheet, i)[1], 1)
+        if j is None or text[0] in COLONS or "#" in key_of(text)[:2]:
+            return False
+        before = neighbour(sheet, i, -1)
+        if before in earlier and not after_label(sheet.texts[before]):
+            stretch = (
+                beside(sheet, before, Place(reach=2, alike=True))
+                if earlier[before] == MARKED
+                else []
+            )
+            if sheet.nodes[i] in stretch and not heading_of(parent_of(sheet.nodes[before])):
+                return False  # It is that label's value, which many pages happen to share.
+        if _opens_pair(holder):
+            return not holder.closest("a") or self.is_usual(text)
+        if self.size == 1:
+            earlier_text = holder.previous_sibling
+            opens_line = not (isinstance(earlier_text, Text) and earlier_text.data.strip())
+            is_bold = (holder.tag in ("b", "strong") and opens_line) or bool(heading_of(holder))
+            return is_bold and self.is_guide(sheet, i) and not holder.closest("a,h1")
+        return (
+            self.is_guide(sheet, i)
+            and not holder.closest("a,h1")
+            and not self.is_fixed(sheet.texts[j])
+        )
+
+    def is_header(self, holder: Element) -> bool:
+        """Whether `holder` is in a table cell that names the cells below it."""
+        while holder.tag in INLINE or (holder.tag in ("div", "p") and len(parent_of(holder)) <= 3):
+            holder = parent_of(holder)
+        if holder.tag not in ("td", "th"):
+            return False
+        row = parent_of(holder)
+        if row not in self._headers:
+            self._headers[row] = self._heads_columns(row)
+        return self._headers[row]
+
+    def _heads_columns(self, row: Element) -> bool:
+        cells = [cell for cell in row if isinstance(cell, Element)]
+        texts = {cell: text for cell in cells[:40] if (text := _first_string(cell))}
+        if len(cells) < 2 or not texts:
+            return False
+        if all(cell.tag == "th" for cell in texts) and cells[-1].tag == "th":
+            return True
+        if len(texts) < 2 or not all(self.is_usual(text) for text in texts.values()):
+            return False
+        if any(len(cell.text.strip()) > _MAX_LABEL or cell.tag == "th" for cell in texts):
+            return False
+        under = [
+            _first_string(below[0]) for cell in texts if (below := cells_below(cell, self._grids))
+        ]
+        varying = [text for text in under if text and not self.is_fixed(text)]
+        return 2 * len(varying) > len(texts) and not any(t.endswith(COLONS) for t in under)
+
+    @cached_property
+    def varying(self) -> list[tuple[Sheet, int]]:
+        """Each string that is no label and that not every page prints in such a spot."""
+        return list(self._varying())
+
+    @cached_property
+    def spine(self) -> set[str]:
+        """The steps down to the first page's headline: the string that its title repeats."""
+        sheet = self.sheets[0]
+        named = [
+            (bool(holder.closest("h1")), len(key), holder)
+            for node, text in zip(sheet.nodes, sheet.texts, strict=True)
+            if len(text) < 200 and not self.is_fixed(text) and (key := letters(text)) in sheet.title
+            if (holder := parent_of(node)).tag not in ("title", "a")
+        ]
+        best = max(named, key=lambda found: found[:2], default=None)
+        return set(self.selectors.chain(sheet, best[2])) if best else set()
+
+    def count_place(self, sheet: Sheet, i: int) -> Place | None:
+        """The place of a string that names its own number, as "3 bids" does."""
+        text = sheet.texts[i]
+        is_count = key_of(text).count("#") == 1 and not re.search(r"\b(19|20)\d\d\b", text)
+        place = self.anchor(sheet, i, "in") if is_count and self.is_usual(text) else None
+        return place and place._replace(label=term_of(text))
+
+    def _varying(self) -> Iterator[tuple[Sheet, int]]:
+        spots = [
+            [(self.selectors.chain(sheet, parent_of(n))[-4:], n.data) for n in sheet.nodes]
+            for sheet in self.sheets
+        ]
+        pages = Counter(spot for page in spots for spot in set(page))
+        for sheet, labels, page in zip(self.sheets, self.sureness, spots, strict=True):
+            for i, spot in enumerate(page):
+                text = sheet.texts[i]
+                is_label = labels.get(i) == MARKED and not after_label(text)
+                if pages[spot] < max(self.size, 2) and not is_label and text.strip(SEPARATORS):
+                    yield sheet, i
+
+
+def _first_string(element: Element) -> str:
+    return next((text for text in map(str.strip, element.strings) if text), "")
+
+
+def _is_marked(sheet: Sheet, i: int, holder: Element) -> bool:
+    if sheet.texts[i].endswith(COLONS):
+        return True
+    if i + 1 < len(sheet.texts) and sheet.texts[i + 1].startswith(COLONS):
+        return not sheet.texts[i].startswith(COLONS)
+    while holder.tag != "label" and holder.tag in INLINE and len(holder) == 1:
+        if _LABEL_CLASS.search(holder.attr("class") or ""):
+            return True
+        holder = parent_of(holder)
+    marked = holder.tag in ("th", "dt", "label") or _LABEL_CLASS.search(holder.attr("class") or "")
+    return bool(marked) and _first_string(holder) == sheet.texts[i]
+
+
+def _opens_pair(holder: Element) -> bool:
+    """Whether `holder` is in the first of the two cells of a row."""
+    while holder.tag in INLINE:
+        holder = parent_of(holder)
+    cells = [c for c in parent_of(holder) if not isinstance(c, Text)] if holder.tag == "td" else []
+    return len(cells) == 2 and cells[0] == holder and len(list(holder.stripped_strings)) == 1

@@ -1,0 +1,26 @@
+"""The ways in which page text is normalised and measured, for every part of the package."""
+
+import re
+from unicodedata import normalize
+
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
+
+
+def one_line(text: str) -> str:
+    """`text` with one space for each run of white space. Extracted values have this form."""
+    return " ".join(text.split())
+
+
+def fold(text: str) -> str:
+    """`one_line`, in Unicode form NFKC and without invisible characters: for comparing texts.
+
+    Stored terms and search indexes hold text in this form, so it cannot change.
+    """
+    if not text.isascii():
+        text = normalize("NFKC", text if text.isprintable() else _INVISIBLE.sub("", text))
+    return " ".join(text.split())
+
+
+def width(text: str) -> int:
+    """The length of `text`, with a Chinese, Japanese or Korean character counting as two."""
+    return len(text) if text.isascii() else (len(text) + len(text.encode())) // 2

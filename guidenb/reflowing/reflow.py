@@ -1,0 +1,150 @@
+"""`reflow`."""
+
+import re
+from collections.abc import Iterable, Sequence
+from html import escape
+from typing import Any
+
+from guidenb.blocks.block import Block
+from guidenb.blocks.extents import Markup, extents
+from guidenb.blocks.forms import detach_forms, form_charset
+from guidenb.blocks.layout import lay_out
+from guidenb.clips.clip import Clip, chosen_blocks, spans_of
+from guidenb.clips.search import storable
+from guidenb.pages.links import link_base
+from guidenb.pages.mapping import Parsed, open_page
+from guidenb.pages.page import Page
+from guidenb.pages.parsing import Document, parse
+from guidenb.pages.sanitising import sanitise
+from guidenb.reflowing.fitting import Fitter, anchor_of
+from guidenb.reflowing.order import Run, outline_of, runs_of
+from guidenb.reflowing.page import Part, assemble, origin
+
+_KANA = re.compile("[\u3041-\u30fa]")
+
+
+def reflow(
+    page: Any,
+    *,
+    blocks: Iterable[Block | int] | None = None,
+    title: str | None = None,
+    remote: bool = True,
+    segmenter: Any = None,
+) -> str:
+    """Lay out a page, or chosen blocks or clips, for a phone or tablet.
+
+    The main content comes first, under a contents list, and menus are folded. Images and tables
+    fit the screen, and links and forms point at the original site. No script survives.
+
+    Parameters
+    ----------
+    page : page, or iterable of Block
+        One page of any kind. Or blocks or clips from any pages, which keep their order.
+    blocks : iterable of Block or int, optional
+        Only these blocks of the page, in this order.
+    title : str, optional
+        The new page's title. By default, the old one's.
+    remote : bool, default=True
+        Show the images that have to be fetched. Otherwise their alternative text stands in, and
+        the page loads nothing at all.
+    segmenter : TitleBlockSegmenter, optional
+        In place of the shipped one.
+
+    Returns
+    -------
+    str
+        One HTML document, to be saved as UTF-8.
+
+    Examples
+    --------
+    >>> page = Page("<h1>Hours</h1><p><a href='map'>Map</a>", url="https://shop.example/")
+    >>> 'href="https://shop.example/map"' in reflow(page)
+    True
+    """
+    is_page = isinstance(page, str | bytes | bytearray | Parsed) or hasattr(type(page), "prettify")
+    if isinstance(page, Block) or (
+        isinstance(page, Iterable) and not is_page and not hasattr(page, "headers")
+    ):
+        if blocks is not None:
+            raise ValueError("blocks= chooses from a page. Pass the page, or the blocks alone.")
+        return _of_blocks([page] if isinstance(page, Block) else list(page), title, remote)
+    return _of_page(open_page(page), blocks, title, remote, segmenter)
+
+
+def _of_page(
+    parsed: Parsed,
+    choice: Iterable[Block | int] | None,
+    title: str | None,
+    remote: bool,
+    segmenter: Any,
+) -> str:
+    document, page = parsed
+    base, layout = link_base(document, page.url), lay_out(document)
+    if segmenter is None and choice is None:
+        blocks, spans = outline_of(layout)
+    else:
+        blocks = [] if segmenter is None else segmenter.segment([parsed])[0]
+        blocks = blocks if choice is None else chosen_blocks(parsed, choice, blocks)
+        spans = spans_of(layout, blocks)
+    runs = runs_of(layout, blocks, spans, chosen=choice is not None)
+    forms = detach_forms(document, base, "p", form_charset(document, page))
+    markup, count = Markup(layout), len(layout.texts)
+    starts = sorted({0, *(at for *_, span in runs for at in (span.start, span.stop))} - {count})
+    cut = dict(zip(starts, extents(layout, starts), strict=True))
+    trees = [_tree("".join(markup.of(cut[at]) for at in span if at in cut)) for *_, span in runs]
+    if not count:  # A page of images alone.
+        runs, trees = [Run(Block(""), "main", range(0))], [document]
+    fitter = Fitter(base, "p", remote, _anchors(trees))
+    parts = [
+        Part(fitter.fit(tree, block.title), block.title, zone, block.parent is not None)
+        for (block, zone, _), tree in zip(runs, trees, strict=True)
+    ]
+    root = document.select_one("html")
+    return assemble(
+        parts,
+        _sanitised_forms(forms),
+        storable(layout.page_title if title is None else title),
+        storable(page.url or base),
+        (root and root.attr("lang")) or _language(layout.texts),
+        bool(document.select_one("html[dir=rtl i], body[dir=rtl i]")),
+        remote,
+    )
+
+
+def _of_blocks(blocks: list[Any], title: str | None, remote: bool) -> str:
+    parts, forms = [], []
+    for number, block in enumerate(blocks):
+        if not isinstance(block, Block):
+            raise ValueError(
+                f"Item {number} is a {type(block).__name__}. Pass one page, or blocks or clips."
+            )
+        tree, prefix = _tree(block.html or _paragraphs(block.text)), f"b{number}"
+        forms.append(detach_forms(tree, block.base_url, prefix))
+        html = Fitter(block.base_url, prefix, remote, _anchors([tree])).fit(tree, block.title)
+        if isinstance(block, Clip) and block.url:
+            html += f'<p class="origin">{origin(block.url)}</p>'
+        parts.append(Part(html, block.title, "main"))
+    language = _language([block.text for block in blocks])
+    title = storable(title or "")
+    return assemble(parts, _sanitised_forms("".join(forms)), title, "", language, False, remote)
+
+
+def _tree(html: str) -> Document:
+    return parse(Page(f"<!doctype html><body>{html}"))
+
+
+def _paragraphs(text: str) -> str:
+    return "".join(f"<p>{escape(line)}</p>" for line in text.split("\n"))
+
+
+def _anchors(trees: Iterable[Document]) -> set[str]:
+    return {anchor_of(element) for tree in trees for element in tree.select("[id], a[name]")}
+
+
+def _sanitised_forms(html: str) -> str:
+    return sanitise(_tree(html), keep=["id"])
+
+
+def _language(texts: Sequence[str]) -> str:
+    """Japanese has to be named, or browsers may set it in a Chinese typeface."""
+    return "ja" if sum(bool(_KANA.search(text)) for text in texts) > len(texts) / 5 else ""

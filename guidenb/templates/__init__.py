@@ -1,1 +1,0 @@
-"""Grouping pages by template, and extracting their fields."""
