@@ -15,6 +15,7 @@ from guidenb.blocks.layout import HEADINGS, Look
 from guidenb.blocks.leaves import Leaves
 
 LANDMARKS = ("article", "aside", "figure", "footer", "header", "main", "nav", "section")
+LEAF_FIELDS = "texts raw_texts link_texts look_all look_any before inline_names".split()  # noqa: SIM905
 SHARE = 0.15  # Of the pages, for each kind of variant.
 
 
@@ -62,10 +63,7 @@ def content_only(page: Reviewed) -> Reviewed | None:
     boxes, kept = slice(body, np.flatnonzero(inside)[-1] + 1), slice(start, stop)
     layout = replace(
         layout,
-        **{
-            name: getattr(layout, name)[kept]
-            for name in ("texts", "link_texts", "look_all", "look_any", "before", "inline_names")
-        },
+        **{name: getattr(layout, name)[kept] for name in LEAF_FIELDS},
         box=(layout.box[kept] - body).clip(0),
         tags=["body", *layout.tags[boxes][1:]],
         names=layout.names[boxes],

@@ -50,7 +50,7 @@ def leaf_terms(leaves: Leaves) -> Terms:
     ]
     edges = ["", *settings, ""]
     rows = []
-    for leaf, (text, box) in enumerate(zip(layout.texts, layout.box.tolist(), strict=True)):
+    for leaf, (text, box) in enumerate(zip(layout.raw_texts, layout.box.tolist(), strict=True)):
         outer, setting = names[layout.parent[box]][0], settings[leaf]
         place = f"{names[box][0]} in {outer}" + " first" * bool(leaves.down[leaf] > 1)
         length = "long" if leaves.width[leaf] == LONG else "short"
@@ -81,7 +81,7 @@ def block_terms(leaves: Leaves, starts: Ints) -> Terms:
         terms = [f"in={name}" for box in boxes[:-1] for name in names[box] if not name.isalnum()]
         terms += ["under=" + " ".join(names[box][0] for box in boxes[n : n + 3]) for n in (0, 1, 2)]
         terms.append("path=" + " ".join(layout.tags[box] for box in boxes))
-        terms.append(f"text={_DIGITS.sub('0', layout.texts[leaf][:40])}")
+        terms.append(f"text={_DIGITS.sub('0', layout.raw_texts[leaf][:40])}")
         rows.append(terms)
     return rows
 

@@ -12,6 +12,7 @@ as it is. Other keys are ignored, and a later line outranks an earlier one.
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ from guidenb.blocks.layout import Layout
 from guidenb.pages.inputs import read_file
 from guidenb.pages.page import PageError
 from guidenb.pages.parsing import decode
+from guidenb.pages.text import squash
 
 Label = dict[str, Any]
 
@@ -37,7 +39,7 @@ class Found(NamedTuple):
 def read_block_labels(path: str | os.PathLike[str]) -> dict[str, list[Label]]:
     """The labels in a file, by the name of their page."""
     try:
-        # Naming the encoding stops a <meta> quoted in a block's HTML from being heeded.
+        # With the encoding named, a <meta charset> quoted in a block's HTML is ignored.
         lines = decode(read_file(Path(path)), "utf-8").split("\n")
     except PageError as error:
         raise ValueError(f"{path}: {error.cause} Labels are JSON Lines in UTF-8.") from None
@@ -81,46 +83,53 @@ def as_label(item: Any) -> Label:
 
 def find_labels(layout: Layout, labels: Iterable[Label]) -> Iterator[Found]:
     """Where each label's block is. Raises ValueError for one that is not on the page."""
-    texts = list(map(_squashed, layout.texts))
-    page, edges = "".join(texts), {0: 0}
-    offsets = [0]
-    for text in texts:
-        offsets.append(offsets[-1] + len(text))
-        edges[offsets[-1]] = len(edges)
-    paths, position = Paths(), 0
-
-    def places(wanted: str) -> Iterator[int]:
-        """Where `wanted` covers whole leaves. Labels mostly come in reading order."""
-        for at, limit in ((position - 1, len(page)), (-1, position + len(wanted) - 1)):
-            while (at := page.find(wanted, at + 1, limit)) >= 0:
-                if at in edges and at + len(wanted) in edges:
-                    yield at
-
+    finders = [_Finder(layout, layout.texts)]
+    if layout.raw_texts != layout.texts:
+        finders.append(_Finder(layout, layout.raw_texts))
     for label in labels:
-        wanted = _squashed(label["text"])
-        best = None
-        for at in places(wanted):
-            best = at if best is None else best
-            if paths.leads_to(label.get("path") or "", layout.ends[edges[at]][0]):
-                best = at
-                break
-        if best is None:
+        span = next(filter(None, (finder.find(label) for finder in finders)), None)
+        if span is None:
             raise ValueError(
                 f"it has no block with the text {label['text'][:60]!r}. Give whole lines, as in "
                 "Block.text, or segment the page again if it has changed."
             )
-        position = best + len(wanted)
-        start, stop, title = edges[best], edges[position], None
-        if heading := _squashed(label.get("title") or ""):
-            starts = (n for n in range(start, stop) if page.startswith(heading, offsets[n]))
-            title = next(starts, None)
+        title = None
+        if heading := squash(label.get("title") or ""):
+            title = next((n for n in span for one in finders if one.starts(heading, n)), None)
             if title is None:
                 raise ValueError(
                     f"the title {label['title']!r} starts no line of its block, which begins "
-                    f"{layout.texts[start][:60]!r}. Give a line of the block's text."
+                    f"{layout.texts[span.start][:60]!r}. Give a line of the block's text."
                 )
-        yield Found(label, start, stop, title)
+        yield Found(label, span.start, span.stop, title)
 
 
-def _squashed(text: str) -> str:
-    return "".join(text.split())
+class _Finder:
+    """Finds runs of whole leaves by their text, whatever its white space."""
+
+    def __init__(self, layout: Layout, texts: list[str]) -> None:
+        texts = list(map(squash, texts))
+        self.ends, self.paths, self.page = layout.ends, Paths(), "".join(texts)
+        self.offsets = [0, *accumulate(map(len, texts))]
+        self.leaf_at = {offset: leaf for leaf, offset in enumerate(self.offsets)}
+        self.position = 0  # Labels mostly come in reading order, so a search starts after the last.
+
+    def starts(self, text: str, leaf: int) -> bool:
+        return self.page.startswith(text, self.offsets[leaf])
+
+    def find(self, label: Label) -> range | None:
+        """The first run with the label's text at its path, or else the first with its text."""
+        best = None
+        for span in self._spans(squash(label["text"])):
+            best = best or span
+            if self.paths.leads_to(label.get("path") or "", self.ends[span.start][0]):
+                best = span
+                break
+        self.position = self.offsets[best.stop] if best else self.position
+        return best
+
+    def _spans(self, text: str) -> Iterator[range]:
+        for at, limit in ((self.position - 1, None), (-1, self.position + len(text) - 1)):
+            while (at := self.page.find(text, at + 1, limit)) >= 0:
+                if at in self.leaf_at and at + len(text) in self.leaf_at:
+                    yield range(self.leaf_at[at], self.leaf_at[at + len(text)])

@@ -1,16 +1,26 @@
 """A page as minimal blocks ("leaves") inside nested block-level elements ("boxes").
 
-This is the one walk over the tree. It changes nothing, and all later steps work on its arrays.
+A leaf is one line of `Block.text`. `lay_out` walks the tree once without changing it, and later
+steps work on the arrays that it returns.
 """
 
 import re
 from dataclasses import dataclass
 from enum import IntFlag, auto
+from typing import cast
 
 import numpy as np
 
 from guidenb.blocks.arrays import Ints
+from guidenb.blocks.notation import rewrites
+from guidenb.pages.page import PageError
 from guidenb.pages.parsing import UNPRINTED_TAGS, Document, Element, Text
+from guidenb.pages.text import one_line
+
+# Within these limits, the costliest generated pages are segmented and reflowed in 4 GB of memory.
+# Deep elements have a limit of their own, since a block's path grows with its depth.
+MAX_ELEMENTS = 500_000
+DEEP, MAX_DEEP_ELEMENTS = 50, 50_000
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 BLOCK_TAGS = frozenset(
@@ -26,12 +36,13 @@ _STREAMED = re.compile(r"S:[0-9a-f]+")
 _BOLD = re.compile(r"font-weight\s*:\s*(bold|[6-9]00)", re.IGNORECASE)
 _FONT_SIZE = re.compile(r"font-size\s*:\s*(\d*\.?\d+)\s*(px|pt|r?em|%)", re.IGNORECASE)
 _PIXELS = {"px": 1.0, "pt": 4 / 3, "em": 16.0, "rem": 16.0, "%": 0.16}
-_NAME_LIMIT = 300
+_LARGE_PIXELS, _SMALL_PIXELS = 17, 12  # Chosen by hand, either side of usual body text.
+_NAME_LIMIT = 300  # Characters kept of an element's names, to bound the work on each.
 _BLANK = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\xad "
 
 
 class Look(IntFlag):
-    """How a piece of text is set."""
+    """The style of a piece of text. Stored corrections hold these names."""
 
     LINK = auto()
     BOLD = auto()
@@ -66,10 +77,10 @@ _LOOKS = {
     }.items()
     for tag in tags.split()
 }
-# Tags that only set type. Old pages leave them open, so their nesting says nothing of structure.
+# Formatting tags. Old pages leave them unclosed, so their nesting says nothing of structure.
 _TYPE_TAGS = frozenset(("font", "b", "i", "u", "em", "strong", "big", "small", "tt", "nobr"))
 # Side by side, these are separate words: style sheets space them out.
-_SPACED_TAGS = frozenset(("a", "span", "button", "label", "option", "time", "small"))
+SPACED_TAGS = frozenset(("a", "span", "button", "label", "option", "time", "small"))
 # What can stand between two leaves, as columns of `Layout.before`.
 BREAK, RULE, IMAGE, FIELD = range(4)
 _MARKS = {"br": BREAK, "hr": RULE, "img": IMAGE, "video": IMAGE, "input": FIELD}
@@ -80,27 +91,35 @@ class Layout:
     """The leaves of a page in reading order, and its boxes in document order, `<body>` first."""
 
     texts: list[str]
+    # Each leaf's text nodes joined with no `notation.rewrites`. Stores and corrections hold this
+    # form, and so do the labels and clips of release 0.1.
+    raw_texts: list[str]
     link_texts: list[str]  # The part of each leaf that is in links.
     ends: list[tuple[Text, Text]]  # Each leaf's first and last text node.
     box: Ints  # The box that holds each leaf.
-    look_all: Ints  # The `Look` that all of a leaf's text has,
-    look_any: Ints  # and that some of it has.
-    before: Ints  # Marks since the text of the leaf before: a row a leaf.
+    look_all: Ints  # The `Look` flags that all of a leaf's text has.
+    look_any: Ints  # The flags that any of it has.
+    before: Ints  # For each leaf, the counts of BREAK, RULE, IMAGE and FIELD since the last leaf.
     inline_names: list[str]  # The class of the inline element that each leaf starts in.
     elements: list[Element]
     tags: list[str]
     names: list[str]  # Each box's class, id and ARIA role.
     parent: Ints  # `<body>` is its own parent.
     depth: Ints
-    start: Ints  # A box holds the leaves from `start`
-    stop: Ints  # up to `stop`.
+    start: Ints  # Each box holds the leaves in `range(start, stop)`.
+    stop: Ints
     unseen: list[Element]  # Scripts and hidden elements, which the walk passed over.
     page_title: str
 
 
 def lay_out(document: Document) -> Layout:
-    """Split the visible text at block-level elements, `<br>` and `<hr>`."""
+    """Split the visible text at block-level elements, `<br>` and `<hr>`.
+
+    Raises PageError for a page with too many elements.
+    """
+    _check_size(document)
     texts: list[str] = []
+    raw_texts: list[str] = []
     link_texts: list[str] = []
     ends: list[tuple[Text, Text]] = []
     inline_names: list[str] = []
@@ -115,24 +134,31 @@ def lay_out(document: Document) -> Layout:
     trail_boxes: list[int] = []
     # The leaf being read.
     pieces: list[str] = []
+    edits: dict[int, str] = {}  # What stands for a piece that is rewritten, by its position.
     linked: list[str] = []
     nodes: list[Text] = []
     marks = [0, 0, 0, 0]
     look_all, look_any = -1, 0
     hidden, styled = _styles(document)
+    rewritten = rewrites(document)
 
     def end_leaf(level: int) -> None:
         nonlocal look_all, look_any
         text = "".join(pieces)
-        text = text.strip("\r\n").rstrip() if look_all & _PRE else " ".join(text.split())
+        text = text.strip("\r\n").rstrip() if look_all & _PRE else one_line(text)
         if text.strip(_BLANK):
             for depth in range(len(trail_boxes), level):
                 boxes.extend((trail_boxes[-1] if depth else 0, depth, len(texts)))
                 trail_boxes.append(len(elements))
                 elements.append(trail[depth])
                 stops.append(0)
+            raw_texts.append(text)
+            if edits:
+                edited = "".join(map(edits.get, range(len(pieces)), pieces))
+                edited = edited.strip("\r\n").rstrip() if look_all & _PRE else one_line(edited)
+                text = edited if edited.strip(_BLANK) else text
             texts.append(text)
-            link_texts.append(" ".join(" ".join(linked).split()) if linked else "")
+            link_texts.append(one_line(" ".join(linked)) if linked else "")
             ends.append((nodes[0], nodes[-1]))
             holder = nodes[0].parent
             inline = type(holder) is Element and holder != trail[level - 1]
@@ -140,6 +166,7 @@ def lay_out(document: Document) -> Layout:
             leaves.extend((trail_boxes[level - 1], look_all, look_any, *marks))
             marks[:] = 0, 0, 0, 0
         pieces.clear()
+        edits.clear()
         linked.clear()
         nodes.clear()
         look_all, look_any = -1, 0
@@ -192,14 +219,22 @@ def lay_out(document: Document) -> Layout:
             else:
                 if tag == "a" and (href := child.attr("href")) is not None:
                     inner |= _LINK | _JUMP if href.startswith(("#", "javascript:")) else _LINK
-                spaced = tag in _SPACED_TAGS
+                spaced = tag in SPACED_TAGS
                 if spaced and after_spaced and pieces and not look & _VERBATIM:
                     pieces.append(" ")
-                read(child, inner, level)
+                if rewritten and child in rewritten:
+                    first, count = len(pieces), len(texts)
+                    read(child, inner, level)
+                    if count == len(texts) and first < len(pieces):  # It lies within one leaf.
+                        places = range(first, len(pieces))
+                        text = rewritten[child]("".join(map(edits.get, places, pieces[first:])))
+                        edits.update(dict.fromkeys(places, "") | {first: text})
+                else:
+                    read(child, inner, level)
                 after_spaced = spaced
             if len(trail_boxes) == len(trail):
                 stops[trail_boxes.pop()] = len(texts)
-                marks[BREAK] = 0  # A <br> at the end of a box parts nothing.
+                marks[BREAK] = 0  # A <br> at the end of a box adds no blank line.
             trail.pop()
 
     if body := document.select_one("body"):
@@ -215,6 +250,7 @@ def lay_out(document: Document) -> Layout:
     title = document.select_one("head > title")
     return Layout(
         texts=texts,
+        raw_texts=raw_texts,
         link_texts=link_texts,
         ends=ends,
         box=leaf_table[:, 0],
@@ -230,8 +266,22 @@ def lay_out(document: Document) -> Layout:
         start=start,
         stop=np.array(stops, dtype=np.intp),
         unseen=unseen,
-        page_title=" ".join(title.text.split()) if title else "",
+        page_title=one_line(title.text) if title else "",
     )
+
+
+def _check_size(document: Document) -> None:
+    count = cast(float, document.xpath("count(//*)"))
+    if count > MAX_ELEMENTS:
+        limit = f"{MAX_ELEMENTS:,} elements"
+    elif count > MAX_DEEP_ELEMENTS and (
+        count - sum(cast(float, document.xpath(f"count(/*{'/*' * n})")) for n in range(DEEP))
+        > MAX_DEEP_ELEMENTS
+    ):
+        limit = f"{MAX_DEEP_ELEMENTS:,} elements nested deeper than {DEEP}"
+    else:
+        return
+    raise PageError(f"it is over the limit of {limit}. Split it or leave it out.")
 
 
 def _name(element: Element) -> str:
@@ -262,7 +312,7 @@ def _look(element: Element, style: str) -> Look:
         look |= Look.MARKED
     if found := _FONT_SIZE.search(style):
         pixels = float(found[1]) * _PIXELS[found[2].lower()]
-        return look | (Look.LARGE if pixels > 17 else Look.SMALL if pixels < 12 else 0)
+        return look | Look.LARGE * (pixels > _LARGE_PIXELS) | Look.SMALL * (pixels < _SMALL_PIXELS)
     size = (element.attr("size") or "").strip()
     if size.startswith(("+", "4", "5", "6", "7")) and size != "+0":
         return look | Look.LARGE

@@ -49,7 +49,7 @@ def lines_of(layout: Layout) -> list[Line]:
     tags = list(map(" ".join, trails))
     return [
         Line(text[:_KEPT_TEXT], tags[box], names[box], depths[box], joint)
-        for text, box, joint in zip(layout.texts, layout.box.tolist(), joints, strict=True)
+        for text, box, joint in zip(layout.raw_texts, layout.box.tolist(), joints, strict=True)
     ]
 
 

@@ -11,6 +11,11 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def squash(text: str) -> str:
+    """`text` with no white space: for comparing texts that markup may have spaced differently."""
+    return "".join(text.split())
+
+
 def fold(text: str) -> str:
     """`one_line`, in Unicode form NFKC and without invisible characters: for comparing texts.
 
