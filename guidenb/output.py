@@ -4,18 +4,29 @@ import csv
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from codecs import BOM_UTF8
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
+FilePath = str | os.PathLike[str]
+
 # Control characters and direction overrides, which a terminal would act on.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _FORMULA = re.compile(r"\s*[=@]|\s*[+-](?![\d.,]*\s*%?$)|[\t\r]")
+# The kinds of file that guidenb writes, each with a pattern for the first bytes of such a file.
+_KINDS = {
+    "model file": rb'\s*\{\s*"guidenb"',
+    "labels CSV": rb'(?is)(.*[\r\n])?[" ]*file\W+label\b',
+    "clips export": rb'\s*\{\s*"@context"',
+    "reflowed page": rb'(?s)<!doctype html>.{0,200}Content-Security-Policy" content="default-src',
+    "plot": rb"(?s)\x89PNG|\xff\xd8\xff|%PDF-|%!PS|<\?xml.{0,300}<svg",
+}
 
 
 def printable(text: str) -> str:
-    """`text` with the characters that would steer a terminal written as escapes."""
+    """`text` with the characters that a terminal would act on written as escapes."""
     return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
@@ -48,17 +59,38 @@ class TableWriter:
             self.file.write(printable(json.dumps(row, ensure_ascii=False)) + "\n")
 
 
-@contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[TextIO]:
-    """A UTF-8 text file that takes the place of `path` only once it is whole."""
+def check_output(
+    path: FilePath, kind: str | None = None, inputs: Iterable[FilePath | None] = ()
+) -> None:
+    """Refuse a `path` that cannot be written, is one of `inputs`, or holds another kind of file.
+
+    `kind` is a key of `_KINDS`. An empty file may always be replaced. Commands call this before
+    they start work, so that a mistyped option costs neither time nor a file.
+    """
     target = Path(path).resolve()
     if not target.parent.is_dir():
         raise FileNotFoundError(f"Cannot write {path}: there is no folder {target.parent}.")
-    if target.exists() and not target.is_file():
+    if not target.exists():
+        return
+    if not target.is_file():
         raise OSError(f"Cannot write {path}: it is a folder or a device. Name a file.")
+    if any(name and Path(name).exists() and target.samefile(name) for name in inputs):
+        raise ValueError(f"{path} is being read, and would be lost. Name another file.")
+    if kind:
+        with target.open("rb") as file:
+            start = file.read(1024).removeprefix(BOM_UTF8)
+        if start and not re.match(_KINDS[kind], start):
+            raise ValueError(f"{path} exists and is not a {kind}. Name another file, or delete it.")
+
+
+@contextmanager
+def replacing(path: FilePath, *, binary: bool = False) -> Iterator[Any]:
+    """A UTF-8 or `binary` file that replaces `path` only if the block ends without an error."""
+    check_output(path)
+    target = Path(path).resolve()
     partial = target.with_name(f".{target.name}.{os.urandom(4).hex()}")
     try:
-        with partial.open("x", encoding="utf-8", newline="") as file:
+        with partial.open("xb") if binary else partial.open("x", -1, "utf-8", newline="") as file:
             if target.exists():
                 partial.chmod(target.stat().st_mode)
             yield file

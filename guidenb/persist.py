@@ -22,7 +22,7 @@ from sklearn.utils import all_estimators
 
 import guidenb
 from guidenb.estimator import FORMAT, PageEstimator, check_format
-from guidenb.output import printable, replacing
+from guidenb.output import check_output, printable, replacing
 from guidenb.pickling import is_public
 
 MAX_FILE_BYTES = 200_000_000
@@ -38,7 +38,7 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     model : estimator
         Any guidenb estimator, or a pipeline of `GuideTermVectorizer` and `BernoulliNB`.
     path : path
-        The file to write.
+        The file to write. If it exists, it must be empty or a model file.
     """
     if not isinstance(model, BaseEstimator):
         raise TypeError(f"Expected save(model, path), and got a {type(model).__name__} as model.")
@@ -48,6 +48,7 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
         raise ValueError(
             f"The model is over the limit of {MAX_FILE_BYTES // 10**6} MB. Use joblib."
         )
+    check_output(path, "model file")
     with replacing(path) as file:
         file.write(text + "\n")
 

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import guidenb
 from guidenb.extras import needing
-from guidenb.output import TableWriter, from_cell, printable, replacing, to_cell
+from guidenb.output import TableWriter, check_output, from_cell, printable, replacing, to_cell
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+cmd|x", "-2+3", "@SUM(A1)", " =1", "\t=1"])
@@ -42,3 +43,38 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
 def test_a_missing_extra_says_what_to_install():
     with pytest.raises(ImportError, match=r'pip install "\.\[plot\]"'), needing("plot"):
         import no_such_module  # noqa: F401
+
+
+def test_binary_files(tmp_path):
+    with replacing(tmp_path / "a", binary=True) as file:
+        file.write(b"\xff\r\n")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"\xff\r\n"]
+
+
+def test_a_file_is_replaced_only_by_one_of_its_own_kind(tmp_path):
+    page = "<!doctype html><h2>Hours</h2><p>Nine to five.</p>"
+    guidenb.save(guidenb.GuideTermVectorizer(), tmp_path / "model file")
+    with guidenb.BlockStore(tmp_path / "store") as store:
+        store.export(tmp_path / "clips export")
+    (tmp_path / "reflowed page").write_text(guidenb.reflow(page), "utf-8")
+    (tmp_path / "labels CSV").write_text('"file";"label"\r\n', "utf-8-sig")
+    (tmp_path / "plot").write_bytes(b"\x89PNG\r\n")
+    (tmp_path / "page").write_text(page)
+    (tmp_path / "examples").write_text('{"a.html": {"maker": "guidenb"}}')
+    (tmp_path / "empty").touch()
+    for kind in ("model file", "clips export", "reflowed page", "labels CSV", "plot"):
+        for path in tmp_path.iterdir():
+            if path.name in (kind, "empty"):
+                check_output(path, kind)
+            else:
+                with pytest.raises(ValueError, match=f"is not a {kind}"):
+                    check_output(path, kind)
+    with pytest.raises(ValueError, match="is not a model file"):
+        guidenb.save(guidenb.GuideTermVectorizer(), tmp_path / "store")
+
+
+def test_an_input_is_not_replaced_under_another_name(tmp_path):
+    (tmp_path / "a").touch()
+    (tmp_path / "b").hardlink_to(tmp_path / "a")
+    with pytest.raises(ValueError, match="being read"):
+        check_output(tmp_path / "b", inputs=[None, tmp_path / "gone", str(tmp_path / "a")])

@@ -2,7 +2,11 @@
 
 import io
 import os
+import signal
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -33,6 +37,29 @@ class _Mistake(click.ClickException):
     exit_code = 2  # 1 is for a run that finished and has bad pages or drift to report.
 
 
+@contextmanager
+def _exiting_on_signals() -> Iterator[None]:
+    """On Ctrl-C or SIGTERM, run every `finally` block and exit with 128 + the signal's number."""
+    status = 0
+
+    def stop(number: int, _: object) -> None:
+        nonlocal status
+        status = 128 + number
+        sys.exit(status)
+
+    # Only the main thread may set handlers. A signal that the parent process ignores stays ignored.
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if is_main else ()
+    before = {n: signal.signal(n, stop) for n in numbers if signal.getsignal(n) != signal.SIG_IGN}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+        if status:  # A library may have caught the exception, as the workbench's server does.
+            sys.exit(status)
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
@@ -46,7 +73,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            result = super().invoke(ctx)
+            with _exiting_on_signals():
+                result = super().invoke(ctx)
             sys.stdout.flush()
         except BrokenPipeError:
             # Python would complain again when it flushes at exit.

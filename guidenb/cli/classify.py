@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from guidenb.cli import options
+from guidenb.output import check_output
 from guidenb.pages.page import Page, PageError
 
 _no_refuse = click.option("--no-refuse", is_flag=True, help='Never answer "unknown".')
@@ -33,7 +34,7 @@ def train(
     from guidenb import PageTypeClassifier, save
     from guidenb.cli.running import progress, say
 
-    _check_output(output)
+    check_output(output, "model file", sources)
     model = PageTypeClassifier(refuse=not no_refuse, n_jobs=jobs)
 
     def fit(pages: list[Page]) -> Counter[str]:
@@ -112,17 +113,6 @@ def evaluate(
     model = PageTypeClassifier(refuse=not no_refuse, n_jobs=jobs)
     run = partial(evaluation.evaluate, model, folds=folds, by_site=by_site)
     click.echo(_on_labelled(run, sources, encoding))
-
-
-def _check_output(output: Path) -> None:
-    """Refuse a slip before pages are fetched, and before it costs a page or a labels file."""
-    if not output.parent.is_dir():
-        raise FileNotFoundError(f"Cannot write {output}: there is no folder {output.parent}.")
-    if output.is_file():
-        with output.open("rb") as file:
-            start = file.read(40)
-        if start and b'"guidenb"' not in start:
-            raise ValueError(f"{output} exists and is not a model. Name another file with -o.")
 
 
 def _on_labelled(

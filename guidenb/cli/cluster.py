@@ -45,8 +45,9 @@ def cluster(
     from guidenb.cli.running import pages_of, say, skip
     from guidenb.groups.clusterer import TemplateClusterer
     from guidenb.groups.folder import GroupedPages
-    from guidenb.output import printable, replacing
+    from guidenb.output import check_output, printable, replacing
 
+    check_output(output, "labels CSV", sources)
     if output.exists() and not force:
         raise ValueError(
             f"{output} exists, and may hold your edits. Name another file with -o, or pass --force."

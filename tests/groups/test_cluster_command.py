@@ -46,9 +46,9 @@ def test_per_group_lists_a_few_pages_of_each():
 
 
 def test_an_edited_file_is_kept_unless_forced():
-    Path("labels.csv").write_text("my edits")
+    Path("labels.csv").write_text(edited := "My edits\nfile;label\n")
     result = run("cluster", "pages")
-    assert (result.exit_code, Path("labels.csv").read_text()) == (2, "my edits")
+    assert (result.exit_code, Path("labels.csv").read_text()) == (2, edited)
     assert "--force" in result.stderr
     assert run("cluster", "pages", "--force").exit_code == 0
     assert len(list(read_pages("labels.csv"))) == 12
@@ -92,3 +92,16 @@ def test_pages_of_a_warc_file_are_saved_beside_the_labels(pages):
     assert run("cluster", "site.warc").exit_code == 0
     texts = {page.url: open_page(page)[0].text for page in read_pages("labels.csv")}
     assert texts == {page.url: open_page(page)[0].text for page in pages}
+
+
+def test_force_replaces_neither_an_input_nor_another_kind_of_file():
+    run("cluster", "pages")
+    page = next(Path("pages").glob("*/*.html"))
+    for source, output, cause in (
+        ("pages", page, "not a labels CSV"),
+        ("labels.csv", Path("labels.csv"), "being read"),
+    ):
+        before = output.read_bytes()
+        result = run("cluster", source, "-o", str(output), "--force")
+        assert (result.exit_code, output.read_bytes()) == (2, before)
+        assert cause in result.stderr
