@@ -69,7 +69,7 @@ def test_a_model_that_is_saved_again_keeps_its_answers(file, tmp_path):
 
 
 def test_every_case_is_there():
-    assert len({file.parent for file in FILES}) >= 43
+    assert len({file.parent for file in FILES}) >= 53
 
 
 def labels_of(pages):
@@ -92,6 +92,9 @@ def test_partial_fit_knows_text_that_was_stored_as_a_digest(file):
     model = load(file)
     assert "Gift wrap" not in model.vocabulary_
     assert "Gift wrap" in model.partial_fit(pages, labels_of(pages)).vocabulary_
+    # Even where one page is enough for a term, a digest does not become one.
+    model = load(file).set_params(min_df=1).partial_fit(pages, labels_of(pages))
+    assert not [term for term in model.vocabulary_ if term.startswith("digest")]
 
 
 @files_of("pipeline")

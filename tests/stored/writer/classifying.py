@@ -178,6 +178,22 @@ def write_classifiers():
     write_case("classifier-digests", model, groups, ["predict"])
 
 
+def write_sparse_classifier():
+    """Classes with few terms of their own, names in mixed case, and prose that recurs."""
+
+    def note(i):
+        return page(f"<p>Posted by<p>Reply<p>{words(i)}", label="note")
+
+    def chart(i):
+        body = f"<p class=Wide>Chart<svg><linearGradient></linearGradient></svg><p>{words(0, 24)}"
+        return page(body, label="chart")
+
+    model = fitted(guidenb.PageTypeClassifier(), [m(i) for m in (note, chart) for i in range(10)])
+    groups = {"as trained": [chart(i) for i in range(10)], "only the menus": [page("<p>")]}
+    asked = [("class drift", "as trained"), ("predict", "only the menus"), "score_samples"]
+    write_case("classifier-few-terms", model, groups, asked)
+
+
 def boxes(order, name="box", i=0):
     """Templates that differ only in the order of their parts, or in the names of their classes."""
     parts = (f"<div class='{name}-{c} state{i}'><p>{words((i, c))}</p></div>" for c in order)
@@ -215,6 +231,15 @@ def write_clusterers():
     attributes = ["labels_", "sizes_", "exemplars_", "terms_"]
     write_case("clusterer", model, groups, ["predict"], attributes)
 
+    model = guidenb.TemplateClusterer().fit(pages_of([post(i) for i in range(4)]))
+    names = [a + b for a in "abcdefghijklmnopqrstuvwxyz" for b in "abcdefghijklmnopqrstuvwxyz"]
+    many = "".join(f"<g class={name}></g>" for name in names)
+    groups = {
+        "a large drawing": [post(9, many)],
+        "as much markup that is no drawing": [edited(post(9), ("</svg>", f"</svg>{many}"))],
+    }
+    write_case("clusterer-drawings", model, groups, ["predict"])
+
     # By hand: two groups with the same markup, which only the words of their titles tell apart.
     def titled(title, heading):
         return page(f"<h1>{heading}</h1><p>Text</p>", title)
@@ -239,4 +264,5 @@ def write_clusterers():
 def write():
     write_vectorizers()
     write_classifiers()
+    write_sparse_classifier()
     write_clusterers()

@@ -10,7 +10,7 @@ from stored.writer.cases import (
     words,
     write_case,
 )
-from stored.writer.routes import at, beside, by_hand, field, near
+from stored.writer.routes import at, beside, by_hand, field, near, table
 
 import guidenb
 
@@ -337,6 +337,86 @@ def write_landmarks_by_hand():
     )
 
 
+def listing_by_hand(selector, fields, **landmarks):
+    records = {"selector": selector, "linked": False, "listing": True, "page_fields": []}
+    return by_hand({}, records | {"fields": fields}, **landmarks)
+
+
+def write_records_by_hand():
+    def run(form, count=4):
+        return "<div>" + "".join(form.format(words(k), k) for k in range(count)) + "</div>"
+
+    asked = ["extract_records", "matches"]
+    fields = {
+        "name": field(at(":scope > h3")),
+        "cost": field(at(":scope > i")),
+        "maker": field(beside("Maker", reach=2), fill=0.5),
+    }
+    groups = {
+        "a label that ends its card": [
+            page(run("<div class=card><h3>{}</h3><i>£{}</i><b>Maker</b></div>"))
+        ],
+        "renamed, without the optional field": [
+            page(run("<my-tile><h3>{}</h3><i>£{}</i></my-tile>"))
+        ],
+        "another list with one of the fields": [page(run("<div><h3>{}</h3><u>{}</u></div>"))],
+        "cards that lack a usual field": [page(run("<div class=card><h3>{}</h3></div>"))],
+        "renamed, in a sidebar": [
+            page(f"<aside>{run('<div><h3>{}</h3><i>£{}</i></div>')}</aside>")
+        ],
+        "no cards, and the label": [page("<p><b>Results</b> 0")],
+    }
+    model = listing_by_hand("div.card", fields, labels=[beside("Results")])
+    write_case("by-hand-records", model, groups, asked)
+
+    # One field is enough to know renamed cards by, if it has a label or a class.
+    groups = {
+        "renamed": [page(run("<div><h3 class=name>{}</h3><p><b>Lot</b> {}</div>"))],
+        "no cards, and the markup": [page("<div class=results></div>")],
+    }
+    for name, route in (("label", beside("Lot")), ("class", at("h3.name"))):
+        model = listing_by_hand("div.card", {name: field(route)}, markup=["div.results"])
+        write_case(f"by-hand-records-{name}", model, groups, asked)
+
+    names = ("Boat", "Fare")
+    columns = {name: field({"label": name, "side": "column", "take": "whole"}) for name in names}
+    rows = ["<td>Tern<td>£5", "<td>Gull<td>£6", "<td>Skua<td>£7"]
+    top = "<th>Boat<th>Fare"
+    tables = {
+        "a header row of other words above": table("<th>Who<th>What", top, *rows),
+        "headers across rows and columns": table(
+            "<th rowspan=2 colspan=2>Boat<th>Cost", "<th>Fare", "<td>Tern<td>II<td>£5"
+        ),
+        "a subheading of one cell": table(f"{top}<th>Day", rows[0], "<th colspan=3>Night", rows[1]),
+        "one cell under two columns": table(top, "<td colspan=2>Kite", *rows),
+        "plain headers": table("<td>Boat<td>Fare", *rows),
+        "plain headers among others in a thead": (
+            f"<table><thead><tr><td>Day<td>Pier<td>Boat<td>Fare</thead><tr><td>1<td>2{rows[0]}</table>"
+        ),
+    }
+    groups = {name: [page(markup)] for name, markup in tables.items()}
+    write_case("by-hand-records-headers", listing_by_hand("tr", columns), groups, asked[:1])
+    model = listing_by_hand("tr", {"first": field(at(":scope > *"))})
+    groups = {"a header row is no record": [page(table(top, *rows))]}
+    write_case("by-hand-records-rows", model, groups, asked[:1])
+
+
+def write_redesigned_tables():
+    """Pages that the clusterer does not know go to the template whose landmarks they have."""
+
+    def wrapped(stored):
+        return edited(stored, ("<main>", "<div class=new><main><p>Sale</p>"), ("class=menu", ""))
+
+    def fact(i):
+        return page(f"<h1>{words(i)}</h1><dl><dt>Maker<dd>{words(-i)}<dt>Year<dd>{1900 + i}</dl>")
+
+    training = [make(i) for make, n in ((fact, 5), (cards, 4)) for i in range(1, n + 1)]
+    model = guidenb.TemplateTables().fit(pages_of(training))
+    groups = {"redesigned": [wrapped(fact(9)), wrapped(cards(9))]}
+    assert model.clusterer_.predict(pages_of(groups["redesigned"])).tolist() == [-1, -1]
+    write_case("tables-redesigned", model, groups, ["extract"])
+
+
 def write():
     write_items()
     write_articles()
@@ -345,3 +425,5 @@ def write():
     write_tables()
     write_links_by_hand()
     write_landmarks_by_hand()
+    write_records_by_hand()
+    write_redesigned_tables()

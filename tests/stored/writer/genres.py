@@ -168,7 +168,7 @@ def made(seed, vocabulary=ENGLISH, parts=(), addressed=True):
     return page | {"url": maker.url(seed)} if addressed else page
 
 
-def write():
+def write_mixes():
     training = [made(seed) for seed in range(90)]
     labels = [GENRES[seed % 3] for seed in range(90)]
     model = guidenb.PageGenreClassifier(alpha=0.5, min_sites=5).fit(pages_of(training), labels)
@@ -191,3 +191,64 @@ def write():
     asked = [("predict_proba", *groups), "predict", ("explain", "a URL in the markup")]
     groups |= {"bot check": [BOT_CHECK], "shell": [{"html": "<div></div><script></script>"}]}
     write_case("genres", model, groups, asked, ["classes_"])
+
+
+def write_lists():
+    """Pages that test which run of elements counts as a page's records, and some odd URLs."""
+
+    def run(*members, count=4, within="div"):
+        forms = (members * count)[:count]
+        inner = "".join(form.format("lamp " * (k + 1), k) for k, form in enumerate(forms))
+        return f"<{within}>{inner}</{within}>"
+
+    card = "<div><a href=/{1}>{0}</a><b>£{1}</b></div>"
+    long = "desk " * 70
+    bodies = {
+        "custom elements": run("<my-card><b>{}</b><i>{}</i></my-card>"),
+        "elements that are never records": run("<h4><b>{}</b><i>{}</i></h4>"),
+        "two kinds of sibling": run(
+            card.replace("<div>", "<div class=a>"), "<div class=b><u>{}</u></div>", count=6
+        ),
+        "rows of two classes": run(
+            "<tr class=a><td>{}<td>{}", "<tr class=b><td>{}<td>{}", within="table"
+        ),
+        "rows of short cells": run("<tr>" + "<td><b>{0}</b><td><b>{1}</b>" * 4, within="table"),
+        "rows of cards in cells": run(
+            "<tr>"
+            + "".join(f"<td><b>{{0}}</b><i>{{1}}</i><u>{k}</u><s>desk</s>" for k in range(3)),
+            within="table",
+        ),
+        "rows of cards, with spaces": run(f"<section> {card} {card} {card} </section>"),
+        "rows of one card": run(f"<section>{card}</section>"),
+        "rows of cards and prose": run(f"<section>{card}{card}<h4>{{0}}{long}</h4></section>"),
+        "rows of two kinds of card": run(
+            f"<section>{card}{card.replace('div', 'article')}</section>"
+        ),
+        "members that are all the same": run("<div><b>lamp</b><i>desk</i></div>"),
+        "unlike members": run(
+            "<div><b>{}</b><i>a</i><u>b</u><s>c</s></div>",
+            "<div><b>{}</b><em>a</em><q>b</q><tt>c</tt></div>",
+            "<div><b>{}</b><var>a</var><dfn>b</dfn><kbd>c</kbd></div>",
+            count=3,
+        ),
+        "one member far larger": run(card, card, card, f"<div><h4>{long}</h4></div>"),
+        "one like member far larger": run(card, card, card, card.replace("{0}", long)),
+        "an empty member": run(card, card, card, "<div><a></a><b></b></div>"),
+        "paragraphs against cards": run("<p><b>{}</b><i>{}</i><u>desk</u></p>", count=5)
+        + run(card, count=3, within="section"),
+        "a list in a sidebar that holds the heading": f"<aside><h1>lamp</h1>{run(card)}</aside>",
+        "short paragraphs in a menu": f"<div class=menu>{run('<p>{}')}</div>{run(card)}",
+        "links within the page": run("<div><a href=#part{1}>{0}</a><a>desk</a></div>"),
+    }
+    groups = {name: [{"html": body}] for name, body in bodies.items()}
+    urls = ("http://localhost/shop", "https://a.example/価格表/Café", "https://a.example/shop/--")
+    groups["URLs"] = [{"html": run(card), "url": url} for url in urls]
+    training = [page for pages in groups.values() for page in pages]
+    labels = [GENRES[k % 2] for k in range(len(training))]
+    model = guidenb.PageGenreClassifier(min_sites=1).fit(pages_of(training), labels)
+    write_case("genres-lists", model, groups, ["predict_proba"])
+
+
+def write():
+    write_mixes()
+    write_lists()

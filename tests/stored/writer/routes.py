@@ -266,6 +266,44 @@ CHOICES = [
     ("parts that are all missing", "", [at(".none"), at(".nor")], None, "parts"),
     ("no routes", "", [], None),
 ]
+
+# Every label here is in ASCII, so that other spellings have to be folded to be found at all.
+EDGES = [
+    ("a full-width label", "<p><b>ＬＯＴ</b> 4</p>", beside("Lot"), "4"),
+    ("a label after a colon", "<p><b>: Kiln</b> gas</p>", beside("Kiln"), "gas"),
+    ("a label after invisible marks", "<p><b>\u200e\u200b\u200bClay</b> red</p>",
+     beside("Clay"), "red"),
+    ("not past another label", "<div><p><b>Lid</b> <i>Base:</i></p><p>oak</p></div>",
+     beside("Lid", reach=2), None),
+    ("within the element shared with the label", "<p><span><b>Rim</b> gilt</span> no</p>",
+     beside("Rim", nth=None), ["gilt"]),
+    ("past a colon of its own", "<div><p><b>Spout</b>:</p><p>long</p></div>",
+     beside("Spout", reach=2), "long"),
+    ("past an empty element like the label", "<p><b>Handle</b><b></b> cane</p>",
+     beside("Handle"), "cane"),
+    ("alike, past an icon", "<p><span>Foot</span><i></i><span>flat</span></p>",
+     beside("Foot", "span", alike=True), "flat"),
+    ("in the label's header cell", table("<th>Mark<br>crown"), beside("Mark", "th", reach=1),
+     "crown"),
+    ("a first value before a colon", "<p><b>Set</b> <i>Tea</i>: six cups</p>", beside("Set"),
+     "Tea"),
+    ("a later value with a colon", "<p><b>Books</b> <i>Pots</i> <i>Jugs: a guide</i></p>",
+     beside("Books", nth=None), ["Pots", "Jugs: a guide"]),
+    ("past an icon that is not last", "<div><p><b>Box</b><img src=i.png> </p><p>card</p></div>",
+     beside("Box", reach=2), "card"),
+    ("a plain cell is no section", table("<td colspan=2>Inside", "<td><b>Tint</b> blue"),
+     beside("Tint", section="Inside"), None),
+    ("below, with spaces and a script between cells",
+     table(" <th>Cup</th> <th>Size</th> ", " <script></script> <td>Tea</td> <td>2 dl</td> "),
+     near("Size", "below"), "2 dl"),
+    ("below a caption", "<table><caption>Sizes</caption><tr><td>no</table>",
+     near("Sizes", "below"), None),
+    ("in no link", "<p>Leaflet</p>", near("Leaflet", "in", take="@href"), None),
+    ("previous to the first string", "", near("Market", "previous"), None),
+    ("next to the last string", "", near("Run by the town", "next"), None),
+    ("punctuation alone in its element", "<p class=bar>|</p>", at(".bar"), None),
+    ("a path that is no URL", "<p class=path title=/usr>x</p>", at(".path", take="@title"), "/usr"),
+]
 # fmt: on
 
 
@@ -283,7 +321,7 @@ def by_hand(fields, records=None, **landmarks):
 
 def write():
     topics = {"beside": BESIDE, "labels": LABELS, "sides": SIDES, "takes": TAKES}
-    for topic, rules in (topics | {"choices": CHOICES}).items():
+    for topic, rules in (topics | {"choices": CHOICES, "edges": EDGES}).items():
         fields, right, body = {}, {}, ""
         for name, markup, routes, value, *kind in rules:
             usual = "list" if isinstance(value, list) else "text"
