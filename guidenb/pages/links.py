@@ -1,8 +1,10 @@
 """Links, made absolute as a browser makes them."""
 
 import re
+from contextlib import suppress
 from urllib.parse import urljoin
 
+from guidenb.pages.page import without_password
 from guidenb.pages.parsing import Document, Element, Node
 
 WEB = re.compile("https?://", re.IGNORECASE)
@@ -14,19 +16,18 @@ _LAZY_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 
 def base_url(document: Document, url: str | None) -> str:
     """What the page's links are relative to: its `<base>`, else its own URL."""
-    try:
-        return document.base_url(url or "")
-    except ValueError:
-        return url or ""
+    with suppress(ValueError):
+        url = document.base_url(url or "")
+    return without_password(url or "")
 
 
 def absolute(base: str, reference: str) -> str:
-    """`reference` resolved against `base`, or as written where that cannot be done."""
+    """`reference` resolved against `base`, or as written if that fails; with no password."""
     reference = reference.strip()
     try:
-        return urljoin(base, reference)
+        return without_password(urljoin(base, reference))
     except ValueError:
-        return reference
+        return without_password(reference)
 
 
 def links(node: Node, base: str) -> list[str]:

@@ -1,9 +1,18 @@
 """A page, and the error that names one."""
 
+import re
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from guidenb.pickling import PickledByName
+
+# As in a browser, the user and password end at the last "@" before the path.
+_USER = re.compile(r"^(\s*(?:(?:[a-z][a-z0-9+.-]*:)?[/\\]{2,}|https?:/?))[^/\\?#]*@", re.IGNORECASE)
+
+
+def without_password(url: str) -> str:
+    """`url` without its `user:password@`."""
+    return _USER.sub(r"\1", url) if "@" in url else url
 
 
 @dataclass(repr=False)
@@ -15,13 +24,13 @@ class Page(PickledByName):
     html : str or bytes
         The markup. Bytes are decoded as a browser would decode them.
     url : str, optional
-        Where the page lives. Links are made absolute against it.
+        The page's address, which links are made absolute against. A `user:password@` is removed.
     encoding : str, optional
-        The charset of the HTTP header, which outranks `<meta>`.
+        The charset of the HTTP header, which overrides `<meta>`.
     label : optional
         The page's class, as a source or a `Collector` gave it.
     source : str, optional
-        The file that held the page.
+        The page's file. For a member of a zip or tar file it is like "pages.zip/item/1.html".
     screenshot : bytes, optional
         A PNG of the page, where a browser rendered it.
 
@@ -39,6 +48,10 @@ class Page(PickledByName):
     source: str | None = None
     screenshot: bytes | None = None
 
+    def __post_init__(self) -> None:
+        if isinstance(self.url, str):
+            self.url = without_password(self.url)
+
     @property
     def name(self) -> str | None:
         """What to call the page in results and messages: its file, else its URL."""
@@ -53,6 +66,7 @@ class PageError(ValueError):
     """A page that cannot be read. `cause` says why and what to do; the rest say which page."""
 
     def __init__(self, cause: str, position: int | None = None, name: str | None = None) -> None:
+        name = without_password(name) if isinstance(name, str) else name
         super().__init__(cause, position, name)
         self.cause, self.position, self.name = cause, position, name
 

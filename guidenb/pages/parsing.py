@@ -11,8 +11,10 @@ from w3lib.encoding import html_to_unicode, resolve_encoding
 
 from guidenb.pages.inputs import MAX_BYTES
 from guidenb.pages.page import Page, PageError
+from guidenb.pages.shadow import flatten_shadow_roots
+from guidenb.pages.xhtml import as_html
 
-MAX_DEPTH = 500  # Soon after this the parser flattens the tree, and scripts leak into the text.
+MAX_DEPTH = 500  # At 512 levels the parser stops nesting, and scripts leak into the text.
 UNPRINTED_TAGS = ("script", "style", "template", "iframe", "noframes", "noembed")
 
 _UNPRINTED = ",".join(UNPRINTED_TAGS)
@@ -31,7 +33,7 @@ _UNDECODED = "\ufffd"
 
 
 def parse(page: Page, encoding: str | None = None) -> Document:
-    """The page's whole tree. `encoding` outranks the page's own and its `<meta>`."""
+    """The page's whole tree. `encoding` overrides `page.encoding` and the page's `<meta>`."""
     if len(page.html) > MAX_BYTES:
         raise _too_large()
     if isinstance(page.html, str):
@@ -39,13 +41,23 @@ def parse(page: Page, encoding: str | None = None) -> Document:
     else:
         text = decode(page.html, encoding or page.encoding, page.url)
     document = _tree(text)
-    # Each step costs a little even on a shallow tree, so a short path goes first.
+    is_xhtml = text.startswith("<?xml") or (document.root and document.root.attr("xmlns"))
+    if is_xhtml and (html := as_html(text)):
+        document = _tree(html)
+    _check_depth(document)
+    if document.find("template"):
+        flatten_shadow_roots(document)
+        _check_depth(document)
+    return document
+
+
+def _check_depth(document: Document) -> None:
+    # The short path is quicker to evaluate, and rules out most pages.
     if document.xpath("/*" * 32) and document.xpath("/html/*" + "/*" * (MAX_DEPTH + 1)):
         raise PageError(
             f"its elements nest deeper than the limit of {MAX_DEPTH}. "
             "Close its unclosed tags, or leave it out."
         )
-    return document
 
 
 def drop_unprinted(document: Document) -> Document:

@@ -125,3 +125,57 @@ def test_batches_go_on_round_bad_pages():
     found = [(page.name, text) for page, text in in_batches(texts, pages, errors.append, 20_000)]
     assert found == [(p.name, p.name) for p in pages if p.html != b"%PDF-"]
     assert [error.name for error in errors] == [p.name for p in pages if p.html == b"%PDF-"]
+
+
+XHTML = '<html xmlns="http://www.w3.org/1999/xhtml"><head>{}</head><body>{}</body></html>'
+
+
+@pytest.mark.parametrize(
+    "head", ["<title/>", '<script src="/js/a.js" />', "<style\n/>", "<title/><script/>"]
+)
+def test_xhtml_with_empty_elements(head):
+    body = """<h1><a id="top"/>Hours</h1><p>Nine<br/>five <![CDATA[a < b]]></p><textarea/>
+        <script>$("<script/>"); hidden()</script><!-- <p/> --><p>End</p>"""
+    page = XHTML.format(head, body)
+    assert strings(page) == ["Hours", "Nine", "five a < b", "End"]
+    assert open_page(page).document.select_one("a").text == ""
+    assert strings(f'<?xml version="1.0"?><html>{head}<p>Text'.encode()) == ["Text"]
+
+
+@pytest.mark.parametrize(
+    "head", ["", '<script>$("<textarea/>")</script>', '<script src="a.js"/></script>']
+)
+def test_xhtml_that_was_written_to_be_served_as_html_is_read_as_html(head):
+    document = open_page(XHTML.format(head, "<div/>Inside</div>")).document
+    assert document.select_one("div").text == "Inside"
+
+
+def test_html_has_no_empty_scripts():
+    assert strings('<script src="a.js"/>hidden()</script><p>Text') == ["Text"]
+
+
+def shadow(inside, children="", host="x-card"):
+    return f'<{host}><template shadowrootmode="open">{inside}</template>{children}</{host}>'
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        (shadow("<h2>Shown</h2>", "<p>In no slot"), "Shown"),
+        (shadow("<slot name=a>-</slot>B<slot></slot>", "C<b slot=a>A</b><i>D</i>"), "ABCD"),
+        (shadow("<slot name=a>Fallback</slot><style>b{}</style>"), "Fallback"),
+        (shadow("<slot>1</slot><slot>2</slot>", "A"), "A2"),
+        (shadow(shadow("A<slot name=b></slot>C", "<slot slot=b></slot>"), "B"), "ABC"),
+        (shadow("A<slot></slot>", shadow("B<slot></slot>", "C")), "ABC"),
+        (shadow("Not allowed here", "Item", "li"), "Item"),
+        (f"<template>{shadow('Inert')}</template>Text", "Text"),
+        (shadow("Closed").replace("open", "closed"), "Closed"),
+    ],
+)
+def test_shadow_roots(page, expected):
+    assert "".join(strings(page)) == expected
+
+
+def test_the_depth_limit_holds_inside_shadow_roots():
+    with pytest.raises(PageError, match="limit of 500"):
+        strings(shadow("<div>" * 600))
