@@ -5,13 +5,11 @@
 The commands that do the same are in docs/collecting.md.
 """
 
+import csv
 import sys
 
 from guidenb import Collector, PageTypeClassifier, TemplateExtractor
-from guidenb.collect.training import fetch_entries
 from guidenb.datasets import make_auction_pages, serve_pages
-from guidenb.output import TableWriter
-from guidenb.pages.labels import Entry
 
 with serve_pages(make_auction_pages("gavelpost", n_listings=6, n_details=60)) as site:
     collector = Collector(delay=0)  # The server is our own. Keep the default for anyone else's.
@@ -19,10 +17,9 @@ with serve_pages(make_auction_pages("gavelpost", n_listings=6, n_details=60)) as
     # Learn from six (URL, class) pairs.
     listings = [page.url for page in site if page.label == "listing"]
     details = [page.url for page in site if page.label == "detail"]
-    pairs = [Entry(None, url, "listing") for url in listings[:3]]
-    pairs += [Entry(None, url, "detail") for url in details[:3]]
-    examples = list(fetch_entries(pairs, print, collector))
-    classifier = PageTypeClassifier().fit(examples, [page.label for page in examples])
+    classes = dict.fromkeys(listings[:3], "listing") | dict.fromkeys(details[:3], "detail")
+    examples = list(collector.fetch(classes))
+    classifier = PageTypeClassifier().fit(examples, [classes[page.url] for page in examples])
 
     # Walk through the listings, and keep the items.
     items = list(collector.collect(listings[:1], classifier, follow=["listing"], keep=["detail"]))
@@ -30,6 +27,7 @@ with serve_pages(make_auction_pages("gavelpost", n_listings=6, n_details=60)) as
 
 # What varies from item to item is a field, named after the label beside it.
 extractor = TemplateExtractor().fit(items)
-table = TableWriter(sys.stdout, ["url", *extractor.get_feature_names_out()])
+table = csv.DictWriter(sys.stdout, ["url", *extractor.get_feature_names_out()], lineterminator="\n")
+table.writeheader()
 for page, fields in zip(items, extractor.extract(items), strict=True):
-    table.write({"url": page.url} | fields)
+    table.writerow({"url": page.url} | fields)

@@ -2,7 +2,7 @@
 
     python examples/scrapy_spider.py
 
-It crawls a generated auction site on this machine. A Scrapy response is a page as it stands.
+It crawls a generated auction site on this machine. guidenb takes a Scrapy response as a page.
 """
 
 import scrapy

@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import shutil
 import socket
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import joblib
 import pytest
 from click.testing import CliRunner
 from distributed import Client, LocalCluster
+from pages.recording import record
 from sklearn.model_selection import GridSearchCV
 
 from guidenb import Collector, GuideTermVectorizer, PageTypeClassifier, read_pages, save
@@ -82,6 +84,19 @@ def test_predict_writes_the_rows_of_one_process(scheduler):
     assert len(list(Path("labels").glob("*.csv"))) == 4 + 3
     assert (shared.exit_code, "picture.html: it is a PNG" in shared.stderr) == (1, True)
     assert "go together" in command(f"predict model.json pages {scheduler}").stderr
+
+
+def test_archives_and_revisits_across_partitions(scheduler):
+    save(PageTypeClassifier().fit(PAGES, LABELS), "model.json")
+    shutil.make_archive("mixed/site", "zip", "pages")
+    digest = "WARC-Payload-Digest: sha1:A"
+    Path("mixed/a.warc").write_bytes(record("/again", b"", warc=[digest], type="revisit"))
+    Path("mixed/b.warc").write_bytes(record("/first", PAGES[0].html, warc=[digest]))
+    alone = rows(command("predict model.json mixed").stdout)
+    shared = command(f"predict model.json mixed {scheduler} -o mixed-labels")
+    assert parts("mixed-labels", "predictions") == alone
+    assert (len(alone), alone[-1]["source"]) == (35, "/again")
+    assert "Skipped mixed/site.zip/picture.html: it is a PNG" in shared.stderr
 
 
 def test_extract_writes_the_rows_of_one_process(scheduler):

@@ -12,10 +12,10 @@ from guidenb.batch.tables import Extracted, Method
 from guidenb.pages.labels import Entry
 from guidenb.pages.page import Page, PageError
 from guidenb.pages.parsing import check_encoding
-from guidenb.pages.sources import Source, find_entries, is_warc
+from guidenb.pages.sources import Source, find_entries, is_archive
 
 _PREDICTIONS = "predictions"
-_FILES_A_PARTITION = 500
+_FILES_A_PARTITION = 500  # Set by hand: enough work to outweigh the cost of a Dask task.
 
 
 @dataclass
@@ -44,7 +44,7 @@ def run_on_cluster(
 ) -> Outcome:
     """Apply `method` on the workers, which write `folder/<table>.<partition>.<form>`.
 
-    A partition is one WARC file or a run of page files. `method` is sent once. Each partition's
+    A partition is one archive or a run of page files. `method` is sent once. Each partition's
     files appear whole or not at all, and `folder/_SUCCESS` appears once all are done.
 
     Parameters
@@ -68,6 +68,8 @@ def run_on_cluster(
     partitions = enumerate(_partitions(find_entries(sources)))
     if encoding:
         check_encoding(encoding)
+    if folder.is_file():
+        raise ValueError(f"{folder} is a file. Name a new or empty folder.")
     if folder.exists() and any(folder.iterdir()):
         raise ValueError(f"{folder} is not empty, and two runs' parts would mix. Name another.")
     job = Job(method, dict(columns), folder, form, encoding)
@@ -82,7 +84,7 @@ def run_on_cluster(
         outcome.rows += result.rows
         for error in result.errors:
             on_error(error)
-    for unfinished in folder.glob(f".*.{form}.*"):  # What killed workers were writing.
+    for unfinished in folder.glob(f".*.{form}.*"):  # Temporary files of workers that were killed.
         unfinished.unlink()
     if not outcome.pages:
         raise ValueError(f"Found no readable pages in {', '.join(map(str, sources))}.")
@@ -107,7 +109,7 @@ def _partitions(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
     """In the entries' order, so that the parts in name order hold the rows of a single process."""
     files: list[Entry] = []
     for entry in entries:
-        alone = entry.path is not None and is_warc(entry.path)
+        alone = is_archive(entry)
         if files and (alone or len(files) == _FILES_A_PARTITION):
             yield files
             files = []

@@ -2,10 +2,9 @@
 
 # mypy: disable-error-code="no-untyped-call"
 
-import os
 import uuid
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import replace
 from functools import partial
@@ -18,12 +17,13 @@ from guidenb.batch.tables import Extracted, Method, write_tables
 from guidenb.extras import needing
 from guidenb.pages.labels import Entry
 from guidenb.pages.page import Page, PageError
-from guidenb.pages.sources import read_entries
+from guidenb.pages.sources import is_archive, read_entry, read_revisits
+from guidenb.pages.warc import Revisit
 
 with needing("dask"):
     from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_worker
 
-_PARTITIONS_AHEAD = 2000
+_PARTITIONS_AHEAD = 2000  # Tasks submitted at a time. It bounds the scheduler's memory.
 _CONNECTING_SECONDS = 10
 
 
@@ -33,6 +33,7 @@ class Result(NamedTuple):
     pages: Counter[str | None]
     rows: Counter[str]
     errors: list[PageError]
+    revisits: list[Revisit]  # Their originals may be in another partition.
 
 
 class Job(WorkerPlugin):
@@ -52,15 +53,16 @@ class Job(WorkerPlugin):
         self.marker = folder / f"_{self.name}"
         self.client_folder = Path.cwd()
 
-    def run(self, number: int, entries: list[Entry]) -> Result:
+    def run(self, number: int, entries: list[Entry], revisits: list[Revisit]) -> Result:
+        """Process the pages of `entries`, or else those of `revisits`, to be found in them."""
         if not self.marker.exists():
             raise OSError(
                 f"A worker cannot see {self.folder}. Name a folder that all of them share."
             )
-        result = Result(Counter(), Counter(), [])
+        result = Result(Counter(), Counter(), [], [])
 
         def counted() -> Iterator[Extracted]:
-            pages = self._pages(entries, result.errors.append)
+            pages = self._pages(entries, revisits, result)
             for _, (table, rows) in in_batches(self.method, pages, result.errors.append):
                 result.pages[table] += 1
                 if table is not None:
@@ -71,13 +73,19 @@ class Job(WorkerPlugin):
         write_tables(counted(), columns, self.folder, self.form)
         return result
 
-    def _pages(self, entries: list[Entry], on_error: Callable[[PageError], None]) -> Iterator[Page]:
+    def _pages(
+        self, entries: list[Entry], revisits: list[Revisit], result: Result
+    ) -> Iterator[Page]:
         """The pages, named as the user wrote them, whatever folder the worker started in."""
-        for entry in entries:
-            found = entry._replace(path=entry.path and self.client_folder / entry.path)
-            for page in read_entries([found], on_error):
-                source = page.source and os.fspath(entry.path or "")
-                yield replace(page, source=source, encoding=self.encoding or page.encoding)
+        base = self.client_folder
+        own = (found for entry in entries for found in read_entry(entry, base))
+        for found in read_revisits(revisits, entries, base) if revisits else own:
+            if isinstance(found, Page):
+                yield replace(found, encoding=self.encoding or found.encoding)
+            elif isinstance(found, PageError):
+                result.errors.append(found)
+            else:
+                result.revisits.append(found)
 
 
 def run_job(
@@ -101,10 +109,10 @@ def run_job(
                 client.unregister_worker_plugin(job.name)
 
 
-def _run_partition(name: str, number: int, entries: list[Entry]) -> Result:
+def _run_partition(name: str, number: int, entries: list[Entry], revisits: list[Revisit]) -> Result:
     job = get_worker().plugins[name]
     assert isinstance(job, Job)
-    return job.run(number, entries)
+    return job.run(number, entries, revisits)
 
 
 def _connect(scheduler: str) -> Client:
@@ -120,22 +128,33 @@ def _connect(scheduler: str) -> Client:
 def _results(
     client: Client, name: str, partitions: Iterator[tuple[int, list[Entry]]]
 ) -> Iterator[tuple[list[Entry], Result | None]]:
-    """Each partition's result as it comes, with a bounded number of them submitted."""
+    """Each partition's result as it comes. A last partition reads the pages of left revisits."""
     running, submitted = as_completed(loop=client.loop), {}
+    archives: list[Entry] = []
+    revisits: dict[int, list[Revisit]] = {}
 
-    def submit(count: int) -> None:
+    def submit(number: int, entries: list[Entry], wanted: list[Revisit]) -> None:
+        # Dask would look through a plain list for other tasks' keys, entry by entry.
+        task = partial(_run_partition, name, number, entries, wanted)
+        future = client.submit(task, key=(name, number))
+        submitted[future.key] = number, entries
+        running.add(future)
+
+    def submit_next(count: int) -> None:
         for number, entries in islice(partitions, count):
-            # Dask would look through a plain list for other tasks' keys, entry by entry.
-            task = partial(_run_partition, name, number, entries)
-            future = client.submit(task, key=(name, number))
-            submitted[future.key] = entries
-            running.add(future)
+            archives.extend(filter(is_archive, entries))
+            submit(number, entries, [])
 
-    submit(_PARTITIONS_AHEAD)
-    for future in running:
-        submit(1)
+    submit_next(_PARTITIONS_AHEAD)
+    for done, future in enumerate(running, 1):
+        submit_next(1)
+        number, entries = submitted.pop(future.key)
         try:
             result = future.result()
         except KilledWorker:
             result = None
-        yield submitted.pop(future.key), result
+        if result and result.revisits:
+            revisits[number] = result.revisits
+        if revisits and not submitted:
+            submit(done, archives, [one for at in sorted(revisits) for one in revisits.pop(at)])
+        yield entries, result

@@ -93,7 +93,8 @@ class _Commands(click.Group):
 def main() -> None:
     """Classify, group, extract and segment web pages by the labels printed on them.
 
-    A SOURCE is a folder of pages, a labels CSV, a WARC file or one page.
+    A SOURCE is a folder of pages, a labels CSV, an archive (WARC, WACZ, HAR, zip or tar), or one
+    page (HTML or MHTML).
     """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Whatever the locale, as the files are.

@@ -14,6 +14,8 @@ from guidenb.cli import options
 from guidenb.output import check_output
 from guidenb.pages.page import Page, PageError
 
+# Small batches print their rows sooner. Worker processes need one large enough to share out.
+_BATCH_BYTES, _SHARED_BATCH_BYTES = 4_000_000, 100_000_000
 _no_refuse = click.option("--no-refuse", is_flag=True, help='Never answer "unknown".')
 
 
@@ -86,8 +88,7 @@ def predict(
     rows = partial(prediction_rows, classifier)
     pages = pages_of(sources, encoding, streams=True)
     table = TableWriter(sys.stdout, PREDICTION_COLUMNS, form)
-    # Workers need a batch large enough to share out.
-    for _, row in in_batches(rows, pages, skip, 100_000_000 if jobs else 4_000_000):
+    for _, row in in_batches(rows, pages, skip, _SHARED_BATCH_BYTES if jobs else _BATCH_BYTES):
         table.write(row)
 
 
@@ -119,18 +120,9 @@ def _on_labelled(
     job: Callable[[list[Page]], Any], sources: tuple[str, ...], encoding: str | None
 ) -> Any:
     """The result of `job` on the pages that have a label and can be read."""
-    from guidenb.cli.running import pages_of, readable, skip
+    from guidenb.cli.running import labelled_pages, readable
 
-    found = list(pages_of(sources, encoding, fetch=True))
-    pages = [page for page in found if page.label is not None]
-    if not pages:
-        raise ValueError(
-            "No page has a label. Put each type's pages in a sub-folder named after it, "
-            "or pass a labels CSV, such as `guidenb cluster` writes."
-        )
-    for page in found:
-        if page.label is None:
-            skip(f"{page.name}: it has no label.")
+    pages = labelled_pages(sources, encoding)
     try:
         return job(pages)
     except PageError:

@@ -1,6 +1,7 @@
 """`guidenb cluster`."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
 
@@ -45,18 +46,18 @@ def cluster(
     from guidenb.cli.running import pages_of, say, skip
     from guidenb.groups.clusterer import TemplateClusterer
     from guidenb.groups.folder import GroupedPages
-    from guidenb.output import check_output, printable, replacing
+    from guidenb.output import check_output, printable
 
     check_output(output, "labels CSV", sources)
     if output.exists() and not force:
         raise ValueError(
             f"{output} exists, and may hold your edits. Name another file with -o, or pass --force."
         )
-    with replacing(output) as file:
+    with TemporaryDirectory(prefix="guidenb-") as spool:
         model = TemplateClusterer(tolerance=tolerance, n_jobs=jobs)
-        grouped = GroupedPages(model, pages_of(sources, encoding), skip)
+        grouped = GroupedPages(model, pages_of(sources, encoding), skip, Path(spool))
         names = suggest_names(grouped.samples())
-        rows = grouped.write_labels(file, output, names, per_group)
+        rows = grouped.write_labels(output, names, per_group)
     for name, size, exemplar, terms in zip(
         names, model.sizes_, model.exemplars_, model.terms_, strict=True
     ):

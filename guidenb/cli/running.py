@@ -12,16 +12,16 @@ import guidenb
 from guidenb.output import printable
 from guidenb.pages.labels import Entry
 from guidenb.pages.mapping import Parsed, open_page
-from guidenb.pages.page import Page, PageError
+from guidenb.pages.page import Page, PageError, without_password
 from guidenb.pages.parsing import check_encoding
-from guidenb.pages.sources import find_entries, read_entries
+from guidenb.pages.sources import find_entries, is_archive, read_entries
 
 Item = TypeVar("Item")
 
 
 def say(message: object) -> None:
     """Tell the user something, on standard error."""
-    # With err=True, click would go round the stand-in that prints above a progress bar.
+    # A progress bar replaces sys.stderr so that messages appear above it. err=True would bypass it.
     click.echo(printable(str(message)), sys.stderr)
 
 
@@ -55,6 +55,7 @@ def progress(
 
 def open_model(name: str, jobs: int | None = None, needs: str | None = None) -> Any:
     """The model in a file, or the shipped one for "genres". It must have the method `needs`."""
+    name = without_password(name)  # A URL may have been given here by mistake.
     if name == "genres" and not Path(name).is_file():
         model = guidenb.PageGenreClassifier.pretrained()
     elif Path(name).is_dir():
@@ -69,19 +70,34 @@ def open_model(name: str, jobs: int | None = None, needs: str | None = None) -> 
 
 
 def pages_of(
-    sources: Iterable[str], encoding: str | None = None, fetch: bool = False, streams: bool = False
+    sources: Iterable[str], encoding: str | None = None, streams: bool = False
 ) -> Iterator[Page]:
     """The sources' pages, lazily. Files that cannot be read are skipped; none is parsed yet.
 
-    With `fetch`, the rows of a labels CSV that have only a URL are fetched. `streams` is as
-    for `progress`.
+    `streams` is as for `progress`.
     """
     sources = list(sources)
-    if encoding:
-        check_encoding(encoding)
-    entries = find_entries(sources)
-    pages = _fetching(list(entries)) if fetch else read_entries(entries, skip)
-    return _found(progress(pages, "Pages", streams), sources, encoding)
+    pages = _counted(read_entries(find_entries(sources), skip), encoding, streams)
+    return _at_least_one(pages, sources)
+
+
+def labelled_pages(sources: Iterable[str], encoding: str | None) -> list[Page]:
+    """The sources' pages that have a label. Rows of a CSV that have only a URL are fetched."""
+    sources = list(sources)
+    listed = list(find_entries(sources))
+    # A row with no label is neither read nor fetched. An archive's sub-folders may give labels.
+    entries = [entry for entry in listed if entry.label or entry.in_folder or is_archive(entry)]
+    found = list(_counted(_fetching(entries), encoding))
+    pages = [page for page in found if page.label is not None]
+    unlabelled = len(listed) - len(entries) + len(found) - len(pages)
+    if unlabelled and not pages:
+        raise ValueError(
+            "No page has a label. Put each type's pages in a sub-folder named after it, "
+            "or pass a labels CSV, such as `guidenb cluster` writes."
+        )
+    if unlabelled:
+        say(f"Pages with no label, which are left out: {unlabelled}.")
+    return list(_at_least_one(pages, sources))
 
 
 def _fetching(entries: list[Entry]) -> Iterator[Page]:
@@ -92,10 +108,17 @@ def _fetching(entries: list[Entry]) -> Iterator[Page]:
         yield from fetch_entries(urls, skip)
 
 
-def _found(pages: Iterable[Page], sources: list[str], encoding: str | None) -> Iterator[Page]:
+def _counted(pages: Iterable[Page], encoding: str | None, streams: bool = False) -> Iterator[Page]:
+    if encoding:
+        check_encoding(encoding)
+        pages = (replace(page, encoding=encoding) for page in pages)
+    return progress(pages, "Pages", streams)
+
+
+def _at_least_one(pages: Iterable[Page], sources: list[str]) -> Iterator[Page]:
     page = None
     for page in pages:
-        yield replace(page, encoding=encoding) if encoding else page
+        yield page
     if page is None:
         raise ValueError(f"Found no pages in {', '.join(map(str, sources))}.")
 
@@ -110,5 +133,5 @@ def parsed(pages: Iterable[Page]) -> Iterator[Parsed]:
 
 
 def readable(pages: Iterable[Page]) -> list[Page]:
-    """The pages that parse; the others are skipped. For use once a `fit` has met a bad one."""
+    """The pages that parse; the others are skipped. Call it after a `fit` fails on one."""
     return [page for _, page in parsed(pages)]

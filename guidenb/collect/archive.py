@@ -18,11 +18,12 @@ from pathlib import Path
 from fastwarc.warc import WarcRecord, WarcRecordType
 
 from guidenb.collect.client import RENDERED_TYPE, Failure, Response
+from guidenb.pages.page import without_password
 
 _SCREENSHOT = "urn:screenshot:"
 _INFO = b"software: guidenb\r\nformat: WARC File Format 1.1\r\n"
-# The body is stored decoded, and a session cookie is no part of a page.
-_LEFT_OUT = ("content-encoding", "transfer-encoding", "content-length", "set-cookie")
+# Any other header may carry a token. The body is stored decoded, so its encodings are left out.
+_KEPT_HEADERS = ("content-type", "content-language", "date", "last-modified", "location")
 _LENGTH = re.compile(rb"\r\nContent-Length: (\d+)\r\n")
 _PIECE = 1 << 14
 
@@ -36,6 +37,8 @@ class Archive:
             raise ValueError(f"{path} is no name for a WARC file. End it with .warc.gz or .warc.")
         self.zipped = self.path.suffix.lower() == ".gz"
         self.spans: dict[str, tuple[int, int]] = {}
+        if self.path.parent.is_file():
+            raise ValueError(f"{self.path.parent} is a file, and no WARC file. Name a folder.")
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self.file = self.path.open("a+b")
         try:
@@ -62,7 +65,7 @@ class Archive:
         else:
             lines = [
                 f"HTTP/1.1 {answer.status} {http.client.responses[answer.status]}",
-                *(f"{name}: {value}" for name, value in answer.headers if name not in _LEFT_OUT),
+                *(f"{n}: {without_password(v)}" for n, v in answer.headers if n in _KEPT_HEADERS),
                 f"content-length: {len(answer.body)}\r\n\r\n",
             ]
             content = "\r\n".join(lines).encode("latin-1") + answer.body
@@ -114,7 +117,7 @@ class Archive:
                 raise OSError(f"Another run is writing {self.path}. Name another file.") from None
 
     def _recover(self) -> bool:
-        """Index the whole records, cut off one that a kill left unfinished, and say if any is."""
+        """Index the records, and cut off a half-written last one. False if the file is empty."""
         if not self.path.stat().st_size:
             return False
         end = 0
@@ -150,7 +153,7 @@ class Archive:
             self.spans[url] = start, end
 
 
-# FastWARC says neither where a record ends nor whether a failure is a torn end or damage.
+# Resuming needs the byte at which each record ends, which `pages.warc_records` does not track.
 def _members(data: mmap.mmap) -> Iterator[tuple[int, bytes]]:
     """Where each whole gzip member ends, and its content."""
     position = 0

@@ -29,9 +29,10 @@ _NO_NETWORK = [
     "--no-proxy-server",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 ]
+# These limits are set by hand. They bound the memory and time that rendering takes.
 _TABS = 4
 _REQUESTS_A_PAGE = 300
-_SETTLING_SECONDS = 10  # A page that polls is never idle.
+_SETTLING_SECONDS = 10  # The longest wait for requests to end, since some pages poll for ever.
 _CACHE_BYTES = 50_000_000
 _STATIC = ("script", "stylesheet", "image", "font")
 _CONTENT = ("script", "xhr", "fetch")
@@ -76,7 +77,9 @@ class Browser:
             raise OSError(f"{path} did not start as a Chromium: {error.message}") from None
 
     def close(self) -> None:
-        if sys.is_finalizing():  # The thread is frozen, and the browser ends with this process.
+        if (
+            sys.is_finalizing()
+        ):  # Daemon threads have stopped, and the browser ends with this process.
             return
         self._call(self._stop())
         self.loop.call_soon_threadsafe(self.loop.stop)

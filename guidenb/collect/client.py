@@ -14,7 +14,8 @@ from urllib3.connection import HTTPConnection, HTTPSConnection
 
 from guidenb.collect.credentials import ByOrigin
 from guidenb.collect.urls import Address, resolve
-from guidenb.pages.warc import HTML_TYPES, looks_like_markup
+from guidenb.pages.files import read_limited
+from guidenb.pages.responses import HTML_TYPES, looks_like_markup
 
 MAX_WAIT = 300  # Seconds. A host that asks for a longer pause is left for another run.
 MAX_REDIRECTS = 10
@@ -22,7 +23,7 @@ NOT_HTML = "it is not HTML"
 RENDERED_TYPE = "text/html; charset=utf-8"
 _REDIRECTS = (301, 302, 303, 307, 308)
 _WORTH_RETRYING = (408, 429, 500, 502, 503, 504)
-_PIECE = 1 << 18
+_MAX_BACKOFF = 60  # Seconds. The pause doubles with each try, up to this.
 
 
 class Response(NamedTuple):
@@ -55,12 +56,12 @@ class Failure(NamedTuple):
 
     @property
     def is_settled(self) -> bool:
-        """Whether the server has said what is at the URL, so that no later run need ask again."""
+        """Whether the answer is final (404, 410 or not HTML), so that a resumed run keeps it."""
         return self.status in (404, 410) or self.cause.startswith(NOT_HTML)
 
     def pause(self, attempt: int, delay: float) -> float:
         """Seconds to leave the host alone after this failure of attempt 0, 1, 2..."""
-        backoff = min(max(delay, 0.1) * 2.0 ** min(attempt + 1, 20), 60)
+        backoff = min(max(delay, 0.1) * 2.0 ** min(attempt + 1, 20), _MAX_BACKOFF)
         return max(self.retry_after, backoff, delay)
 
 
@@ -130,11 +131,7 @@ class Client:
         kind = response.headers.get("content-type", "").partition(";")[0].strip().lower()
         if html and kind and not kind.startswith(HTML_TYPES):
             return Failure(f"{NOT_HTML} but {kind[:80]}")
-        pieces, size = [], 0
-        while size <= (cut_at or self.max_bytes) and (piece := response.read(_PIECE)):
-            pieces.append(piece)
-            size += len(piece)
-        body = b"".join(pieces)
+        body = read_limited(response, cut_at or self.max_bytes)
         if not cut_at and len(body) > self.max_bytes:
             return self.too_large()
         if html and not kind:
@@ -152,7 +149,11 @@ class Client:
         if isinstance(error, exceptions.SSLError):
             return Failure(f"its TLS certificate or handshake failed ({error})")
         broken = isinstance(error, exceptions.ProtocolError | OSError)
-        detail = repr(error.args[-1] if error.args else error)[:200]
+        reason = error.args[-1] if error.args else error
+        # BadStatusLine quotes the server's first line, which may be a header with a token.
+        detail = (
+            "no status line" if type(reason) is http.client.BadStatusLine else repr(reason)[:200]
+        )
         return Failure(f"the response is broken ({detail})", worth_retrying=broken)
 
 
@@ -168,7 +169,7 @@ def _refusal(response: Any) -> Failure:
 class _Deadline(io.RawIOBase):
     """A socket's input, with the socket's timeout spread over all reads and not given to each.
 
-    Otherwise a server that drips its headers or body could hold a request for ever.
+    Otherwise a server that sends a byte at a time could keep a request open for ever.
     """
 
     def __init__(self, sock: socket.socket, raw: io.RawIOBase) -> None:

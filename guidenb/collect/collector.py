@@ -1,36 +1,18 @@
-"""The collecting agent."""
+"""`Collector`, the crawler's public interface."""
 
-import math
-import os
-import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
-from importlib.metadata import version
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from guidenb.collect.crawl import Crawl
-from guidenb.collect.credentials import Values, by_origin, check_header, request_headers
+from guidenb.collect.credentials import by_origin, request_headers
+from guidenb.collect.options import Options
 from guidenb.collect.report import Report
 from guidenb.collect.steering import Steering
 from guidenb.collect.urls import check_address
-from guidenb.pages.page import Page, PageError
-from guidenb.pages.parsing import check_encoding
-
-_LEAST = {
-    "delay": 0,
-    "max_pages": 1,
-    "max_depth": 0,
-    "max_bytes": 1,
-    "max_unknown": 1,
-    "timeout": 0.001,
-    "retries": 0,
-    "per_host": 1,
-}
-_MAY_BE_NONE = ("max_pages", "max_depth", "max_unknown")
+from guidenb.pages.page import Page
 
 
-@dataclass(kw_only=True, eq=False)
-class Collector:
+class Collector(Options):
     """Fetch pages politely, and follow their links as a classifier directs.
 
     It obeys robots.txt, asks for each URL once, takes only HTML over http and https, and stays on
@@ -89,26 +71,6 @@ class Collector:
     33
     """
 
-    delay: float = 1.0
-    max_pages: int | None = 1000
-    max_depth: int | None = 100
-    max_bytes: int = 10_000_000
-    max_unknown: int | None = 20
-    timeout: float = 30.0
-    retries: int = 2
-    per_host: int = 1
-    user_agent: str = f"guidenb/{version('guidenb')}"
-    headers: Values | None = field(default=None, repr=False)
-    cookies: Values | None = field(default=None, repr=False)
-    other_hosts: Iterable[str] = ()
-    exclude: str | None = None
-    encoding: str | None = None
-    warc: str | os.PathLike[str] | None = None
-    render: bool = False
-    chromium: str | os.PathLike[str] | None = None
-    on_error: Callable[[PageError], object] | None = None
-    report: Report = field(default_factory=Report, init=False, repr=False)
-
     def collect(
         self,
         seeds: Iterable[str],
@@ -159,19 +121,6 @@ class Collector:
         self.cookies = cookies = by_origin("cookies", self.cookies, origins)
         private = request_headers(urls, headers, cookies)
         return Crawl(self, seeds, hosts, private, steering, follows_links).pages()
-
-    def _check(self) -> None:
-        for name, least in _LEAST.items():
-            value = getattr(self, name)
-            if not (name in _MAY_BE_NONE if value is None else least <= value < math.inf):
-                raise ValueError(f"{name} is {value!r}. Pass a number of at least {least}.")
-        check_header("user_agent", self.user_agent)
-        if self.encoding:
-            check_encoding(self.encoding)
-        try:
-            re.compile(self.exclude or "")
-        except re.error as error:
-            raise ValueError(f"exclude is not a regular expression ({error}).") from None
 
 
 def _listed(values: Iterable[str]) -> list[str]:

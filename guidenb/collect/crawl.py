@@ -13,6 +13,7 @@ from w3lib.encoding import html_to_unicode, http_content_type_encoding
 from guidenb.collect.client import MAX_REDIRECTS, MAX_WAIT, NOT_HTML, Client, Failure, Response
 from guidenb.collect.credentials import ByOrigin
 from guidenb.collect.frontier import Frontier, Host, Task
+from guidenb.collect.options import Options
 from guidenb.collect.robots import DISALLOWED, Robots, Rules, leaves_hosts
 from guidenb.collect.steering import Steering
 from guidenb.collect.urls import Address, is_trap, resolve
@@ -25,21 +26,21 @@ from guidenb.pages.parsing import check_encoding
 
 if TYPE_CHECKING:
     from guidenb.collect.archive import Archive
-    from guidenb.collect.collector import Collector
 
 _AT_ONCE = 32  # Requests in flight over all hosts.
+# Pages that arrive within this time are classified in one call, up to this many. Set by hand.
 _BATCH_PAGES, _BATCH_SECONDS = 16, 0.05
-_FAILURES_ALLOWED = 1000  # Even by a smaller max_pages.
+_FAILURES_ALLOWED = 1000  # A run ends after this many failures, or max_pages if that is more.
 _TOO_DEEP = "it lies deeper than max_depth"
 _log = logging.getLogger("guidenb.collect")
 
 
 class Crawl:
-    """With `follows_links` off, it fetches the seeds alone, however many they are."""
+    """With `follows_links` off, it fetches only the seeds, and ignores `max_pages`."""
 
     def __init__(
         self,
-        options: "Collector",
+        options: Options,
         seeds: list[Address],
         hosts: set[str],
         private: ByOrigin,
@@ -60,7 +61,7 @@ class Crawl:
         self.seen: set[Address] = set()
         self.archived: deque[Task] = deque()
         self.arrived: list[tuple[Task, Response]] = []
-        self.doubtful: list[Task] = []  # Answers that a later run should not take on trust.
+        self.doubtful: list[Task] = []  # Redirect loops, which a resumed run fetches again.
         self.n_pages = 0
         self.batch_due = 0.0
 
@@ -100,9 +101,9 @@ class Crawl:
             self.archive = stack.enter_context(closing(archive))
 
     def _batch_may_grow(self) -> bool:
-        """A call to `predict` costs more than a page does, so pages that come quickly share one.
+        """Whether to wait for more pages, since each call to `predict` has a fixed cost.
 
-        Not after an unknown page, though: a block is to be noticed at once.
+        After an unknown page it does not wait, so that a site's block is noticed at once.
         """
         return (
             self.steering.classifier is not None
@@ -134,7 +135,7 @@ class Crawl:
 
     def _dispatch(self) -> None:
         while (
-            not self.archived  # The file's pages count towards max_pages first.
+            not self.archived  # Archived pages count towards max_pages first.
             and self.workers.busy < _AT_ONCE
             and self._has_room()
             and (host := self.frontier.next_host())
@@ -142,7 +143,7 @@ class Crawl:
             task = host.waiting[0]
             rules = self.robots.known(task.address)
             if rules is None:
-                host.free -= self.options.per_host  # Nothing else starts until the rules are in.
+                host.free -= self.options.per_host  # No request starts until robots.txt is read.
                 self.workers.start(task, self.robots.load, task.address)
             elif rules.allow(host.waiting.popleft().address):
                 host.free -= 1
@@ -213,7 +214,7 @@ class Crawl:
                 # A block often sends every URL to one page, which is fetched only once.
                 self._miss(task, [])
             else:
-                self.batch_due = 0  # The target may be waiting for its class.
+                self.batch_due = 0  # Classify the waiting pages now: the target may be one.
 
     def _classify(self) -> Iterator[Page]:
         arrived, self.arrived = self.arrived, []
@@ -272,6 +273,7 @@ class Crawl:
         return _TOO_DEEP if limit is not None and depth > limit else None
 
     def _miss(self, task: Task, links: list[Address]) -> None:
+        """Count an unknown page or a refusal, and leave the host after `max_unknown` in a row."""
         host = self.frontier.host(task.address)
         host.misses.add(task, links)
         missed, limit = host.misses.tasks, self.options.max_unknown
@@ -285,7 +287,7 @@ class Crawl:
             )
 
     def _forget(self, tasks: list[Task]) -> None:
-        """A run after a block has lifted must not find the block's answers in the WARC file."""
+        """Have a resumed run fetch these again, since their answers may be a site's block page."""
         if self.archive and tasks:
             urls = {str(address) for task in tasks for address in (task.asked_as, task.address)}
             urls |= {url for url in self.report.redirects if self.report.destination(url) in urls}
@@ -301,7 +303,7 @@ class Crawl:
                 self._pass_over(host.waiting.popleft(), host.closed)
 
     def _pass_over(self, task: Task, reason: str) -> None:
-        """A link that is not for collecting is no failure, but a URL that the user gave is."""
+        """Record a link as skipped. A URL that the user gave is a failure instead."""
         if task.depth:
             self.report.skipped[str(task.asked_as)] = reason
         else:

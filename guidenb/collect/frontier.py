@@ -1,4 +1,4 @@
-"""The URLs that wait, and whose turn it is: each host at its own pace, hosts side by side."""
+"""The queue of URLs. Each host has its own delay, and hosts are crawled in parallel."""
 
 import heapq
 import time
@@ -21,8 +21,8 @@ class Task(NamedTuple):
 class Misses:
     """One host's unknown pages and refusals since its last good page.
 
-    A site's menus lead to dozens of pages of no known class, one after another. These are no sign
-    of trouble, and are told from a block or a redesign by being linked from each other.
+    A site's menus lead to dozens of pages of no known class, which is no sign of a block or a
+    redesign. So a page does not count if both of the last two unknown pages link to it.
     """
 
     def __init__(self) -> None:
@@ -47,7 +47,7 @@ class Host:
     free: int = 1  # Requests that may start now.
     ready_at: float = 0
     has_turn: bool = False
-    closed: str | None = None  # Why nothing more is asked of it.
+    closed: str | None = None  # Why collecting from it has stopped.
     misses: Misses = field(default_factory=Misses)
 
 
@@ -63,13 +63,13 @@ class Frontier:
         return self.hosts[address.host]
 
     def add(self, task: Task) -> None:
-        """Queue a task. A redirect or a retry goes first, to finish what was begun."""
+        """Queue a task. A redirect or a retry goes to the front."""
         host = self.host(task.address)
         (host.waiting.appendleft if task.redirects or task.attempt else host.waiting.append)(task)
         self.offer(host)
 
     def offer(self, host: Host) -> None:
-        """Give `host` a turn if it has work and room for it."""
+        """Schedule `host`, if it has waiting URLs and may start a request."""
         if host.waiting and host.free > 0 and not host.has_turn:
             host.has_turn = True
             heapq.heappush(self.turns, (host.ready_at, host.name))
@@ -78,7 +78,7 @@ class Frontier:
         host.ready_at = max(host.ready_at, time.monotonic() + seconds)
 
     def next_host(self) -> Host | None:
-        """A host whose turn has come. The caller offers it another afterwards."""
+        """A host whose delay has passed. The caller must `offer` it again afterwards."""
         now = time.monotonic()
         while self.turns and self.turns[0][0] <= now:
             host = self.hosts[heapq.heappop(self.turns)[1]]

@@ -1,4 +1,4 @@
-"""robots.txt, as RFC 9309 has it."""
+"""Fetching and obeying robots.txt, by the rules of RFC 9309."""
 
 import re
 import threading
@@ -77,7 +77,7 @@ class Robots:
         return rules
 
     def _agent_line(self, line: re.Match[str]) -> str:
-        """A group is for us if it names our whole token, with or without a version.
+        """Rewrite a User-agent line to match only if it has our whole token, whatever its version.
 
         Protego would take the group of "guide" for ours, and not that of "guidenb/1.0".
         """

@@ -43,7 +43,7 @@ class Steering:
         return self.keep is None or str(label) in self.keep
 
     def is_progress(self, label: Any) -> bool:
-        """Whether a known page shows that all is well. Listings alone, leading nowhere, do not."""
+        """Whether a page resets the count of unknown pages. One that is only followed does not."""
         return str(label) not in (self.follow or ()) or str(label) in (self.keep or ())
 
     def _checked(self, name: str, given: Any) -> set[str] | None:

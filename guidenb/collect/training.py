@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from guidenb.collect.collector import Collector
-from guidenb.collect.urls import address_of, without_password
+from guidenb.collect.urls import address_of, redacted
 from guidenb.pages.labels import Entry
 from guidenb.pages.page import Page, PageError
 
@@ -22,14 +22,14 @@ def fetch_entries(
     """
     labels: dict[str, dict[str | None, None]] = defaultdict(dict)
     seeds = []
-    for path, url, label in entries:
+    for path, url, label, _ in entries:
         if path is None and url:
             if address := address_of(url):
                 labels[str(address)][label] = None
                 seeds.append(url)
             else:
                 cause = "it is not an http or https URL. Write it in full."
-                on_error(PageError(cause, name=without_password(url)))
+                on_error(PageError(cause, name=redacted(url)))
     collector = replace(collector or Collector(), on_error=on_error)
     pages = {page.url: page for page in collector.fetch(seeds)}
     report = collector.report

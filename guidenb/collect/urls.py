@@ -1,4 +1,4 @@
-"""One spelling for each URL. What is checked against the seeds' hosts is what is connected to."""
+"""Normalised URLs. The same `Address` is checked against the allowed hosts and connected to."""
 
 import re
 from collections import Counter
@@ -10,12 +10,13 @@ from urllib3.util import parse_url
 
 from guidenb.pages.links import absolute
 
-MAX_LENGTH = 2000
+# A link is a trap if it is longer than this, or has one name in its path more often. Set by hand.
+MAX_LENGTH, _MAX_REPEATS = 2000, 3
 _PORTS = {"http": 80, "https": 443}
 _STRAY_PERCENT = re.compile(r"%(?![0-9A-Fa-f]{2})")
 _NEEDLESS_ESCAPE = re.compile(r"%(2[DE]|3\d|[46][1-9A-F]|[57][\dA]|5F|7E)", re.IGNORECASE)
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
-_USER = re.compile(r"(?<=//).*@")
+_BEFORE_HOST = re.compile(r"^(\w+://)?.*@", re.DOTALL)
 _DROPPED = str.maketrans("", "", "\t\r\n")
 
 
@@ -35,7 +36,7 @@ class Address(NamedTuple):
 
 
 def address_of(url: str) -> Address | None:
-    """`url` in its one spelling, or None if it is not a well-formed http or https URL."""
+    """`url` normalised, or None if it is not a well-formed http or https URL."""
     url = url.strip().translate(_DROPPED).partition("#")[0]
     if "%" in url:
         # urllib3 would escape every "%" of a URL that has a stray one.
@@ -54,21 +55,22 @@ def check_address(url: object) -> Address:
     """The address of a URL that the user gave."""
     if not isinstance(url, str) or not (address := address_of(url)):
         raise ValueError(
-            f"{without_password(str(url))!r} is not an http or https URL. "
+            f"{redacted(str(url))!r} is not an http or https URL. "
             'Write it in full, as in "https://shop.example/list".'
         )
     return address
 
 
-def without_password(url: str) -> str:
-    return _USER.sub("", url, count=1)
+def redacted(url: str) -> str:
+    """A malformed URL, for a message. Its password may hold "/", so all before an "@" is cut."""
+    return _BEFORE_HOST.sub(r"\1", url.strip())
 
 
 def resolve(base: str, references: list[str], encoding: str = "utf-8") -> list[Address]:
     """The web addresses among a page's links. As in a browser, queries take the page's encoding."""
     root = "/".join(base.split("/", 3)[:3])
     found = (
-        # Menus repeat on every page, and most of their links do not depend on the page's path.
+        # A link that does not depend on the page's path is cached for the whole site.
         _resolve(root if link.startswith(("/", "http://", "https://")) else base, link, encoding)
         for link in references
     )
@@ -84,8 +86,10 @@ def _resolve(base: str, reference: str, encoding: str) -> Address | None:
 
 
 def is_trap(address: Address) -> bool:
-    """Whether a URL has grown as those do that a faulty relative link extends for ever."""
+    """Whether a URL looks like /a/a/a/a/, which a faulty relative link makes ever longer."""
     if len(address.target) > MAX_LENGTH:
         return True
     names = Counter(address.target.partition("?")[0].split("/"))
-    return any(count > 3 and name and not name.isdigit() for name, count in names.items())
+    return any(
+        count > _MAX_REPEATS and name and not name.isdigit() for name, count in names.items()
+    )

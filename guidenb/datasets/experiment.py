@@ -27,7 +27,7 @@ def run_experiment(seed: int = 0) -> str:
             "",
             accuracy_table(test, model.predict(test)),
             "",
-            "The terms that spoke most for each class on the test pages:",
+            "The terms that gave the most evidence for each class on the test pages:",
             *(
                 f"{name:20}{' | '.join(terms)}"
                 for name, terms in deciding_terms(model, test).items()

@@ -58,7 +58,7 @@ class _Site(ThreadingHTTPServer):
         self.content_type = f"text/html; charset={layout.encoding}"
 
     def handle_error(self, request: Any, client_address: Any) -> None:
-        """A client that hangs up is no news."""
+        """Print no traceback when a client closes its connection."""
 
 
 class _Handler(BaseHTTPRequestHandler):

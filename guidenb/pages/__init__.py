@@ -1,1 +1,1 @@
-"""The one input path: from whatever a user holds to a parsed page."""
+"""Reading and parsing pages, for every estimator and command."""

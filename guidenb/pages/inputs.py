@@ -1,19 +1,26 @@
 """From the containers and items that users hold to `Page` objects."""
 
-import gzip
 import io
 import os
 import re
-import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from w3lib.encoding import http_content_type_encoding
 
-from guidenb.pages.page import Page, PageError
+from guidenb.pages.browser_files import read_mhtml
+from guidenb.pages.files import (
+    DAMAGE,
+    Kind,
+    Stream,
+    decompressed,
+    kind_of,
+    read_limited,
+    unreadable,
+)
+from guidenb.pages.page import Page, PageError, without_password
 
-MAX_BYTES = 50_000_000
 _URL = re.compile(r"\s*(https?://|www\.)[^\s<]+\s*", re.IGNORECASE)
 _FILE_NAME = re.compile(r"[^<\n]+\.x?html?(\.gz)?\s*", re.IGNORECASE)
 
@@ -23,7 +30,7 @@ def iter_items(X: Any) -> Iterator[Any]:
     if isinstance(X, str | bytes | bytearray | os.PathLike | Page) or _is_foreign_page(X):
         raise ValueError(
             f"X is one {type(X).__name__}, not a collection of pages. Pass [page] for one page, "
-            "or read_pages(path) for a folder, a labels CSV or a WARC file."
+            "or read_pages(path) for a folder, a labels CSV or an archive."
         )
     if isinstance(X, io.IOBase):
         raise ValueError("X is an open file, and each line would be a page. Pass [file.read()].")
@@ -55,7 +62,7 @@ def as_page(item: Any) -> Page:
     elif isinstance(item, bytearray | memoryview):
         page = Page(bytes(item))
     elif isinstance(item, os.PathLike):
-        page = Page(read_file(Path(item)), source=os.fspath(item))
+        page = _from_path(os.fspath(item))
     elif _is_foreign_page(item):
         page = _from_foreign(item)
     else:
@@ -65,16 +72,33 @@ def as_page(item: Any) -> Page:
 
 
 def read_file(path: Path) -> bytes:
-    """A page file's bytes, unzipped if its name ends in `.gz`."""
+    """A file's bytes, decompressed, up to just over the limit for a page."""
     try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            # Asking for the whole limit at once would allocate it for every small file.
-            content = file.read(1 << 16)
-            return content + file.read(MAX_BYTES) if len(content) == 1 << 16 else content
-    except (OSError, EOFError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or error
-        remedy = "Pass read_pages(path) for a folder" if path.is_dir() else "Check the file"
-        raise PageError(f"it cannot be read ({cause}). {remedy}.", name=str(path)) from None
+        with path.open("rb") as file:
+            return read_limited(decompressed(file))
+    except DAMAGE as error:
+        raise unreadable(path, error) from None
+
+
+def read_page(stream: Stream, kind: Kind | None, name: str) -> Page:
+    """The page in an open HTML or MHTML file."""
+    if kind == "mhtml":
+        return read_mhtml(stream, name)
+    if kind != "page":
+        cause = f"it is a {str(kind).upper()} file, not one page. Pass read_pages(path)."
+        raise PageError(cause, name=name)
+    return Page(read_limited(stream), source=name)
+
+
+def _from_path(name: str) -> Page:
+    try:
+        with Path(name).open("rb") as file:
+            stream = decompressed(file)
+            return read_page(stream, kind_of(name, stream, in_folder=False), name)
+    except PageError:
+        raise
+    except DAMAGE as error:
+        raise unreadable(name, error) from None
 
 
 def _is_foreign_page(item: Any) -> bool:
@@ -108,7 +132,8 @@ def _check_markup(page: Page) -> None:
     if isinstance(html, str) and len(html) < 4096 and "<" not in html:
         if _URL.fullmatch(html):
             raise PageError(
-                f"{html!r} is a URL, and a str is read as markup. Fetch it with guidenb.Collector."
+                f"{without_password(html)!r} is a URL, and a str is read as markup. "
+                "Fetch it with guidenb.Collector."
             )
         if _FILE_NAME.fullmatch(html):
             raise PageError(

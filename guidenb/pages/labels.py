@@ -1,19 +1,22 @@
-"""Labels CSV files, as people and spreadsheets really save them."""
+"""Labels CSV files: reading them as people and spreadsheets save them, and writing them."""
 
 import csv
+import hashlib
 import io
+import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from guidenb.output import from_cell
-from guidenb.pages.inputs import MAX_BYTES, read_file
-from guidenb.pages.page import PageError
+from guidenb.output import TableWriter, from_cell, replacing
+from guidenb.pages.inputs import read_file
+from guidenb.pages.page import MAX_BYTES, Page, PageError
 from guidenb.pages.parsing import decode
+from guidenb.pages.text import one_line
 
-# For each column, the headers that name it, the surest first.
+# For each column, the headers that name it, in order of preference.
 _HEADERS = {
     "path": ("file", "path", "source", "filename", "filepath", "page"),
     "url": ("url", "address", "link"),
@@ -22,6 +25,8 @@ _HEADERS = {
 _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 50
 _URL = re.compile(r"https?://", re.IGNORECASE)
+_BREAK = re.compile(r"[\r\n\0]")
+_ESCAPE = re.compile(r"\\u([0-9a-f]{4})")  # As `to_cell` writes a control character.
 
 
 class Entry(NamedTuple):
@@ -30,6 +35,7 @@ class Entry(NamedTuple):
     path: Path | None
     url: str | None = None
     label: str | None = None
+    in_folder: bool = False  # If so, the file is passed over unless it holds pages.
 
 
 def read_labels(path: Path) -> list[Entry]:
@@ -43,6 +49,46 @@ def read_labels(path: Path) -> list[Entry]:
         raise ValueError(f"{path}: {error.cause.replace('not HTML', 'not CSV')}") from None
     except (csv.Error, ValueError) as error:
         raise ValueError(f"{path}: {error}") from None
+
+
+def write_labels(path: Path, entries: Iterable[Entry]) -> None:
+    """Write a labels CSV that `read_labels` reads back. Files are named relative to it."""
+    folder = path.parent.resolve()
+    with replacing(path) as stream:
+        table = TableWriter(stream, ("file", "label", "url"))
+        for entry in entries:
+            cell = entry.path and os.path.relpath(entry.path.resolve(), folder).replace(os.sep, "/")
+            if cell:  # Reading strips white space from both ends, and a leading apostrophe.
+                cell = re.sub(r"^(?=[\s'])", "./", cell)
+                cell = re.sub(r"\s\Z", lambda match: f"\\u{ord(match[0]):04x}", cell)
+            table.write({"file": cell, "label": one_line(entry.label or ""), "url": entry.url})
+
+
+def copies_folder(labels: Path) -> Path:
+    """Where pages out of archives are saved, since a labels CSV can name only whole files."""
+    return labels.parent.resolve() / f"{labels.stem}-pages"
+
+
+def file_of(page: Page, copies: Path) -> Path:
+    """The page's own file, or else the place in `copies` where `save_copy` is to write it."""
+    if page.source and Path(page.source).is_file():
+        return Path(page.source).resolve()
+    # Saved workbench labels are matched to their pages by this name, so it cannot change.
+    html = page.html if isinstance(page.html, bytes) else page.html.encode(errors="replace")
+    digest = hashlib.sha256(f"{page.url} ".encode(errors="replace") + html).hexdigest()[:16]
+    stem = re.sub(r"\W+", "-", Path(page.source or "").stem)[:40].strip("-")
+    return copies / f"{stem and f'{stem}-'}{digest}.html"
+
+
+def save_copy(page: Page, file: Path) -> None:
+    """Write a page to the file that `file_of` gave, unless that exists."""
+    if not file.exists():
+        html = page.html
+        text = html if isinstance(html, str) else decode(html, page.encoding, page.url)
+        file.parent.mkdir(exist_ok=True)
+        with replacing(file, binary=True) as stream:
+            # The BOM overrides a <meta> that names the old encoding.
+            stream.write(text.removeprefix("\ufeff").encode("utf-8-sig", "replace"))
 
 
 def _entries(text: str, folder: Path) -> Iterator[Entry]:
@@ -62,16 +108,26 @@ def _entries(text: str, folder: Path) -> Iterator[Entry]:
             )
         named = {name: cells[at] for name, at in columns.items() if at < len(cells)}
         file, url, label = (named.get(name) or None for name in _HEADERS)
-        if any(re.search(r"[\r\n\0]", cell) for cell in named.values()):
+        path = _path(folder, file) if file and not _URL.match(file) else None
+        # A line break usually means an unclosed quote, but a file's name can hold one.
+        exists = path and _BREAK.search(file or "") and os.path.lexists(path)
+        if _BREAK.search(f"{url}{label}{'' if exists else file}"):
             raise ValueError(
                 f"a cell ending on line {rows.line_num} holds a line break or a NUL. "
                 "Check its quotes."
             )
-        if file and _URL.match(file):
-            file, url = None, file
         if not file and not url:
             raise ValueError(f"line {rows.line_num} names no file or URL. Fill it in or delete it.")
-        yield Entry(folder / file.replace("\\", "/") if file else None, url, label)
+        yield Entry(path, url if path else file or url, label)
+
+
+def _path(folder: Path, cell: str) -> Path:
+    """A backslash is Windows's separator, unless a file has it in its name or it is an escape."""
+    if "\\" in cell:
+        exact = folder / _ESCAPE.sub(lambda match: chr(int(match[1], 16)), cell)
+        if os.path.lexists(exact):
+            return exact
+    return folder / cell.replace("\\", "/")
 
 
 def _find_header(text: str) -> tuple[str, int, list[str]]:

@@ -13,8 +13,9 @@ Result = TypeVar("Result")
 Job = Callable[[Document, Page], Result]
 Chunk = list[tuple[int, Any]]
 
-_CHUNK_BYTES = 2_000_000
-# Less input than this is done before worker processes could start.
+# The size of a worker's task, set by hand: large enough to outweigh the cost of sending it.
+_CHUNK_BYTES, _CHUNK_PAGES = 2_000_000, 2000
+# One process finishes fewer chunks than this in about the time that workers take to start.
 _CHUNKS_WORTH_WORKERS = 8
 
 
@@ -70,7 +71,7 @@ def _run_chunk(job: Job[Result], chunk: Chunk, encoding: str | None) -> list[Res
 
 
 def _chunks(items: Iterable[tuple[int, Any]]) -> Iterator[Chunk]:
-    """Runs of items of about equal weight. Files are left for the workers to read."""
+    """Runs of items of about equal size in bytes. Files are left for the workers to read."""
     chunk: Chunk = []
     weight = 0
     for position, item in items:
@@ -83,7 +84,7 @@ def _chunks(items: Iterable[tuple[int, Any]]) -> Iterator[Chunk]:
                 raise PageError(error.cause, position, error.name) from None
             weight += len(item.html)
         chunk.append((position, item))
-        if weight >= _CHUNK_BYTES or len(chunk) >= 2000:
+        if weight >= _CHUNK_BYTES or len(chunk) >= _CHUNK_PAGES:
             yield chunk
             chunk, weight = [], 0
     if chunk:

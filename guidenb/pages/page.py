@@ -6,6 +6,7 @@ from typing import Any
 
 from guidenb.pickling import PickledByName
 
+MAX_BYTES = 50_000_000  # The largest page, after decompression.
 # As in a browser, the user and password end at the last "@" before the path.
 _USER = re.compile(r"^(\s*(?:(?:[a-z][a-z0-9+.-]*:)?[/\\]{2,}|https?:/?))[^/\\?#]*@", re.IGNORECASE)
 

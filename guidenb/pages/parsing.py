@@ -9,8 +9,8 @@ from turbohtml import Node as Node
 from turbohtml import Text as Text
 from w3lib.encoding import html_to_unicode, resolve_encoding
 
-from guidenb.pages.inputs import MAX_BYTES
-from guidenb.pages.page import Page, PageError
+from guidenb.pages.files import SIGNATURES, is_binary
+from guidenb.pages.page import MAX_BYTES, Page, PageError
 from guidenb.pages.shadow import flatten_shadow_roots
 from guidenb.pages.xhtml import as_html
 
@@ -18,18 +18,12 @@ MAX_DEPTH = 500  # At 512 levels the parser stops nesting, and scripts leak into
 UNPRINTED_TAGS = ("script", "style", "template", "iframe", "noframes", "noembed")
 
 _UNPRINTED = ",".join(UNPRINTED_TAGS)
-_SIGNATURES = {
-    b"\x89PNG": "a PNG image",
-    b"\xff\xd8\xff": "a JPEG image",
-    b"GIF8": "a GIF image",
-    b"%PDF-": "a PDF document",
-    b"PK\x03\x04": "a ZIP archive",
-    b"\x1f\x8b": "gzip data",
-}
-_BINARY_STARTS = tuple(_SIGNATURES)
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_BINARY_STARTS = tuple(SIGNATURES)
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _UNDECODED = "\ufffd"
+# Limits for `_check_decoded`, set by hand. A character that is cut in two leaves up to 3 bytes.
+_CUT_BYTES = 3
+_MAX_UNDECODED_SHARE = 1 / 5
 
 
 def parse(page: Page, encoding: str | None = None) -> Document:
@@ -41,8 +35,7 @@ def parse(page: Page, encoding: str | None = None) -> Document:
     else:
         text = decode(page.html, encoding or page.encoding, page.url)
     document = _tree(text)
-    is_xhtml = text.startswith("<?xml") or (document.root and document.root.attr("xmlns"))
-    if is_xhtml and (html := as_html(text)):
+    if html := as_html(text, document):
         document = _tree(html)
     _check_depth(document)
     if document.find("template"):
@@ -68,13 +61,13 @@ def drop_unprinted(document: Document) -> Document:
 def decode(content: bytes, encoding: str | None = None, url: str | None = None) -> str:
     """The text that a browser would read, given the `encoding` of the HTTP header."""
     if content.startswith(_BINARY_STARTS):
-        kind = next(kind for start, kind in _SIGNATURES.items() if content.startswith(start))
+        kind = next(kind for start, kind in SIGNATURES.items() if content.startswith(start))
         remedy = "Decompress it first" if "zip" in kind.lower() else "Leave it out"
         raise PageError(f"it is {kind}, not HTML. {remedy}.")
     header = encoding and f"text/html; charset={check_encoding(encoding)}"
     used, text = html_to_unicode(header, content, url=url)
     head = text[:256]
-    if ("\0" in head or not head.startswith("<")) and _is_binary(text[:2048]):
+    if ("\0" in head or not head.startswith("<")) and is_binary(text[:2048]):
         raise PageError(
             "it is binary data, not HTML. Leave it out, or pass encoding= if it is UTF-16."
         )
@@ -110,7 +103,7 @@ def _too_large() -> PageError:
 
 
 def _well_formed(text: str) -> str:
-    """`text` less a BOM and lone surrogates, which no file could store."""
+    """`text` without a BOM and lone surrogates, which no file could store."""
     try:
         if not text.isascii() and len(text.encode()) > MAX_BYTES:
             raise _too_large()
@@ -119,18 +112,16 @@ def _well_formed(text: str) -> str:
     return text.removeprefix("\ufeff")
 
 
-def _is_binary(head: str) -> bool:
-    return len(_CONTROL.findall(head)) > max(8, len(head) // 16)
-
-
 def _check_decoded(content: bytes, text: str, used: str) -> None:
     """Refuse text read in the wrong encoding. A few bad bytes pass, as they do in a browser."""
     as_utf8 = content.decode("utf-8", "ignore")
     failed = text.count(_UNDECODED) - as_utf8.count(_UNDECODED)
     utf8_bytes = len(as_utf8.encode())
-    if used != "utf-8" and utf8_bytes - len(as_utf8) >= 4 and len(content) - utf8_bytes <= 3:
+    # Other encodings seldom give several valid UTF-8 sequences and no invalid one.
+    is_utf8 = utf8_bytes - len(as_utf8) > _CUT_BYTES >= len(content) - utf8_bytes
+    if used != "utf-8" and is_utf8:
         raise PageError(f'it declares {used} but its bytes are UTF-8. Pass encoding="utf-8".')
-    if failed > 3:
+    if failed > _CUT_BYTES:
         printed = "".join(drop_unprinted(_tree(text)).text.split())
-        if min(failed, printed.count(_UNDECODED)) > len(printed) / 5:
+        if min(failed, printed.count(_UNDECODED)) > len(printed) * _MAX_UNDECODED_SHARE:
             raise PageError(f"much of it does not decode as {used}. Pass the right encoding=.")

@@ -3,11 +3,13 @@
 import re
 from html import escape
 
+from turbohtml import Document
+
 # An HTML parser ignores the slash in `<title/>`, and reads all that follows as the title.
-_SWALLOWING = "title|script|style|textarea|iframe|noframes|noembed|template"
+_RAW_TEXT = ("title", "script", "style", "textarea", "iframe", "noframes", "noembed")
 _VOID = "area|base|br|col|embed|frame|hr|img|input|link|meta|param|source|track|wbr"
 _ATTRIBUTES = r"""(?:\s(?:[^<>"'/]|"[^"<]*"|'[^'<]*')*+)?"""
-_QUICK_TEST = re.compile(rf"<(?:{_SWALLOWING})[^<>]*+(?<=/)>")
+_EMPTY_RAW_TEXT = re.compile(rf"<(?:{'|'.join(_RAW_TEXT)})[^<>]*+(?<=/)>")
 _TOKEN = re.compile(
     # Comments and scripts are matched whole, so that the tags quoted in them stay as they are.
     rf"<!--.*?(?:-->|\Z)|<(?P<raw>script|style){_ATTRIBUTES}>.*?(?:</(?P=raw)|\Z)"
@@ -17,16 +19,22 @@ _TOKEN = re.compile(
 )
 
 
-def as_html(xhtml: str) -> str | None:
-    """`xhtml` with end tags for its empty elements and its CDATA as text; None if it needs none.
+def as_html(text: str, document: Document) -> str | None:
+    """`text` with end tags for its empty elements, if parsing it as HTML gave a wrong `document`.
 
     Most XHTML is served as HTML and written for that. Only a tag such as `<title/>` or
     `<script/>` shows that a page is meant to be read as XML.
     """
-    if not _QUICK_TEST.search(xhtml):
-        return None
-    empty = {token["tag"] for token in _TOKEN.finditer(xhtml)}
-    return None if empty.isdisjoint(_SWALLOWING.split("|")) else _TOKEN.sub(_rewritten, xhtml)
+    is_xhtml = text.startswith("<?xml") or (document.root and document.root.attr("xmlns"))
+    # The quickest tests come first, and rule out nearly every page.
+    if (
+        is_xhtml
+        and any("</" in element.text for element in document.iter_elements(_RAW_TEXT))
+        and _EMPTY_RAW_TEXT.search(text)
+        and any(token["tag"] in _RAW_TEXT for token in _TOKEN.finditer(text))
+    ):
+        return _TOKEN.sub(_rewritten, text)
+    return None
 
 
 def _rewritten(token: re.Match[str]) -> str:

@@ -1,4 +1,4 @@
-"""The web application, and who may speak to it."""
+"""The web application, and its checks on where a request comes from."""
 
 import logging
 import threading
@@ -35,14 +35,14 @@ def listen(source: Source, segmenter: Any, *, port: int, remote: bool) -> tuple[
         )
     except OSError as error:
         raise OSError(f"Cannot listen on port {port} ({error.strerror}). Choose another.") from None
-    # A page of previews asks for more at once than there are threads, which is no fault.
+    # A page of previews queues more requests than there are threads. That needs no warning.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     return server, f"http://127.0.0.1:{server.effective_port}/"
 
 
 def create_app(source: Source, segmenter: Any, *, remote: bool = False) -> Flask:
     app = Flask(__name__)
-    # Another Host is a site that has pointed its own name at this computer.
+    # Refusing any other Host header stops DNS rebinding.
     app.config["TRUSTED_HOSTS"] = ["127.0.0.1", "localhost"]
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.register_blueprint(views)
@@ -56,7 +56,7 @@ def create_app(source: Source, segmenter: Any, *, remote: bool = False) -> Flask
         site = request.headers.get("Sec-Fetch-Site", "none")
         if origin != own or site not in ("none", "same-origin"):
             abort(403, "The workbench answers only its own pages. Paste its address in the bar.")
-        # Actions read a file and write it back, so they take turns.
+        # Actions read a file and write it back, so requests run one at a time.
         g.has_turn = turn.acquire()
 
     @app.teardown_request

@@ -1,18 +1,14 @@
 """The pages that a workbench shows. It reads them once, and a request names one by number only."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from guidenb.groups.clusterer import TemplateClusterer
-from guidenb.pages.labels import Entry
+from guidenb.pages.labels import Entry, copies_folder
 from guidenb.pages.mapping import Parsed, open_page
 from guidenb.pages.page import Page, PageError
 from guidenb.pages.sources import find_entries, read_entries
-
-COPIES = "labels-pages"  # In the work folder: pages out of a WARC file, as files.
-_PAGES = re.compile(r"\.([xs]?html?|warc)(\.\w+)?$", re.IGNORECASE)
 
 
 class Source:
@@ -26,8 +22,9 @@ class Source:
         encoding: str | None = None,
     ) -> None:
         self.path, self.folder = path, folder
+        self.labels_file = folder / "labels.csv"
         self.pages: list[Page] = []
-        pages = _own_pages(path, (folder / COPIES).resolve(), encoding, on_error)
+        pages = _own_pages(path, copies_folder(self.labels_file).resolve(), encoding, on_error)
         self.groups = TemplateClusterer().fit(self._readable(pages, on_error))
         folder.mkdir(parents=True, exist_ok=True)
 
@@ -59,23 +56,17 @@ class Source:
 def _own_pages(
     path: Path, copies: Path, encoding: str | None, on_error: Callable[[PageError], object]
 ) -> Iterator[Page]:
-    """The pages of `path`, less any that a link in a folder, or a CSV's row, reaches out for."""
+    """The pages of `path`, without the workbench's `copies` and links that lead out of a folder."""
     root = path.resolve()
 
     def is_own(entry: Entry) -> bool:
-        if entry.path is None or entry.path == path:
+        if entry.path is None or not entry.in_folder:
             return True
         target = entry.path.resolve()
-        if path.is_dir() and target.parent == copies:
-            return False
-        if path.is_dir() and not target.is_relative_to(root):
+        if not target.is_relative_to(root) and target.parent != copies:
             cause = f"it is a link to a file outside {path}. Copy the file in."
-        elif not path.is_dir() and not _PAGES.search(target.name):
-            cause = "it is not named as a page or a WARC file is. Rename it, to end in .html."
-        else:
-            return True
-        on_error(PageError(cause, name=str(entry.path)))
-        return False
+            on_error(PageError(cause, name=str(entry.path)))
+        return target.is_relative_to(root) and target.parent != copies
 
     for page in read_entries(filter(is_own, find_entries(path)), on_error):
         yield replace(page, encoding=encoding) if encoding else page

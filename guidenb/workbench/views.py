@@ -20,7 +20,7 @@ Done = tuple[str, int]
 
 views = Blueprint("views", __name__)
 _DONE = "", 204
-_ROWS = 50
+_ROWS = 50  # On one page of a list.
 
 
 class Workbench(NamedTuple):

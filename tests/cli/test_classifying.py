@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 from contextlib import suppress
@@ -165,8 +166,35 @@ def test_on_a_terminal_bars_and_messages_keep_apart(folder):
         os.close(screen)
         return text
 
-    (folder / "pages/detail/bad.html.gz").write_text("not zipped")
+    (folder / "pages/detail/bad.html.gz").write_bytes(b"\x1f\x8b cut")
     training = shown("train", "pages", "-o", "new.json")
     assert b"Learning" in training
     assert b"\x1b[2KSkipped" in training  # The bar's line is erased first.
     assert b"\x1b" not in shown("predict", "model.json", "pages")
+
+
+@pytest.mark.parametrize("command", ["train labels.csv -o new.json", "evaluate labels.csv"])
+def test_rows_with_no_label_are_no_failure(folder, command):
+    (folder / "pages/odd\none.html").write_text("<form><input></form>")
+    assert run("cluster", "pages").exit_code == 0
+    with (folder / "labels.csv").open("a") as file:
+        file.write("gone.html,,\n,,not fetched\n")
+    result = run(*command.split())
+    assert (result.exit_code, "70 pages" in result.output) == (0, True)
+    assert "left out: 3." in result.stderr
+
+
+@pytest.mark.parametrize("form", ["zip", "gztar"])
+def test_training_from_an_archive(form):
+    archive = shutil.make_archive("site", form, ".", "pages")
+    result = run("train", archive, "-o", "new.json")
+    assert (result.exit_code, "(60 detail, 10 listing)" in result.stderr) == (0, True)
+    rows = list(csv.DictReader(io.StringIO(run("predict", "new.json", archive).stdout)))
+    assert len(rows) == 70
+    assert all(row["source"].startswith(f"{archive}/pages/{row['label']}/") for row in rows)
+
+
+@pytest.mark.parametrize("command", ["predict model.json {}", "predict {} pages", "cluster {}"])
+def test_a_url_in_place_of_a_file_is_named_without_its_password(command):
+    result = run(*command.format("https://ann:s3cret@shop.example/").split())
+    assert (result.exit_code, "https://shop.example/" in result.stderr) == (2, True)

@@ -77,6 +77,7 @@ def test_a_failure_is_named_and_the_rest_is_collected(serve, run):
         ("--keep detail", "need a classifier"),
         ("--model model.json --keep item", "Choose from detail, listing"),
         ("-H secret", "NAME:VALUE"),
+        ("-o model.json", "model.json is a file"),
         ("--delay -1", "delay is -1"),
     ],
 )

@@ -149,3 +149,25 @@ def test_a_query_takes_the_encoding_of_a_page_that_declares_none(serve, links):
     server = serve({"/": start.encode("cp932"), "*": "<p>"})
     collect(server.url)
     assert server.paths == ["/", "/q?a=%8E%9E%8Cv"]
+
+
+def test_tokens_that_a_server_sends_reach_no_archive_or_message(serve, links, tmp_path):
+    tokens = dict.fromkeys(["X-CSRF-Token", "Authorization", "Set-Cookie2", "X-New"], "secret")
+    server = serve(
+        {
+            "/": (200, tokens, links("/moved", "/broken")),
+            "/broken": lambda handler: handler.wfile.write(b"X-Token: secret\r\n\r\n") and None,
+            "/there": "<p>There",
+        }
+    )
+    server.routes["/moved"] = (302, {"Location": f"http://ann:secret@{server.host}/there"})
+    for _ in range(2):  # The second run reads the redirect from the file.
+        urls, report = collect(server.url, warc=tmp_path / "run.warc", retries=0)
+        assert (urls[-1], len(report.failures)) == (f"{server.url}/there", 1)
+        assert "secret" not in repr((urls, report)) + (tmp_path / "run.warc").read_text()
+
+
+@pytest.mark.parametrize("seed", ["ann:secret@shop.example", "ftp://ann:a/secret@shop.example"])
+def test_a_malformed_seed_is_named_without_its_password(seed):
+    with pytest.raises(ValueError, match=r"^'(ftp://)?shop.example' is not"):
+        collect(seed)

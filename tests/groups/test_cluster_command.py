@@ -1,3 +1,4 @@
+import shutil
 from collections import Counter
 from io import BytesIO
 from pathlib import Path
@@ -62,7 +63,10 @@ def test_a_bad_page_is_reported_and_the_rest_are_grouped():
     assert len(list(read_pages("labels.csv"))) == 12
 
 
-@pytest.mark.parametrize("name", ["=1+1.html", "a, b.html", " space.html", "'=x.html"])
+@pytest.mark.parametrize(
+    "name",
+    ["=1+1.html", "a, b.html", " a.html", "'=x.html", "a\nb.html", "a\r\x1b.html", "a\\b", "a?q= "],
+)
 def test_an_ungrouped_page_is_listed_without_a_label(name):
     Path(name).write_text("<form><input></form>")
     assert "like no other page: 1" in run("cluster", ".").stdout
@@ -105,3 +109,13 @@ def test_force_replaces_neither_an_input_nor_another_kind_of_file():
         result = run("cluster", source, "-o", str(output), "--force")
         assert (result.exit_code, output.read_bytes()) == (2, before)
         assert cause in result.stderr
+
+
+def test_pages_of_a_zip_file_are_saved_under_their_names(pages):
+    shutil.make_archive("site", "zip", "pages")
+    result = run("cluster", "site.zip")
+    assert (result.exit_code, "exemplar: site.zip/detail/" in result.stdout) == (0, True)
+    listed = list(read_pages("labels.csv"))
+    assert all(page.source.startswith("labels-pages/takaraichi-") for page in listed)
+    assert {open_page(p)[0].text for p in listed} == {open_page(p)[0].text for p in pages}
+    assert run("train", "labels.csv", "-o", "model.json").exit_code == 0

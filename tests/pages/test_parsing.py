@@ -139,7 +139,7 @@ def test_xhtml_with_empty_elements(head):
     page = XHTML.format(head, body)
     assert strings(page) == ["Hours", "Nine", "five a < b", "End"]
     assert open_page(page).document.select_one("a").text == ""
-    assert strings(f'<?xml version="1.0"?><html>{head}<p>Text'.encode()) == ["Text"]
+    assert strings(f'<?xml version="1.0"?><html>{head}<p>Text</p></html>'.encode()) == ["Text"]
 
 
 @pytest.mark.parametrize(

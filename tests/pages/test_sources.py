@@ -1,9 +1,13 @@
 import gzip
-import zlib
+import sys
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from guidenb import PageError, read_pages
+from guidenb.pages.inputs import as_page
+from guidenb.pages.labels import Entry, read_labels, write_labels
 
 
 def write(folder, *names):
@@ -24,10 +28,11 @@ def test_a_folder_gives_its_pages_and_only_those(tmp_path):
     assert {page.html for page in read_pages(tmp_path)} == {b"<p>a"}
 
 
-def test_only_a_browsers_folders_of_parts_are_left_out(tmp_path):
-    pages = ["item/a.html", "item/b.html", "item/html_files/c.html", "list/raw_files/d.html"]
-    parts = ["item/a-Dateien/ad.html", "item/b_fichiers/ad.html", "item/old_files/ad.html"]
-    write(tmp_path, *pages, *parts, "item/old_files/site.css")
+def test_a_folder_of_parts_is_left_out_only_beside_its_page(tmp_path):
+    pages = ["case.html", "case-files/c.html", "item/a.html", "item/b.html", "press_files/d.html"]
+    parts = ["item/a-Dateien/ad.html", "item/b_fichiers/ad.html", "case_files/ad.html"]
+    write(tmp_path, *pages, *parts, "case-files/logo.png", "press_files/site.css")
+    (tmp_path / "case-files/logo.png").write_bytes(b"\x89PNG")
     assert [name for name, _ in listed(tmp_path, tmp_path)] == pages
 
 
@@ -87,58 +92,62 @@ def test_bad_labels_files(tmp_path, text, message):
         list(read_pages(tmp_path / "labels.csv"))
 
 
-def record(url, body, *headers, status="200 OK", kind="text/html; charset=euc-jp"):
-    lines = [f"HTTP/1.1 {status}", f"Content-Type: {kind}", *headers, "", ""]
-    block = "\r\n".join(lines).encode() + body
-    head = (
-        f"WARC/1.1\r\nWARC-Type: response\r\nWARC-Target-URI: {url}\r\n"
-        f"Content-Type: application/http; msgtype=response\r\nContent-Length: {len(block)}\r\n\r\n"
-    )
-    return head.encode() + block + b"\r\n\r\n"
+MIRROR = {
+    "index.php?id=1": b"<!DOCTYPE html><p>a",
+    "item.asp": b"\r\n<HTML><p>a",
+    "about": b'\xef\xbb\xbf<?xml version="1.0"?>\n<!-- <svg> -->\n<html xmlns="x">',
+    "wiki/Node.js": b"<!doctype html><p>a",
+    "get?file=a.zip": b"<html><p>a",
+    "warned.php": b"Notice: undefined index\n<html><p>a",
+    "fragment.cgi": b"<div>a</div>",
+    "wide": "<html><p>a".encode("utf-16"),
+    "zipped": gzip.compress(b"<html><p>a"),
+}
+OTHERS = {
+    "logo.php?id=1": (b"\x89PNG\r\n<html>", "a PNG image"),
+    "app.js?v=3": (b"document.write('<html><body>')", "text"),
+    "load.php?styles": (b"a > b { color: red }", "text with no HTML tags"),
+    "icon": (b"<!-- Drawn -->\n<svg><title>a</title></svg>", "XML"),
+    "letter": (b'<?xml version="1.0"?><TEI><body><p>a', "XML"),
+    "api": (b'{\n"html": "<html><p>a"}', "JSON"),
+    "pages.jsonl": (b'{"html": "<html><p>a"}\n{"html": "<p>b"}\n', r"JSON Lines \(.jsonl\)"),
+    "labels.xlsx": (b"PK\x03\x04\x14\0", r"an office document \(.xlsx\)"),
+    "font.woff": (bytes(range(256)), "binary data"),
+    "empty": (b"", "text with no HTML tags"),
+}
 
 
-BODY = "<p>価格".encode("euc_jp")
-ZIPPED = gzip.compress(BODY)
-CHUNKED = "Transfer-Encoding: chunked"
-RECORDS = [
-    record("http://a.example/0", BODY),
-    record(
-        "http://a.example/1",
-        b"%x\r\n%s\r\n0\r\n\r\n" % (len(ZIPPED), ZIPPED),
-        CHUNKED,
-        "Content-Encoding: gzip",
-    ),
-    record("http://a.example/2", zlib.compress(BODY), "Content-Encoding: deflate"),
-    record("http://a.example/3", BODY, CHUNKED, "Content-Encoding: gzip"),  # Already undone.
-    record("http://a.example/moved", BODY, status="301 Moved"),
-    record("http://a.example/logo", bytes(range(256)) * 9, kind="image/png"),
-]
+def test_a_mirror_gives_every_html_file_whatever_its_name(tmp_path):
+    (tmp_path / "wiki").mkdir()
+    (tmp_path / "README.md").write_text("<p align=center>Logo</p>")
+    for name, content in (MIRROR | {name: other[0] for name, other in OTHERS.items()}).items():
+        (tmp_path / name).write_bytes(content)
+    assert {name for name, _ in listed(tmp_path, tmp_path)} == set(MIRROR)
+    for name in MIRROR:
+        assert [page.html for page in read_pages(tmp_path / name)] == [
+            as_page(tmp_path / name).html
+        ]
 
 
-@pytest.mark.parametrize(("name", "pack"), [("a.warc", bytes), ("a.warc.gz", gzip.compress)])
-def test_warc_files(tmp_path, name, pack):
-    content = b"".join(map(pack, RECORDS))
+@pytest.mark.parametrize("name", OTHERS)
+def test_a_named_file_that_is_no_page(tmp_path, name):
+    content, what = OTHERS[name]
     (tmp_path / name).write_bytes(content)
-    found = [(page.url, page.html, page.encoding) for page in read_pages(tmp_path / name)]
-    assert found == [(f"http://a.example/{n}", BODY, "euc_jp") for n in range(4)]
-
-    (tmp_path / name).write_bytes(content[:-100])
-    errors = []
-    assert len(list(read_pages(tmp_path / name, errors.append))) == 4
-    assert "cut short" in str(errors[0])
+    for read in (lambda path: list(read_pages(path)), as_page):
+        with pytest.raises(PageError, match=f"it is {what}.*, not a page"):
+            read(tmp_path / name)
 
 
-def test_a_file_that_is_no_warc(tmp_path):
-    (tmp_path / "a.warc").write_text("hello\n")
-    with pytest.raises(PageError, match="not a WARC"):
-        list(read_pages(tmp_path / "a.warc"))
+NAMES = st.text(" \t\r\n\x1b\\'\",;=a.\u3000\udce9é", min_size=1, max_size=5).filter(
+    lambda name: name.strip(".")
+)
 
 
-def test_warc_responses_that_a_browser_would_show(tmp_path):
-    records = [
-        record("http://a.example/0", zlib.compress(BODY, wbits=-15), "Content-Encoding: deflate"),
-        record("http://a.example/1", BODY, kind=""),
-        record("http://a.example/logo", b"GIF89a", kind=""),
-    ]
-    (tmp_path / "a.warc").write_bytes(b"".join(records))
-    assert [page.html for page in read_pages(tmp_path / "a.warc")] == [BODY, BODY]
+@pytest.mark.skipif(sys.platform != "linux", reason="needs any byte in a file's name")
+@given(NAMES, st.sampled_from([None, "item", "=1", "a, b"]))
+def test_a_labels_file_holds_any_file_name(tmp_path_factory, name, label):
+    folder = tmp_path_factory.mktemp("names").resolve()
+    (folder / name).touch()
+    entries = [Entry(folder / name, "https://shop.example/1", label)]
+    write_labels(folder / "labels.csv", entries)
+    assert read_labels(folder / "labels.csv") == entries

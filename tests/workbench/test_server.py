@@ -1,5 +1,7 @@
 import io
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 from warcio import StatusAndHeaders, WARCWriter
@@ -60,7 +62,7 @@ def test_no_file_outside_the_source_is_served(start, folder, tmp_path):
     (tmp_path / "notes.txt").write_text("Private")
     (folder / "0-link.html").symlink_to(tmp_path / "private.html")
     (folder / "rows.csv").write_text("file,label\n../notes.txt,a\na-news.html,b\n")
-    for path, cause in ((folder, "outside"), (folder / "rows.csv", "not named as a page")):
+    for path, cause in ((folder, "outside"), (folder / "rows.csv", "not a page")):
         skipped = []
         client = start(path, skipped)
         assert [cause in str(error) for error in skipped] == [True]
@@ -138,6 +140,22 @@ def test_a_warc_file_can_be_labelled_and_corrected(start, tmp_path):
     (line,) = (tmp_path / "work" / "blocks.jsonl").read_text("utf-8").splitlines()
     assert (json.loads(line)["source"], json.loads(line)["role"]) == (pages[4].url, "advert")
     guidenb.TitleBlockSegmenter().fit(pages, tmp_path / "work" / "blocks.jsonl")
+
+
+def test_a_zip_file_can_be_labelled_corrected_and_clipped(start, folder, tmp_path):
+    archive = Path(shutil.make_archive(tmp_path / "site", "zip", folder))
+    client = start(archive)
+    assert "site.zip/a-news.html" in client.get("/pages").text
+    post(client, "/groups/0/name", label="item")
+    client = start(archive)
+    post(client, "/groups/1/name", label="listing")
+    post(client, "/train")
+    assert labels(tmp_path) == [None, *["item"] * 8, *["listing"] * 4]
+    post(client, "/pages/0/blocks/0/clip")
+    post(client, "/pages/0/blocks/0/correct", title="0", role="advert")
+    corrections = tmp_path / "work" / "blocks.jsonl"
+    segmenter = guidenb.TitleBlockSegmenter().fit(guidenb.read_pages(archive), corrections)
+    assert segmenter.segment([folder / "a-news.html"])[0][0].role == "advert"
 
 
 def test_clips_can_be_downloaded(start, folder):
