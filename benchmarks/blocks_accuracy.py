@@ -22,7 +22,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 from guidenb.blocks.block import ROLES
-from guidenb.blocks.shipped import Reading
+from guidenb.blocks.shipped import PageScores
 
 sys.path.append(str(Path(__file__).parents[1] / "training"))
 from blocks import fold, train
@@ -39,8 +39,8 @@ LEARNERS = {
 }
 
 
-def block_texts(reading: Reading, starts: np.ndarray) -> list[str]:
-    texts = reading.leaves.layout.texts
+def block_texts(scored: PageScores, starts: np.ndarray) -> list[str]:
+    texts = scored.leaves.layout.texts
     return ["\n".join(texts[start:stop]) for start, stop in pairwise([*starts, len(texts)])]
 
 
@@ -50,9 +50,9 @@ def word_f1(text: str, truth: str) -> float:
     return 2 * (got & wanted).total() / size if size else 1.0
 
 
-def main_f1(page: Reviewed, reading: Reading) -> float:
-    starts = np.flatnonzero(reading.titles_and_cuts()[1])
-    pairs = zip(block_texts(reading, starts), reading.roles(starts), strict=True)
+def main_f1(page: Reviewed, scored: PageScores) -> float:
+    starts = np.flatnonzero(scored.titles_and_cuts()[1])
+    pairs = zip(block_texts(scored, starts), scored.roles(starts), strict=True)
     truth = page.file.with_suffix(".main.txt").read_text(encoding="utf-8")
     return word_f1(" ".join(text for text, role in pairs if ROLES[role] == "main"), truth)
 
@@ -85,23 +85,23 @@ def main(data: Path, folds: int) -> None:
         )
         models = train(old, new)
         for page in old_test:
-            folder, reading = data / "blocks" / page.site, Reading(page.leaves, models)
-            titles, cuts = reading.titles_and_cuts()
+            folder, scored = data / "blocks" / page.site, PageScores(page.leaves, models)
+            titles, cuts = scored.titles_and_cuts()
             starts, truth = np.flatnonzero(cuts), json.loads((folder / "truth.json").read_bytes())
-            figures["BCubed F1"].append(bcubed.score(truth, block_texts(reading, starts)))
+            figures["BCubed F1"].append(bcubed.score(truth, block_texts(scored, starts)))
             html = (folder / "page.html").read_text(encoding="utf-8")
             for name, edit in EDITS.items():
                 figures[f"Same cuts, {name}"] += cut_alike(html, edit, models)
             leaves["Shipped model"].append(titles[page.block >= 0])
             leaves["heading"].append(page.leaves.plain_heading[page.block >= 0])
-            pairs = zip(people_roles(page, starts), reading.roles(starts), strict=True)
+            pairs = zip(people_roles(page, starts), scored.roles(starts), strict=True)
             roles += [(wanted, ROLES[got]) for wanted, got in pairs if wanted != "other"]
         X, y = title_rows(old_test)
         leaves["truth"].append(y)
         for name, learner in LEARNERS.items():
             leaves[name].append(learner.fit(*title_rows(old)).predict(X))
         for page in new_test:
-            score = main_f1(page, Reading(page.leaves, models))
+            score = main_f1(page, PageScores(page.leaves, models))
             figures["Main content, word F1"].append(score)
             figures[f"Main content, word F1, {page.genre}"].append(score)
     # A page without text has no blocks, and still counts.

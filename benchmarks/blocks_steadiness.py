@@ -68,7 +68,7 @@ def cut_alike(html: str | bytes, edit: Callable[[Document], None], models: shipp
     before, after = (
         [layout.ends[leaf][0] for leaf in np.flatnonzero(cuts)]
         for layout in layouts
-        for _, cuts in [shipped.Reading(Leaves(layout), models).titles_and_cuts()]
+        for _, cuts in [shipped.PageScores(Leaves(layout), models).titles_and_cuts()]
     )
     return [before == after]
 

@@ -21,7 +21,7 @@ from blocks_words import train_words
 
 from guidenb.blocks.block import ROLES
 from guidenb.blocks.roles import Parts
-from guidenb.blocks.shipped import FILE, Models, Reading
+from guidenb.blocks.shipped import FILE, Models, PageScores
 
 INNER_FOLDS = 4
 
@@ -40,18 +40,18 @@ def train(divided: Sequence[Divided], reviewed: Sequence[Reviewed]) -> Models:
     models["title"] = train_network(
         titles + titles[: len(divided)] * 2, units=32, batch=24, dropout=0.05, rate=0.005, decay=0.2
     )
-    readings = [
-        Reading(page.leaves, models | versions[fold(page.site, INNER_FOLDS)]) for page in pages
+    all_scores = [
+        PageScores(page.leaves, models | versions[fold(page.site, INNER_FOLDS)]) for page in pages
     ]
-    cuts = list(map(cut_examples, divided, readings))
+    cuts = list(map(cut_examples, divided, all_scores))
     models["cut"] = train_network(cuts, members=4, epochs=30, batch=4, dropout=0.65, decay=1)
-    edges = [edge_examples(*pair, rng) for pair in zip(pages, readings, strict=True)]
+    edges = [edge_examples(*pair, rng) for pair in zip(pages, all_scores, strict=True)]
     models["edge"] = train_network(edges, units=64, epochs=10, dropout=0.15)
     parts = []
-    for reading in readings:
-        reading.models = models
-        starts = np.flatnonzero(reading.titles_and_cuts()[1])
-        parts.append(Parts(reading.leaves, starts, reading.wording))
+    for scored in all_scores:
+        scored.models = models
+        starts = np.flatnonzero(scored.titles_and_cuts()[1])
+        parts.append(Parts(scored.leaves, starts, scored.wording))
     mains = list(map(main_examples, pages, parts))
     models["main"] = train_network(mains, members=3, units=64, epochs=45, dropout=0.3)
     roles = [role_examples(*pair, rng) for pair in zip(pages, parts, strict=True)]

@@ -14,7 +14,7 @@ from guidenb.blocks.block import ROLES
 from guidenb.blocks.hints import hint_bit
 from guidenb.blocks.leaves import LONG, Leaves
 from guidenb.blocks.roles import Parts
-from guidenb.blocks.shipped import Reading
+from guidenb.blocks.shipped import PageScores
 
 # The roles of people's block types. The type of the inner block goes first.
 INNER_TYPES = {"Menu": "navigation", "Ad": "advert", "Searchbar": "form"}
@@ -72,18 +72,20 @@ def title_examples(page: Divided | Reviewed, rng: np.random.Generator) -> Exampl
     return weighted(leaves.title_features(), titles, weights)
 
 
-def cut_examples(page: Divided, reading: Reading) -> Examples:
-    runs, features = reading.gaps()
+def cut_examples(page: Divided, scored: PageScores) -> Examples:
+    runs, features = scored.gaps()
     cuts, weights = _weighed_cuts(page, runs.first)
     return weighted(features, cuts, weights)
 
 
-def edge_examples(page: Divided | Reviewed, reading: Reading, rng: np.random.Generator) -> Examples:
+def edge_examples(
+    page: Divided | Reviewed, scored: PageScores, rng: np.random.Generator
+) -> Examples:
     """The gaps where main content starts or ends, against a sample of the others.
 
     The gaps inside people's blocks count against too, so that edges seldom split those.
     """
-    runs, features = reading.gaps()
+    runs, features = scored.gaps()
     if isinstance(page, Divided):
         cuts, weights = _weighed_cuts(page, runs.first)
         return weighted(features, cuts & False, weights * ~cuts * KEEP_WEIGHT)

@@ -4,10 +4,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from guidenb.blocks.fragments import parse_fragment
 from guidenb.blocks.markdown import to_markdown
 from guidenb.pages.links import links
-from guidenb.pages.page import Page
-from guidenb.pages.parsing import parse
 from guidenb.pickling import PickledByName
 
 ROLES = ("main", "navigation", "header", "footer", "sidebar", "form", "advert", "other")
@@ -28,7 +27,8 @@ class Block(PickledByName):
     path : str
         A CSS selector for the element where the block starts.
     html : str
-        The block's markup as the page has it, less scripts and hidden elements. Not sanitised.
+        The block's markup as the page has it, less scripts, hidden elements, passwords and
+        the hidden fields of other forms than its own. Not sanitised.
     index : int
         Its position among the page's blocks.
     parent : int or None
@@ -61,7 +61,7 @@ class Block(PickledByName):
 
     @cached_property
     def links(self) -> list[str]:
-        return links(parse(Page(f"<body>{self.html}")), self.base_url)
+        return links(parse_fragment(self.html), self.base_url)
 
     def to_dict(self) -> dict[str, Any]:
         """The block as `guidenb segment` writes it, and as `TitleBlockSegmenter.fit` reads it."""

@@ -1,7 +1,6 @@
 """From a parsed page to its blocks. Nothing here changes the tree."""
 
 from collections.abc import Mapping
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ from guidenb.blocks import shipped
 from guidenb.blocks.arrays import Flags
 from guidenb.blocks.block import ROLES, Block
 from guidenb.blocks.extents import Markup, Paths, extents
+from guidenb.blocks.forms import without_secrets
 from guidenb.blocks.hints import hint_bit
 from guidenb.blocks.layout import HEADINGS, Layout, lay_out
 from guidenb.blocks.leaves import Leaves
@@ -21,22 +21,20 @@ Corrections = Mapping[str, dict[str, Any]]
 
 
 class Division(NamedTuple):
-    """Where a page's blocks start, and which have a title."""
+    """For each leaf, whether it is a title and whether a block starts there."""
 
-    reading: shipped.Reading
+    scores: shipped.PageScores
     titles: Flags
     cuts: Flags
 
 
-def texts_and_roles(document: Document) -> list[tuple[str, str]]:
-    """The `text` and `role` of each block that `blocks_of` gives, for less work."""
-    layout = lay_out(document)
-    if not layout.texts:
-        return []
-    division = divide(layout, {})
-    edges = pairwise((*np.flatnonzero(division.cuts).tolist(), len(layout.texts)))
-    texts = ("\n".join(layout.texts[start:stop]) for start, stop in edges)
-    return list(zip(texts, roles_of(division, {}), strict=True))
+class Section(NamedTuple):
+    """A block as a run of leaves, before its text and markup are written."""
+
+    span: range
+    title: str | None
+    role: str
+    parent: int | None
 
 
 def blocks_of(
@@ -44,73 +42,79 @@ def blocks_of(
 ) -> list[Block]:
     """The blocks of a parsed page, by the shipped models and any `corrections`."""
     layout = lay_out(document)
-    if not layout.texts:
-        return []
-    division = divide(layout, corrections or {})
-    roles = roles_of(division, corrections or {})
-    starts = np.flatnonzero(division.cuts).tolist()
-    stops = [*starts[1:], len(layout.texts)]
-    parents = parents_of(division, starts, roles)
+    sections = sections_of(layout, corrections or {})
     markup, paths, base = Markup(layout), Paths(), base_url(document, url)
+    found = extents(layout, [section.span.start for section in sections])
     return [
         Block(
-            text="\n".join(layout.texts[start:stop]),
-            title=title_of(division, start, stop),
-            role=roles[index],
-            path=paths.of(extent, layout.ends[start][0]),
-            html=markup.of(extent),
+            text="\n".join(layout.texts[span.start : span.stop]),
+            title=title,
+            role=role,
+            path=paths.of(extent, layout.ends[span.start][0]),
+            html=without_secrets(markup.of(extent)),
             index=index,
-            parent=parents[index],
+            parent=parent,
             base_url=base,
         )
-        for index, (start, stop, extent) in enumerate(
-            zip(starts, stops, extents(layout, starts), strict=True)
+        for index, ((span, title, role, parent), extent) in enumerate(
+            zip(sections, found, strict=True)
         )
     ]
+
+
+def sections_of(layout: Layout, corrections: Corrections) -> list[Section]:
+    if not layout.texts:
+        return []
+    division = divide(layout, corrections)
+    roles, starts = roles_of(division, corrections), np.flatnonzero(division.cuts).tolist()
+    spans = list(map(range, starts, [*starts[1:], len(layout.texts)]))
+    titles = (_title(division, span) for span in spans)
+    return list(map(Section, spans, titles, roles, _parents(division, starts, roles)))
 
 
 def divide(
     layout: Layout, corrections: Corrections, models: shipped.Models | None = None
 ) -> Division:
-    reading = shipped.Reading(Leaves(layout), models or shipped.load())
-    titles, cuts = reading.titles_and_cuts()
+    scores = shipped.PageScores(Leaves(layout), models or shipped.load())
+    titles, cuts = scores.titles_and_cuts()
     if "titles" in corrections or "cuts" in corrections:
         from guidenb.blocks.corrections import correct, leaf_terms
 
-        terms = leaf_terms(reading.leaves)
+        terms = leaf_terms(scores.leaves)
         if "titles" in corrections:
             titles = correct(corrections["titles"], terms, titles.tolist())
         if "cuts" in corrections:
             cuts = correct(corrections["cuts"], terms, cuts.tolist())
         cuts |= titles
         cuts[0] = True
-    return Division(reading, titles, cuts)
+    return Division(scores, titles, cuts)
 
 
 def roles_of(division: Division, corrections: Corrections) -> list[str]:
     starts = np.flatnonzero(division.cuts)
-    roles = [ROLES[number] for number in division.reading.roles(starts)]
+    roles = [ROLES[number] for number in division.scores.roles(starts)]
     if "roles" in corrections:
         from guidenb.blocks.corrections import block_terms, correct
 
-        terms = block_terms(division.reading.leaves, starts)
+        terms = block_terms(division.scores.leaves, starts)
         roles = correct(corrections["roles"], terms, roles).tolist()
     return roles
 
 
-def title_of(division: Division, start: int, stop: int) -> str | None:
+def _title(division: Division, span: range) -> str | None:
+    start, stop = span.start, span.stop
     if not division.titles[start]:
         return None
-    leaves, end = division.reading.leaves, start + 1
+    leaves, end = division.scores.leaves, start + 1
     while end < stop and leaves.in_heading[end]:
         end += 1
     title = " ".join(leaves.layout.texts[start:end])
-    return title.rstrip("¶ ") or title  # The mark is a link to the heading itself.
+    return title.rstrip("¶ ") or title  # Documentation tools end a heading with a "¶" link.
 
 
-def parents_of(division: Division, starts: list[int], roles: list[str]) -> list[int | None]:
+def _parents(division: Division, starts: list[int], roles: list[str]) -> list[int | None]:
     """For each block, the nearest earlier title that outranks it and whose element it is in."""
-    leaves = division.reading.leaves
+    leaves = division.scores.leaves
     layout = leaves.layout
     parents: list[int | None] = []
     # The titles still in force, as (block, rank, the leaf where its element ends). Each role has

@@ -1,7 +1,6 @@
 """From runs of leaves back to the tree: each block's nodes, markup and path."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from html import escape
 from itertools import pairwise
@@ -13,8 +12,9 @@ from guidenb.pages.parsing import Element, Node, Text
 # The first and last node of a block. Each lies wholly inside it.
 Extent = tuple[Node, Node]
 
-# A part of one of these means little without it, or does not parse back.
+# A block inside these, or inside inline elements, repeats their tags: `<td>` alone does not parse.
 _CONTEXT_TAGS = frozenset(("table", "thead", "tbody", "tfoot", "tr", "ul", "ol", "dl", "pre"))
+_LONGEST_REPEATED = 2000  # A longer start tag, such as one that holds JSON, is repeated bare.
 _NOT_IN_A_NAME = re.compile(r"[^\w-]")
 
 
@@ -37,7 +37,7 @@ def extents(layout: Layout, starts: Sequence[int]) -> list[Extent]:
 
 
 def _apart(first: Node, last: Node) -> Extent:
-    """The same extent, with a last node that does not hold the first."""
+    """The same extent, with `last` moved down the tree until it is no ancestor of `first`."""
     holders = set(first.ancestors)
     while last in holders:
         last = last[-1]
@@ -80,6 +80,7 @@ class Markup:
     def __init__(self, layout: Layout) -> None:
         self.unseen: set[Node] = set(layout.unseen)
         self.holding_unseen: set[Node] = set()
+        self.repeated: dict[Element, str] = {}
         for element in layout.unseen:
             for ancestor in element.ancestors:
                 if ancestor in self.holding_unseen:
@@ -88,7 +89,7 @@ class Markup:
 
     def of(self, extent: Extent) -> str:
         parts: list[str] = []
-        opened: list[Element] = []  # Outside the block's start, from the inside out.
+        reopened: list[str] = []  # Start tags from before the block's start, from the inside out.
         unclosed: list[Element] = []
         outer = extent[0].parent
         for node, step in walk(extent):
@@ -100,14 +101,19 @@ class Markup:
                 unclosed.append(element)
             else:
                 parts.append(f"</{element.tag}>")
-                opened.append(element)
+                reopened.append(_start_tag(element))
                 outer = element.parent
-        while isinstance(outer, Element) and _is_context(outer.tag):
-            opened.append(outer)
+        while isinstance(outer, Element) and (
+            outer.tag in _CONTEXT_TAGS or outer.tag not in BLOCK_TAGS
+        ):
+            if outer not in self.repeated:
+                tag = _start_tag(outer)
+                self.repeated[outer] = tag if len(tag) <= _LONGEST_REPEATED else f"<{outer.tag}>"
+            reopened.append(self.repeated[outer])
             unclosed.insert(0, outer)
             outer = outer.parent
         closing = (f"</{element.tag}>" for element in reversed(unclosed))
-        return "".join((*map(_start_tag, reversed(opened)), *parts, *closing)).strip()
+        return "".join((*reversed(reopened), *parts, *closing)).strip()
 
     def _write(self, node: Node, parts: list[str]) -> None:
         if node in self.holding_unseen and isinstance(node, Element):
@@ -121,10 +127,6 @@ class Markup:
             parts.append(node.html)
 
 
-def _is_context(tag: str) -> bool:
-    return tag in _CONTEXT_TAGS or tag not in BLOCK_TAGS
-
-
 def _start_tag(element: Element) -> str:
     attributes = (f' {name}="{escape(element.attr(name) or "")}"' for name in element.attrs)
     return f"<{element.tag}{''.join(attributes)}>"
@@ -134,29 +136,33 @@ class Paths:
     """CSS paths. Each element's children are numbered once, however many blocks it holds."""
 
     def __init__(self) -> None:
-        self.steps: dict[Node, str] = {}
+        self.numbers: dict[Element, int] = {}
+        self.paths: dict[Element, str] = {}
 
     def of(self, extent: Extent, first_text: Text) -> str:
         """The path of the outermost element that starts with the block's text and is inside it."""
-        shared = {*extent[0].ancestors, *extent[1].ancestors}
-        trail = [node for node in first_text.ancestors if isinstance(node, Element)]
-        inside = sum(element not in shared for element in trail)
-        return " > ".join(map(self._step, reversed(trail[max(inside - 1, 0) :])))
+        outside = {*extent[0].ancestors, *extent[1].ancestors}
+        element = cast(Element, first_text.parent)
+        while element not in outside and element.parent not in outside:
+            element = cast(Element, element.parent)
+        return self._path(element)
 
     def leads_to(self, path: str, text: Text) -> bool:
         """Whether `text` lies in the element that `of` gave `path` for. An empty path holds all."""
-        trail = [self._step(node) for node in text.ancestors if isinstance(node, Element)]
-        return not path or f"{' > '.join(reversed(trail))} ".startswith(f"{path} ")
+        return not path or f"{self._path(cast(Element, text.parent))} ".startswith(f"{path} ")
 
-    def _step(self, element: Element) -> str:
-        if element not in self.steps:
-            seen: Counter[str] = Counter()
-            for sibling in cast(Node, element.parent):
-                if isinstance(sibling, Element):
-                    tag = sibling.tag
-                    seen[tag] += 1
-                    if not tag.isalnum():
-                        tag = _NOT_IN_A_NAME.sub(lambda found: f"\\{ord(found[0]):06x}", tag)
-                    numbered = f"{tag}:nth-of-type({seen[sibling.tag]})"
-                    self.steps[sibling] = tag if tag in ("html", "body") else numbered
-        return self.steps[element]
+    def _path(self, element: Element) -> str:
+        parent = element.parent
+        if not isinstance(parent, Element):
+            return "html"
+        if parent not in self.paths:
+            self.paths[parent] = self._path(parent)
+            seen: dict[str, int] = {}
+            for child in parent:
+                if isinstance(child, Element):
+                    self.numbers[child] = seen[child.tag] = seen.get(child.tag, 0) + 1
+        tag = element.tag
+        if not tag.isalnum():
+            tag = _NOT_IN_A_NAME.sub(lambda found: f"\\{ord(found[0]):06x}", tag)
+        step = tag if tag in ("html", "body") else f"{tag}:nth-of-type({self.numbers[element]})"
+        return f"{self.paths[parent]} > {step}"

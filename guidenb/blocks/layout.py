@@ -14,7 +14,8 @@ import numpy as np
 from guidenb.blocks.arrays import Ints
 from guidenb.blocks.notation import rewrites
 from guidenb.pages.page import PageError
-from guidenb.pages.parsing import UNPRINTED_TAGS, Document, Element, Text
+from guidenb.pages.parsing import Document, Element, Text
+from guidenb.pages.sanitising import UNDRAWN_TAGS
 from guidenb.pages.text import one_line
 
 # Within these limits, the costliest generated pages are segmented and reflowed in 4 GB of memory.
@@ -29,7 +30,7 @@ BLOCK_TAGS = frozenset(
     menu nav ol p plaintext pre search section select summary table tbody td textarea tfoot th thead
     tr ul xmp""".split()  # noqa: SIM905
 )
-_UNSEEN_TAGS = frozenset((*UNPRINTED_TAGS, "title", "desc", "metadata", "datalist", "rp"))
+_UNSEEN_TAGS = UNDRAWN_TAGS | {"rp"}
 _DISPLAY_NONE = re.compile(r"(?:^|;)\s*display\s*:\s*none", re.IGNORECASE)
 # React streams the late parts of a page in hidden elements with these ids, and shows them at once.
 _STREAMED = re.compile(r"S:[0-9a-f]+")

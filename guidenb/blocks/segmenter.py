@@ -175,11 +175,11 @@ def _examples(document: Document, labels: list[Any]) -> dict[str, Examples]:
         if "role" in label:
             leaf_roles[start:stop] = [label["role"]] * (stop - start)
     starts = np.flatnonzero(cuts)
-    roles = roles_of(Division(given.reading, titles, cuts), {})
+    roles = roles_of(Division(given.scores, titles, cuts), {})
     wanted = [leaf_roles[start] or role for start, role in zip(starts, roles, strict=True)]
-    terms = leaf_terms(given.reading.leaves)
+    terms = leaf_terms(given.scores.leaves)
     return {
         "titles": list(zip(terms, given.titles.tolist(), titles.tolist(), strict=True)),
         "cuts": list(zip(terms, given.cuts.tolist(), cuts.tolist(), strict=True)),
-        "roles": list(zip(block_terms(given.reading.leaves, starts), roles, wanted, strict=True)),
+        "roles": list(zip(block_terms(given.scores.leaves, starts), roles, wanted, strict=True)),
     }

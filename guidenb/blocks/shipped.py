@@ -38,8 +38,8 @@ def load() -> Models:
     return models
 
 
-class Reading:
-    """What the models make of one page."""
+class PageScores:
+    """The shipped models' scores for one page, and the titles, cuts and roles that follow."""
 
     def __init__(self, leaves: Leaves, models: Models) -> None:
         self.leaves, self.models = leaves, models

@@ -7,6 +7,7 @@ from typing import cast
 
 from guidenb.blocks.block import Block
 from guidenb.blocks.extents import extents, walk
+from guidenb.blocks.fragments import spell_out
 from guidenb.blocks.labels import as_label, find_labels
 from guidenb.blocks.layout import lay_out
 from guidenb.pages.parsing import Document, Element, Node, Text
@@ -25,7 +26,7 @@ _COLOURS = {
 _MARKS = ("data-block", "data-role", "data-name")
 # A wrapper cannot stand directly in these, so their children are marked themselves.
 _ROWS = ("table", "thead", "tbody", "tfoot", "tr")
-# The page's own rules come later, so these insist.
+# The page's own rules come later, so these need !important.
 _STYLE = """
 body { font: 15px/1.4 sans-serif; margin: 8px; overflow-wrap: break-word }
 img, select, textarea { max-width: 100% !important }
@@ -87,6 +88,7 @@ def outline(
             holder.attrs.update({"data-block": str(index), "data-role": block.role})
         first = next(holder for holder in marked if holder.text.strip())
         first.attrs["data-name"] = name
+    spell_out(document, but=("sup", "sub", "rt"))
     return Outline(
         '<!doctype html>\n<meta charset="utf-8">\n'
         f'<meta http-equiv="Content-Security-Policy" content="{content_policy(remote)}">\n'

@@ -15,10 +15,11 @@ from guidenb.clips import rows
 from guidenb.clips.clip import Clip, chosen_blocks, spans_of
 from guidenb.clips.export import URI, as_json_ld
 from guidenb.clips.file import StoreFile
-from guidenb.clips.search import expression, shows, storable, words_of
+from guidenb.clips.search import expression, shows, words_of
 from guidenb.output import replacing
 from guidenb.pages.inputs import as_page
 from guidenb.pages.page import PageError
+from guidenb.pages.text import storable
 
 _RANKED = 2000  # Ranking costs time for each match, so only the newest are ranked.
 _TRIED_WORDS, _TELLING_WORDS = 200, 20

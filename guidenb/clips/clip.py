@@ -9,7 +9,7 @@ from typing import Any
 from guidenb.blocks.block import Block
 from guidenb.blocks.dividing import blocks_of
 from guidenb.blocks.extents import Markup, Paths, extents
-from guidenb.blocks.forms import with_charset, within_form
+from guidenb.blocks.forms import clip_markup
 from guidenb.blocks.labels import find_labels
 from guidenb.blocks.layout import Layout
 from guidenb.pages.mapping import Parsed
@@ -97,6 +97,6 @@ class Cutter:
             title=title,
             role=role,
             path=self.paths.of(extent, layout.ends[span.start][0]),
-            html=with_charset(within_form(self.markup.of(extent), extent[0]), self.charset),
+            html=clip_markup(self.markup.of(extent), extent[0], self.charset),
             base_url=self.base,
         )

@@ -16,10 +16,11 @@ from guidenb.blocks.layout import lay_out
 from guidenb.clips.clip import Clip, Cutter
 from guidenb.clips.finding import Match, find_span
 from guidenb.clips.pairing import Line, Lines, lines_of
-from guidenb.clips.search import indexed, storable
+from guidenb.clips.search import indexed
 from guidenb.pages.links import absolute, link_base
 from guidenb.pages.mapping import open_page
 from guidenb.pages.page import Page
+from guidenb.pages.text import storable
 
 _CONTENT = ("title", "role", "path", "base_url", "text", "html")
 _ORIGIN = ("url", "source", "page_title")

@@ -7,7 +7,7 @@ Stores hold text in this form, so a change to it needs a new format.
 
 import re
 
-from guidenb.pages.text import fold
+from guidenb.pages.text import fold, storable
 
 MAX_QUERY = 1000
 
@@ -23,11 +23,6 @@ _WORD = re.compile(
     rf"(?=([{_UNSPACED}]{{2}}))|((?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])+)"
 )
 _TO_LAST_LETTER = re.compile(rf".*(?:[^\W_]|[{_UNSPACED}\u0900-\u0963\u0966-\u0dff])", re.DOTALL)
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-
-
-def storable(text: str) -> str:
-    return _UNSTORABLE.sub("\ufffd", text)
 
 
 def indexed(text: str) -> str:
@@ -72,7 +67,7 @@ def expression(query: str) -> str:
 
 
 def _folded(text: str) -> str:
-    return fold(_UNSTORABLE.sub(" ", text)).casefold()
+    return fold(storable(text).replace("\ufffd", " ")).casefold()
 
 
 def _pairs(run: re.Match[str]) -> str:

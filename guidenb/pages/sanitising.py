@@ -1,5 +1,6 @@
 """Markup that is safe to show: no script, no handler and, unless asked for, nothing remote."""
 
+import re
 from collections.abc import Iterable
 from copy import copy
 from functools import partial
@@ -36,7 +37,12 @@ _CSS_PROPERTIES = _words(
     font-weight gap list-style-type max-width padding padding-bottom padding-left padding-right
     padding-top text-align text-decoration text-transform vertical-align"""
 )
-_DROPPED = frozenset((*UNPRINTED_TAGS, "title", "desc", "metadata", "datalist"))
+# Elements whose content a browser does not draw.
+UNDRAWN_TAGS = frozenset((*UNPRINTED_TAGS, "title", "desc", "metadata", "datalist"))
+# A "show password" button changes the field's type, and leaves its `autocomplete`.
+_PASSWORD_FIELDS = "input:is([type=password i], [autocomplete$=-password i])"
+# The `//user:password@` of a URL anywhere in a text, such as a `srcset` or a style.
+USERINFO = re.compile(r"""(?<![\w/.%-])//[^/\\?#\s"<>]*@""")
 
 
 def sanitise(
@@ -49,7 +55,7 @@ def sanitise(
 ) -> str:
     """The content of `node` as safe HTML, to be put inside a `<body>`. The tree is not changed.
 
-    Text, links, images and forms stay. Links and form actions are made absolute against `base`.
+    Text, links, images and forms stay, and passwords go. Links are made absolute against `base`.
     An image keeps a source outside the page only if `remote`. With `styles`, classes, ids and the
     harmless part of the page's CSS stay too. `keep` names further attributes to let through.
     """
@@ -60,21 +66,29 @@ def sanitise(
         url_schemes=frozenset(("http", "https", "mailto", "tel", "data")),
         allow_fragment_urls=True,
         on_disallowed_tag=OnDisallowed.STRIP,
-        remove_with_content=_DROPPED,
+        remove_with_content=UNDRAWN_TAGS,
         css_properties=_CSS_PROPERTIES,
         attribute_filter=partial(_with_safe_url, base, remote),
         add_link_rel=frozenset(("noopener", "noreferrer")),
     )
-    return sanitize(_steady(node, policy.tags), policy)
+    return sanitize(_well_nested(node, policy.tags), policy)
 
 
-def _steady(node: Node, tags: frozenset[str]) -> str:
+def drop_passwords(root: Node) -> None:
+    """Empty the password fields under `root`, and the copies that scripts keep in attributes."""
+    for field in root.select(_PASSWORD_FIELDS):
+        for name in [name for name in field.attrs if "value" in name]:
+            del field.attrs[name]
+
+
+def _well_nested(node: Node, tags: frozenset[str]) -> str:
     """The markup of `node`, with only `tags`, and nested as a parser would nest it again.
 
     The sanitiser writes an element that would move when parsed again as visible text. Old pages
     have many, such as a table in a paragraph.
     """
-    node = copy(node).remove(",".join(_DROPPED - tags))
+    node = copy(node).remove(",".join(UNDRAWN_TAGS - tags))
+    drop_passwords(node)
     node.strip_tags(f":not({','.join(tags)})")
     for selector, tag in ((":is(p, select):has(table), form form", "div"), ("a a", "span")):
         for element in node.select(selector):
@@ -90,9 +104,9 @@ def content_policy(remote: bool = False) -> str:
 
 def _with_safe_url(base: str, remote: bool, tag: str, name: str, value: str) -> str | None:
     if name not in ("src", "href", "action"):
-        return value
-    url = absolute(base, value)
-    # Browsers pass over control characters and spaces in a scheme.
+        return USERINFO.sub("//", value)
+    url = USERINFO.sub("//", absolute(base, value))
+    # Browsers ignore control characters and spaces in a scheme.
     start = "".join(character for character in url[:200] if character > " ").lower()
     if name == "src":
         shown = start.startswith("data:image/") or (remote and not start.startswith("data:"))

@@ -4,6 +4,7 @@ import re
 from unicodedata import normalize
 
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def one_line(text: str) -> str:
@@ -24,6 +25,11 @@ def fold(text: str) -> str:
     if not text.isascii():
         text = normalize("NFKC", text if text.isprintable() else _INVISIBLE.sub("", text))
     return " ".join(text.split())
+
+
+def storable(text: str) -> str:
+    """`text` with U+FFFD for NUL and lone surrogates, which SQLite and UTF-8 cannot hold."""
+    return _UNSTORABLE.sub("\ufffd", text)
 
 
 def width(text: str) -> int:

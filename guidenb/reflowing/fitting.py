@@ -1,33 +1,53 @@
-"""One block's markup, made fit for a narrow column."""
+"""One block's markup, rewritten for a narrow column."""
 
+from collections.abc import Iterable
 from urllib.parse import unquote
 
-from guidenb.blocks.forms import FIELDS
-from guidenb.blocks.layout import BLOCK_TAGS, HEADINGS
-from guidenb.blocks.markdown import unframe
+from guidenb.blocks.forms import CONTROLS, FIELDS, stray_forms
+from guidenb.blocks.fragments import make_heading, parse_fragment, spell_out, unframe
+from guidenb.blocks.layout import HEADINGS
 from guidenb.pages.links import WEB, absolute, load_image
-from guidenb.pages.parsing import Document, Element, Text
+from guidenb.pages.parsing import Element
 from guidenb.pages.sanitising import sanitise
-from guidenb.pages.text_nodes import text_nodes
 
 KEPT = ("id", "form", "width", "height", "loading", "tabindex", "data-scrolls")
 
 _HEADING = ",".join(HEADINGS)
-# A table with any of these only places things on the page.
+# A table with any of these is a layout table. Unlike a Markdown table, one of data may hold lists.
 _LAYOUT = f"table, form, hr, p + p, input[type=text i], input:not([type]), textarea, {_HEADING}"
 _SHOWN = f"img, hr, {FIELDS}"
-_LONG_CELL = 400
+_LONG_CELL = 400  # With no <th>, a cell of more characters marks a layout table. Chosen by hand.
 
 
 class Fitter:
     """Fits the blocks of one source page. Its ids get a `prefix`, so that none can clash."""
 
-    def __init__(self, base: str, prefix: str, remote: bool, anchors: set[str]) -> None:
-        self.base, self.prefix, self.remote, self.anchors = base, prefix, remote, anchors
+    def __init__(
+        self,
+        sources: Iterable[str],
+        base: str,
+        prefix: str,
+        remote: bool,
+        forms: dict[str, str],
+        chosen: bool,
+    ) -> None:
+        """`sources` is the markup of all the blocks, and `forms` is from `detach_forms`."""
+        self.base, self.prefix, self.remote, self.chosen = base, prefix, remote, chosen
+        # Each tree is dropped at once: even a tiny one takes tens of kilobytes.
+        trees = (parse_fragment(html) for html in sources if "id=" in html or "name=" in html)
+        self.anchors = {_anchor(e) for tree in trees for e in tree.select("[id], a[name]")}
         self.used: set[str] = set()
+        self.forms = forms
+        self.used_forms: list[str] = []  # Sanitised: those that a fitted block has a control of.
 
-    def fit(self, part: Document, title: str | None) -> str:
-        """Sanitised markup. The tree is changed."""
+    def fit(self, html: str, title: str | None) -> str:
+        """One block's sanitised markup."""
+        part = parse_fragment(html)
+        for form in stray_forms(part) if self.chosen else ():
+            form.extract()
+        for control in part.select(f"{CONTROLS}[form]"):
+            if stub := self.forms.pop(control.attr("form") or "", None):
+                self.used_forms.append(sanitise(parse_fragment(stub), keep=["id"]))
         _link_to_media(part)
         part.remove("input[type=hidden i], svg, source, track")
         self._rename(part)
@@ -42,19 +62,19 @@ class Fitter:
             element.tag = "div" if element.tag in ("form", "main", "nav") else "pre"
         for element in part.select("[action], [href]:not(a)"):
             element.attrs.pop("action" if "action" in element.attrs else "href")
-        _drop_dead_ends(part)
-        if title and not part.select_one(_HEADING):
-            _make_heading(part, title)
+        _drop_unusable(part)
+        spell_out(part, but=("sup", "sub", "rt"))
+        make_heading(part, title)
         # Last, so that nothing touches the markup after it.
         return sanitise(part, remote=self.remote, keep=KEPT)
 
-    def _rename(self, part: Document) -> None:
+    def _rename(self, part: Element) -> None:
         for element in part.select("[id], a[name]"):
-            name = anchor_of(element)
+            name = _anchor(element)
             element.attrs.pop("id", None)
             if element.tag == "a":
                 element.attrs.pop("name", None)
-            # An element that two blocks share is written in both.
+            # An element that two blocks share is written in both, and keeps its id in the first.
             if name not in self.used:
                 self.used.add(name)
                 element.attrs["id"] = f"{self.prefix}-{name}"
@@ -65,7 +85,7 @@ class Fitter:
             for name in ("tabindex", "data-scrolls", *sizes):
                 element.attrs.pop(name, None)
 
-    def _images(self, part: Document) -> None:
+    def _images(self, part: Element) -> None:
         for image in part.select("img, input[type=image i]"):
             load_image(image, self.base)
             source = image.attr("src") or ""
@@ -80,7 +100,7 @@ class Fitter:
                 image.set_text(image.attr("alt") or "")
                 image.attrs.clear()
 
-    def _links(self, part: Document) -> None:
+    def _links(self, part: Element) -> None:
         for link in part.select("a[href]"):
             href = (link.attr("href") or "").strip()
             name = unquote(href[1:])
@@ -90,11 +110,9 @@ class Fitter:
                 link.attrs["href"] = href if WEB.match(href) else absolute(self.base, href)
             if not link.text.strip() and not link.select_one("img"):  # It was an icon.
                 link.set_text(link.attr("aria-label") or link.attr("title") or "")
-            if isinstance(link.next_sibling, Element) and link.next_sibling.tag == "a":
-                link.insert_after(Text(" "))
 
 
-def anchor_of(element: Element) -> str:
+def _anchor(element: Element) -> str:
     return element.attr("id") or element.attr("name") or ""
 
 
@@ -108,7 +126,7 @@ def is_layout(table: Element) -> bool:
     return not grid or any(len(cell.text) > _LONG_CELL for cell in cells)
 
 
-def _link_to_media(part: Document) -> None:
+def _link_to_media(part: Element) -> None:
     for player in part.select("video, audio"):
         holder = player if player.attr("src") else player.select_one("source[src]")
         if holder is not None and (source := holder.attr("src") or "").strip():
@@ -117,24 +135,8 @@ def _link_to_media(part: Document) -> None:
             player.insert_before(link)
 
 
-def _make_heading(part: Document, title: str) -> None:
-    """Where an element holds just the title, make it a heading."""
-    wanted = "".join(title.split())
-    first = next((text for text in text_nodes(part) if text.data.strip()), None)
-    if first is None or not isinstance(first.parent, Element) or first.parent.closest("td, th"):
-        return
-    holder: Element | Text | None = None
-    for node in (first, *first.ancestors):
-        if not isinstance(node, Element | Text) or getattr(node, "tag", "") in BLOCK_TAGS:
-            break
-        if "".join(node.text.split()) == wanted:
-            holder = node
-    if holder is not None:
-        holder.wrap(Element("h2"))
-
-
-def _drop_dead_ends(part: Document) -> None:
-    """Remove what only a script or a style sheet gave a use."""
+def _drop_unusable(part: Element) -> None:
+    """Remove controls and empty items that had a use only with a script or a style sheet."""
     for button in part.select("button"):
         if not button.attr("form") or (button.attr("type") or "").lower() == "button":
             button.tag = "span"

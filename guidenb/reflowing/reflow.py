@@ -6,21 +6,21 @@ from html import escape
 from typing import Any
 
 from guidenb.blocks.block import Block
+from guidenb.blocks.dividing import Section, sections_of
 from guidenb.blocks.extents import Markup, extents
 from guidenb.blocks.forms import detach_forms, form_charset
+from guidenb.blocks.fragments import parse_fragment
 from guidenb.blocks.layout import lay_out
 from guidenb.clips.clip import Clip, chosen_blocks, spans_of
-from guidenb.clips.search import storable
 from guidenb.pages.links import link_base
 from guidenb.pages.mapping import Parsed, open_page
-from guidenb.pages.page import Page
-from guidenb.pages.parsing import Document, parse
-from guidenb.pages.sanitising import sanitise
-from guidenb.reflowing.fitting import Fitter, anchor_of
-from guidenb.reflowing.order import Run, outline_of, runs_of
+from guidenb.pages.text import storable
+from guidenb.reflowing.fitting import Fitter
+from guidenb.reflowing.order import Run, runs_of
 from guidenb.reflowing.page import Part, assemble, origin
 
 _KANA = re.compile("[\u3041-\u30fa]")
+_JAPANESE_SHARE = 0.2  # Of lines with kana, above which a page is Japanese. Chosen by hand.
 
 
 def reflow(
@@ -81,28 +81,31 @@ def _of_page(
     document, page = parsed
     base, layout = link_base(document, page.url), lay_out(document)
     if segmenter is None and choice is None:
-        blocks, spans = outline_of(layout)
+        sections = sections_of(layout, {})
     else:
         blocks = [] if segmenter is None else segmenter.segment([parsed])[0]
         blocks = blocks if choice is None else chosen_blocks(parsed, choice, blocks)
-        spans = spans_of(layout, blocks)
-    runs = runs_of(layout, blocks, spans, chosen=choice is not None)
+        pairs = zip(blocks, spans_of(layout, blocks), strict=True)
+        sections = [Section(span, block.title, block.role, block.parent) for block, span in pairs]
+    runs = runs_of(layout, sections, chosen=choice is not None)
     forms = detach_forms(document, base, "p", form_charset(document, page))
     markup, count = Markup(layout), len(layout.texts)
     starts = sorted({0, *(at for *_, span in runs for at in (span.start, span.stop))} - {count})
     cut = dict(zip(starts, extents(layout, starts), strict=True))
-    trees = [_tree("".join(markup.of(cut[at]) for at in span if at in cut)) for *_, span in runs]
-    if not count:  # A page of images alone.
-        runs, trees = [Run(Block(""), "main", range(0))], [document]
-    fitter = Fitter(base, "p", remote, _anchors(trees))
+    sources = ["".join(markup.of(cut[at]) for at in span if at in cut) for *_, span in runs]
+    if not count and choice is None and (body := document.select_one("body")) and len(body):
+        # A page of images alone.
+        runs = [Run(Section(range(0), None, "main", None), "main", range(0))]
+        sources = [markup.of((body[0], body[-1]))]
+    fitter = Fitter(sources, base, "p", remote, forms, chosen=choice is not None)
     parts = [
-        Part(fitter.fit(tree, block.title), block.title, zone, block.parent is not None)
-        for (block, zone, _), tree in zip(runs, trees, strict=True)
+        Part(fitter.fit(source, first.title), first.title, zone, first.parent is not None)
+        for (first, zone, _), source in zip(runs, sources, strict=True)
     ]
     root = document.select_one("html")
     return assemble(
         parts,
-        _sanitised_forms(forms),
+        "".join(fitter.used_forms),
         storable(layout.page_title if title is None else title),
         storable(page.url or base),
         (root and root.attr("lang")) or _language(layout.texts),
@@ -112,39 +115,33 @@ def _of_page(
 
 
 def _of_blocks(blocks: list[Any], title: str | None, remote: bool) -> str:
-    parts, forms = [], []
+    parts, forms = [], list[str]()
     for number, block in enumerate(blocks):
         if not isinstance(block, Block):
             raise ValueError(
                 f"Item {number} is a {type(block).__name__}. Pass one page, or blocks or clips."
             )
-        tree, prefix = _tree(block.html or _paragraphs(block.text)), f"b{number}"
-        forms.append(detach_forms(tree, block.base_url, prefix))
-        html = Fitter(block.base_url, prefix, remote, _anchors([tree])).fit(tree, block.title)
+        tree, prefix = parse_fragment(block.html or _paragraphs(block.text)), f"b{number}"
+        stubs = detach_forms(tree, block.base_url, prefix)
+        fitter = Fitter([tree.inner_html], block.base_url, prefix, remote, stubs, chosen=True)
+        html = fitter.fit(tree.inner_html, block.title)
+        forms += fitter.used_forms
         if isinstance(block, Clip) and block.url:
             html += f'<p class="origin">{origin(block.url)}</p>'
         parts.append(Part(html, block.title, "main"))
     language = _language([block.text for block in blocks])
     title = storable(title or "")
-    return assemble(parts, _sanitised_forms("".join(forms)), title, "", language, False, remote)
-
-
-def _tree(html: str) -> Document:
-    return parse(Page(f"<!doctype html><body>{html}"))
+    return assemble(parts, "".join(forms), title, "", language, False, remote)
 
 
 def _paragraphs(text: str) -> str:
     return "".join(f"<p>{escape(line)}</p>" for line in text.split("\n"))
 
 
-def _anchors(trees: Iterable[Document]) -> set[str]:
-    return {anchor_of(element) for tree in trees for element in tree.select("[id], a[name]")}
-
-
-def _sanitised_forms(html: str) -> str:
-    return sanitise(_tree(html), keep=["id"])
-
-
 def _language(texts: Sequence[str]) -> str:
     """Japanese has to be named, or browsers may set it in a Chinese typeface."""
-    return "ja" if sum(bool(_KANA.search(text)) for text in texts) > len(texts) / 5 else ""
+    return (
+        "ja"
+        if sum(bool(_KANA.search(text)) for text in texts) > len(texts) * _JAPANESE_SHARE
+        else ""
+    )

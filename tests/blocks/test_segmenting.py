@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 
 from guidenb import Page, PageError, TitleBlockSegmenter
 from guidenb.blocks.block import ROLES
-from guidenb.blocks.dividing import blocks_of, texts_and_roles
+from guidenb.blocks.dividing import blocks_of
 from guidenb.pages.mapping import open_page
 
 PROSE = "Our shop sells tea from many lands, and has done so for forty years. " * 2
@@ -170,7 +170,6 @@ def test_every_piece_of_text_is_in_one_block_in_order(seed):
     document, _ = open_page(page)
     before = document.html
     blocks = blocks_of(document)
-    assert texts_and_roles(document) == [(block.text, block.role) for block in blocks]
     assert document.html == before
     for block in blocks:
         assert block.role in ROLES
