@@ -13,7 +13,7 @@ from guidenb.blocks.layout import BLOCK_TAGS
 from guidenb.pages.links import absolute
 from guidenb.pages.page import Page
 from guidenb.pages.parsing import Document, Element, Node
-from guidenb.pages.sanitising import USERINFO, drop_passwords
+from guidenb.pages.sanitising import drop_passwords, without_userinfo
 from guidenb.pages.text_nodes import text_nodes
 
 FIELDS = "input, select, textarea, button"
@@ -29,7 +29,7 @@ _TABLE_PARTS = ("table", "tbody", "thead", "tfoot", "tr")
 
 def without_secrets(html: str) -> str:
     """A block's markup, less passwords and the hidden fields of forms that are not its own."""
-    has_userinfo = "@" in html and USERINFO.search(html)
+    has_userinfo = without_userinfo(html) != html
     if not (has_userinfo or ("<input" in html and _MAY_BE_SECRET.search(html))):
         return html
     body = parse_fragment(html)
@@ -46,7 +46,7 @@ def without_secrets(html: str) -> str:
     for element in body.select("*") if has_userinfo else ():
         for name in list(element.attrs):
             if "@" in (value := element.attr(name) or ""):
-                element.attrs[name] = USERINFO.sub("//", value)
+                element.attrs[name] = without_userinfo(value)
     return html if (after := body.inner_html) == before else after
 
 

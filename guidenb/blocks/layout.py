@@ -20,8 +20,8 @@ from guidenb.pages.text import one_line
 
 # Within these limits, the costliest generated pages are segmented and reflowed in 4 GB of memory.
 # Deep elements have a limit of their own, since a block's path grows with its depth.
-MAX_ELEMENTS = 500_000
-DEEP, MAX_DEEP_ELEMENTS = 50, 50_000
+MAX_ELEMENTS = 400_000
+DEEP, MAX_DEEP_ELEMENTS = 50, 40_000
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 BLOCK_TAGS = frozenset(

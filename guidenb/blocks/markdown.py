@@ -1,5 +1,7 @@
 """A block's markup as Markdown."""
 
+import re
+
 from guidenb.blocks.fragments import make_heading, parse_fragment, spell_out, unframe
 from guidenb.blocks.layout import HEADINGS
 from guidenb.pages.links import load_image
@@ -11,6 +13,7 @@ from guidenb.pages.text import one_line
 _NOT_IN_A_CELL = ",".join(("table", "ul", "ol", "pre", "hr", "p + p", "br + br", *HEADINGS))
 # So is one whose grid would have more slots than this for each real cell. It bounds the output.
 _MOST_SLOTS_A_CELL = 20
+_SPAN = re.compile(r"\s*([0-9]{1,6})")
 _LINE_NUMBER = "span:is([class*=lineno i], [class*=line-num], .ln)"
 
 
@@ -29,6 +32,7 @@ def to_markdown(html: str, title: str | None, base: str) -> str:
     for table in body.select("table"):
         if table.select_one(_NOT_IN_A_CELL) or not _make_grid(table):
             unframe(table)
+    body.strip_tags(":is(b, strong) :is(b, strong), :is(i, em) :is(i, em)")
     make_heading(body, title)
     return body.to_markdown().strip()
 
@@ -41,7 +45,8 @@ def _drop_line_numbers(body: Element) -> None:
     for cell in body.select("tr:only-child > td:first-child:has(+ td:last-child)"):
         numbers = " ".join(cell.strings).split()
         code = next(node for node in cell.next_siblings if isinstance(node, Element))
-        if all(map(str.isdecimal, numbers)) and code.select_one("pre, code"):
+        is_code = code.select_one("pre, code" if len(numbers) > 1 else "pre")
+        if is_code and "".join(numbers).isdecimal():
             cell.extract()
 
 
@@ -51,37 +56,36 @@ def _tex(math: Element) -> str:
 
 
 def _make_grid(table: Element) -> bool:
-    """Put empty cells in the slots that spans cover. False if the table is no grid of data."""
-    rows = table.select("tr")
-    cells = [row.select("td, th") for row in rows]
-    count = sum(map(len, cells))
-    if len(rows) < 2 or max(map(len, cells)) < 2:
+    """Put empty cells in the slots that spans cover or rows lack. False if it is a layout table."""
+    rows = {row: row.select("td, th") for row in table.select("tr")}
+    if len(rows) < 2 or max(map(len, rows.values())) < 2:
         return False
-    most_columns = _MOST_SLOTS_A_CELL * count // len(rows)
+    most_columns = _MOST_SLOTS_A_CELL * sum(map(len, rows.values())) // len(rows)
     free_from: list[int] = []  # For each column, the first row that no cell so far covers.
-    gaps, group = [], None
-    for number, (row, members) in enumerate(zip(rows, cells, strict=True)):
+    columns, group = {}, None
+    for number, (row, cells) in enumerate(rows.items()):
         if row.parent != group:  # A rowspan ends with its <thead> or <tbody>.
             group, free_from = row.parent, []
-        column = filled = 0
-        for cell in members:
+        column = 0
+        for cell in cells:
             while column < len(free_from) and free_from[column] > number:
                 column += 1
             if column >= most_columns:
                 return False
-            gaps.append((cell, column - filled))
-            across = min(_span(cell, "colspan") or 1, most_columns - column)
-            down = _span(cell, "rowspan") or len(rows)
+            across = min(_take_span(cell, "colspan") or 1, most_columns - column)
+            down = _take_span(cell, "rowspan") or len(rows)
             free_from[column : column + across] = [number + down] * across
-            filled, column = column + 1, column + across
-    for cell, gap in gaps:
-        cell.attrs.pop("colspan", None)
-        cell.attrs.pop("rowspan", None)
-        for _ in range(gap):
-            cell.insert_before(Element(cell.tag))
+            columns[cell], column = column, column + across
+    used = sorted(set(columns.values()))  # A column in which no cell starts is left out.
+    for row, cells in rows.items():
+        if len(cells) < len(used):
+            placed = {columns[cell]: cell for cell in cells}
+            row.extend([placed.get(column, Element("td")) for column in used])
     return True
 
 
-def _span(cell: Element, name: str) -> int:
-    value = (cell.attr(name) or "").strip()[:6]
-    return int(value) if value.isdecimal() else 1
+def _take_span(cell: Element, name: str) -> int:
+    """Remove a cell's `colspan` or `rowspan`, and return its number."""
+    found = _SPAN.match(cell.attr(name) or "")
+    cell.attrs.pop(name, None)
+    return int(found[1]) if found else 1

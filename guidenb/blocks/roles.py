@@ -9,7 +9,6 @@ from guidenb.blocks.arrays import (
     Ints,
     bits,
     earlier,
-    ints,
     later,
     latest,
     numbered,
@@ -28,7 +27,6 @@ from guidenb.blocks.wording import (
     MARKUP,
     WORDS,
     Wording,
-    leaf_words,
 )
 
 # How much the score of each group of pages counts on a page of each genre.
@@ -74,7 +72,7 @@ class Parts:
             starts,
             axis=1,
         )
-        self.headline = _headline(leaves)
+        self.headline = wording.headline
         guess = probability(_MIX @ wording.genres @ self.means[-len(GROUPS) :])
         self.features = table(
             self._own_features(), self._topic_features(), self._context_features(guess)
@@ -172,10 +170,7 @@ class Parts:
         major = latest(leaves.kinds & tag_bit("h1", "h2"))[starts]
         opening = leaves.layout.start[self.around]
         outer_headings = (as_heading * leaves.heading)[opening]
-        title = leaf_words(leaves.layout.page_title) + self.wording.words[self.headline]
-        topic = {form for word in title if len(word) > 3 for form in (word.lower(), word.upper())}
-        shared = ints(map(len, map(topic.intersection, self.wording.words))) / (len(topic) / 2 + 1)
-        markup, places = self.means[2], np.arange(len(starts))
+        markup, places, shared = self.means[2], np.arange(len(starts)), self.wording.on_topic
         after_headline = places > self.of_leaf[self.headline]
         page = np.append(self.wording.genres, self.means[:11] @ self.size / self.size.sum())
         return table(
@@ -229,22 +224,6 @@ class Parts:
             np.minimum(places - start, stop - 1 - places),
             np.repeat([[total], [agreement[best]], [total / size.sum()]], len(size), 1),
         )
-
-
-def _headline(leaves: Leaves) -> int:
-    """The leaf most likely to be the page's own title."""
-    title = leaves.layout.page_title.casefold()
-    quoted = [
-        8 < len(text) <= len(title) and text.casefold() in title for text in leaves.layout.texts
-    ]
-    score = (
-        3 * (leaves.kinds & tag_bit("h1") > 0)
-        + leaves.heading
-        + np.array(quoted) * (1 + leaves.width / 40)
-        - (leaves.link_width > 0)
-        - 2 * (leaves.hints & hint_bit("nav", "footer", "overlay") > 0)
-    )
-    return int(score.argmax())
 
 
 def choose_main(chance: Array, size: Ints) -> Flags:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from guidenb.blocks.arrays import Array, Floats, Ints, ints
+from guidenb.blocks.hints import hint_bit, tag_bit
 from guidenb.blocks.leaves import LONG, Leaves
 
 # The rows of `Wording.scores`. Each is the log-odds that a leaf is main content: by the names round
@@ -37,9 +38,9 @@ class Wording:
 
     def __init__(self, leaves: Leaves, names: Mapping[str, Any], words: Mapping[str, Any]) -> None:
         layout = leaves.layout
-        self.words = list(map(leaf_words, layout.texts))
+        rows = list(map(leaf_words, layout.texts))
         by_name, name_genres = _weigh(leaves.name_words, names)
-        by_words, word_genres = _weigh(self.words, words)
+        by_words, word_genres = _weigh(rows, words)
         # A box's weight is added where it opens, and taken off again where it closes.
         boxes, size = by_name[:, leaves.box_name[1:]], leaves.count + 1
         steps = [
@@ -50,14 +51,35 @@ class Wording:
         self.scores: Floats = (scores + words["bias"][:, None]).astype(np.float32)
         odds = np.exp(name_genres + word_genres + words["genre_bias"])
         self.genres: Array = odds / odds.sum()
+        self.headline = _headline(leaves)
+        title = leaf_words(layout.page_title) + rows[self.headline]
+        topic = {form for word in title if len(word) > 3 for form in (word.lower(), word.upper())}
+        self.on_topic = ints(map(len, map(topic.intersection, rows))) / (len(topic) / 2 + 1)
 
 
 def _weigh(rows: Sequence[Sequence[str]], model: Mapping[str, Any]) -> tuple[Array, Array]:
     """Each row's scores, and what all the words together say of the page's genre."""
     numbers, sizes = positions(rows, model["known"])
-    sums = np.zeros((len(numbers) + 1, model["weights"].shape[1]))
-    np.cumsum(model["weights"].take(numbers, axis=0), axis=0, out=sums[1:])
-    ends = np.cumsum(sizes)
-    scores = (sums[ends] - sums[ends - sizes]).T / np.sqrt(sizes.clip(1))
+    sums = np.zeros((len(sizes), model["weights"].shape[1]))
+    if len(numbers):
+        starts = (np.cumsum(sizes) - sizes)[sizes > 0]
+        sums[sizes > 0] = np.add.reduceat(model["weights"].take(numbers, axis=0), starts)
+    scores = sums.T / np.sqrt(sizes.clip(1))
     present = np.flatnonzero(np.bincount(numbers))
     return scores, model["genres"][present].sum(axis=0) / np.sqrt(len(present) + 1)
+
+
+def _headline(leaves: Leaves) -> int:
+    """The leaf most likely to be the page's own title."""
+    title = leaves.layout.page_title.casefold()
+    quoted = [
+        8 < len(text) <= len(title) and text.casefold() in title for text in leaves.layout.texts
+    ]
+    score = (
+        3 * (leaves.kinds & tag_bit("h1") > 0)
+        + leaves.heading
+        + np.array(quoted) * (1 + leaves.width / 40)
+        - (leaves.link_width > 0)
+        - 2 * (leaves.hints & hint_bit("nav", "footer", "overlay") > 0)
+    )
+    return int(score.argmax())

@@ -11,7 +11,7 @@ import click
 
 import guidenb
 from guidenb.cli import options
-from guidenb.output import TableWriter, printable, replacing
+from guidenb.output import TableWriter, printable
 
 if TYPE_CHECKING:
     from guidenb.blocks.block import Block
@@ -256,18 +256,9 @@ def delete(clip_id: int, store: Path) -> None:
 @store_option
 def export(output: Path | None, store: Path) -> None:
     """Write the clips as JSON-LD, in the Web Annotation and schema.org vocabularies."""
-    write(open_store(store).export(), output, store)
-
-
-def write(text: str, output: Path | None, *inputs: str | Path) -> None:
-    """`text` to a file that is none of the `inputs`, or else to standard output."""
+    text = open_store(store).export(output)
     if output is None:
         sys.stdout.write(printable(text))
-    elif any(output.resolve() == Path(name).resolve() for name in inputs):
-        raise ValueError(f"{output} is being read, and would be lost. Name another file.")
-    else:
-        with replacing(output) as file:
-            file.write(text)
 
 
 def _show(found: "Iterable[Clip]", as_json: bool = False) -> None:
@@ -279,5 +270,7 @@ def _show(found: "Iterable[Clip]", as_json: bool = False) -> None:
 
 
 def _line(number: int, word: str, block: "Block", end: str = "") -> str:
-    text = " | ".join(" ".join(line.split()) for line in block.text[:200].split("\n"))
+    from guidenb.pages.text import one_line
+
+    text = " | ".join(one_line(line) for line in block.text[:200].split("\n"))
     return printable(f"{number:>4}  {word:<10}  {text[:60]}{'…' * (len(text) > 60)}{end}")

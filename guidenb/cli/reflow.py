@@ -1,5 +1,6 @@
 """`guidenb reflow`."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ import click
 
 import guidenb
 from guidenb.cli import clips, options
+from guidenb.output import check_output, printable, replacing
 
 
 @click.command()
@@ -35,6 +37,8 @@ def reflow(
     """Lay out a page, some of its blocks, or stored clips for a phone or tablet."""
     if bool(source) == bool(ids or tag) or (not source and (numbers or url)):
         raise click.UsageError("Give either a PAGE, or stored clips with --clip or --tag.")
+    if output:
+        check_output(output, "reflowed page", [source, store])
     if source:
         content: Any = clips.one_page(source, url, encoding)
     else:
@@ -43,4 +47,8 @@ def reflow(
         if not content:
             raise ValueError(f"No clip in {store} has the tag {tag!r}.")
     html = guidenb.reflow(content, blocks=numbers or None, title=title, remote=not no_remote)
-    clips.write(html, output, store, source or store)
+    if output is None:
+        sys.stdout.write(printable(html))
+    else:
+        with replacing(output) as file:
+            file.write(html)

@@ -6,7 +6,6 @@ import uuid
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from math import log
-from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, Self
 
@@ -14,15 +13,19 @@ from guidenb.blocks.block import Block
 from guidenb.clips import rows
 from guidenb.clips.clip import Clip, chosen_blocks, spans_of
 from guidenb.clips.export import URI, as_json_ld
-from guidenb.clips.file import StoreFile
+from guidenb.clips.file import StoreFile, purge_index
 from guidenb.clips.search import expression, shows, words_of
-from guidenb.output import replacing
+from guidenb.output import check_output, replacing
 from guidenb.pages.inputs import as_page
 from guidenb.pages.page import PageError
+from guidenb.pages.sanitising import without_userinfo
 from guidenb.pages.text import storable
 
-_RANKED = 2000  # Ranking costs time for each match, so only the newest are ranked.
-_TRIED_WORDS, _TELLING_WORDS = 200, 20
+# These bound the time of a query, and were chosen by hand. Only the newest matches are ranked.
+_RANKED = 2000
+# `related` looks up a clip's commonest words, and searches for the most distinctive of them.
+_TRIED_WORDS, _QUERY_WORDS = 200, 20
+_COLUMN_WEIGHTS = "3, 1, 2"  # Of a match in the title, the text and the annotations. By hand.
 
 
 class BlockStore:
@@ -61,14 +64,14 @@ class BlockStore:
 
     def clip_many(self, page: Any, blocks: Iterable[Block | int]) -> list[int]:
         """`clip` for several blocks, with one reading of the page."""
-        reading = rows.Reading(page)
-        chosen = chosen_blocks(reading.parsed, blocks)
+        opened = rows.OpenPage(page)
+        chosen = chosen_blocks(opened.parsed, blocks)
         try:
-            spans = spans_of(reading.layout, chosen)
+            spans = spans_of(opened.layout, chosen)
         except ValueError as error:
-            raise PageError(str(error), name=reading.parsed.page.name) from None
+            raise PageError(str(error), name=opened.parsed.page.name) from None
         with self._file.writing() as db:
-            return [_add(db, reading, *pair) for pair in zip(chosen, spans, strict=True)]
+            return [_add(db, opened, *pair) for pair in zip(chosen, spans, strict=True)]
 
     def get(self, clip_id: int) -> Clip:
         """A clip with its latest content. Raises KeyError if there is none."""
@@ -96,12 +99,12 @@ class BlockStore:
             return rows.read_versions(db, clip_id)[::-1]
 
     def delete(self, clip_id: int) -> None:
-        """Delete a clip, with its history, its annotations and the links from and to it."""
+        """Delete a clip, with its history, its annotations and the links from and to it.
+
+        Their words are overwritten in the file, and in its search index.
+        """
         with self._file.writing() as db:
-            row = rows.clip_row(db, clip_id)
-            for table in ("clips WHERE id", "search WHERE rowid", "links WHERE target"):
-                db.execute(f"DELETE FROM {table} = ?", [row["id"]])
-            rows.drop_page_if_unused(db, row["page"])
+            rows.delete_clip(db, clip_id)
 
     def annotate(self, clip_id: int, note: str | None = None, tags: Iterable[str] = ()) -> Clip:
         """Add a note, tags or both, and return the clip."""
@@ -146,15 +149,15 @@ class BlockStore:
                 (holders,) = db.execute(query, [f'"{word}"', common + 1]).fetchone()
                 if 1 < holders <= common:
                     weights[f'"{word}"'] = (1 + log(count)) / holders
-            telling = sorted(weights, key=weights.__getitem__, reverse=True)[:_TELLING_WORDS]
-            return _matching(db, " OR ".join(telling), limit, but=clip.id)
+            best = sorted(weights, key=weights.__getitem__, reverse=True)[:_QUERY_WORDS]
+            return _matching(db, " OR ".join(best), limit, but=clip.id)
 
     def find(self, clip_id: int, page: Any) -> Block | None:
         """The block that matches a clip in a later version of its page, or on another page of
         the same template. None if there is none. Nothing is stored."""
-        reading = rows.Reading(page)
+        opened = rows.OpenPage(page)
         with self._file.reading() as db:
-            found = reading.find(db, rows.read_clip(db, clip_id))
+            found = opened.find(db, rows.read_clip(db, clip_id))
         return found[0] if found else None
 
     def refresh(self, clip_id: int, page: Any) -> Clip:
@@ -163,21 +166,23 @@ class BlockStore:
         Its `status` is then "unchanged", "changed" (the earlier content is in `history`) or
         "gone" (it keeps its last content, and a later refresh may find it again).
         """
-        reading = rows.Reading(page)
+        opened = rows.OpenPage(page)
         with self._file.writing() as db:
             clip, status = rows.read_clip(db, clip_id), "gone"
-            if found := reading.find(db, clip):
+            if found := opened.find(db, clip):
                 block, (span, title_line) = found
-                same = block.text == clip.text and block.links == clip.links
+                # A clip of release 0.1 holds the raw text.
+                raw = "\n".join(opened.layout.raw_texts[span.start : span.stop])
+                same = clip.text in (block.text, raw) and block.links == clip.links
                 status = "unchanged" if same else "changed"
-                if same and reading.url in (None, clip.url):
-                    rows.update_version(db, clip, block, reading)
+                if same and opened.url in (None, clip.url):
+                    rows.update_version(db, clip, block, opened)
                 else:
-                    rows.add_version(db, clip.id, block, reading)
+                    rows.add_version(db, clip.id, block, opened)
                 before = rows.clip_row(db, clip.id)["page"]
                 db.execute(
                     "UPDATE clips SET page = ?, start = ?, stop = ?, title_line = ? WHERE id = ?",
-                    [rows.page_id(db, reading), span.start, span.stop, title_line, clip.id],
+                    [rows.page_id(db, opened, span), span.start, span.stop, title_line, clip.id],
                 )
                 rows.drop_page_if_unused(db, before)
             db.execute(
@@ -190,8 +195,7 @@ class BlockStore:
         """All clips as JSON-LD, which is also written to `path` if one is given."""
         text = json.dumps(as_json_ld(self.clips()), ensure_ascii=False, indent=1) + "\n"
         if path is not None:
-            if Path(path).resolve() == Path(self.path).resolve():
-                raise ValueError(f"{path} is the store itself. Export to another file.")
+            check_output(path, "clips export", [self.path])
             with replacing(path) as file:
                 file.write(text)
         return text
@@ -223,8 +227,11 @@ class BlockStore:
         texts = [(kind, _text(text, kind)) for kind, text in [("note", note or ""), *given]]
         with self._file.writing() as db:
             found = rows.clip_row(db, clip_id)["id"]
-            db.executemany(statement, [(found, kind, text) for kind, text in texts if text])
-            return rows.index(db, found)
+            done = db.executemany(statement, [(found, kind, text) for kind, text in texts if text])
+            clip = rows.index(db, found)
+            if statement.startswith("DELETE") and done.rowcount > 0:
+                purge_index(db)
+            return clip
 
     def _links(self, statement: str, clip_id: int, target: int | str, kind: str) -> Clip:
         if not (kind := _text(kind, "link's kind")):
@@ -235,20 +242,24 @@ class BlockStore:
                 "https://example.org/a, or a clip's id as a number."
             )
         with self._file.writing() as db:
-            to = target if isinstance(target, str) else rows.clip_row(db, target)["id"]
+            to = (
+                without_userinfo(target)
+                if isinstance(target, str)
+                else rows.clip_row(db, target)["id"]
+            )
             db.execute(statement, [rows.clip_row(db, clip_id)["id"], kind, to])
             return rows.read_clip(db, clip_id)
 
 
-def _add(db: Connection, reading: rows.Reading, given: Block, span: range) -> int:
-    place = [rows.page_id(db, reading), span.start, span.stop]
-    block = reading.cutter.block(span, given.title, given.role)
-    texts = reading.layout.texts
-    title_line = next((at for at in span if given.title and shows(given.title, texts[at])), None)
+def _add(db: Connection, opened: rows.OpenPage, given: Block, span: range) -> int:
+    place = [rows.page_id(db, opened, span), span.start, span.stop]
+    block = opened.cutter.block(span, given.title, given.role)
+    title, texts = given.title, opened.layout.texts
+    title_line = next((at for at in span if title and shows(title, texts[at])), None)
     for clip in _clips(db, "SELECT id FROM clips WHERE page = ? AND start = ? AND stop = ?", place):
-        if (clip.url, clip.source, clip.html) == (reading.url, reading.source, block.html):
+        if (clip.url, clip.source, clip.html) == (opened.url, opened.source, block.html):
             db.execute("UPDATE clips SET title_line = ? WHERE id = ?", [title_line, clip.id])
-            rows.update_version(db, clip, block, reading)
+            rows.update_version(db, clip, block, opened)
             return clip.id
     clip_id = db.execute(
         "INSERT INTO clips (uri, status, checked, page, start, stop, title_line) "
@@ -256,7 +267,7 @@ def _add(db: Connection, reading: rows.Reading, given: Block, span: range) -> in
         [uuid.uuid4().urn, rows.now(), *place, title_line],
     ).lastrowid
     assert clip_id is not None
-    rows.add_version(db, clip_id, block, reading)
+    rows.add_version(db, clip_id, block, opened)
     return clip_id
 
 
@@ -266,7 +277,7 @@ def _matching(db: Connection, match: str, limit: int, but: int = 0) -> list[Clip
     if not match:
         return []
     newest = (
-        "SELECT rowid AS id, bm25(search, 3, 1, 2) AS score FROM search(?) "
+        f"SELECT rowid AS id, bm25(search, {_COLUMN_WEIGHTS}) AS score FROM search(?) "
         "ORDER BY rowid DESC LIMIT ?"
     )
     query = f"SELECT id FROM ({newest}) WHERE id != ? ORDER BY score, id DESC LIMIT ?"

@@ -7,9 +7,12 @@ import weakref
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-FORMAT = 1
+from guidenb.blocks.forms import without_secrets
+from guidenb.pages.sanitising import without_userinfo
+
+FORMAT = 2
 _APPLICATION = int.from_bytes(b"gdnb")
-_WAIT_SECONDS = 60
+_WAIT_SECONDS = 60  # For another process to finish writing.
 
 _SCHEMA = f"""
 CREATE TABLE pages (
@@ -82,19 +85,45 @@ class StoreFile:
             self.close = weakref.finalize(self, self._db.close)
             self._db.row_factory = sqlite3.Row
             self._db.execute("PRAGMA foreign_keys = ON")
+            self._db.execute("PRAGMA secure_delete = ON")  # Overwrite what is deleted.
         with self.reading() as db:
-            is_new = self._is_new(db)
-        if is_new:
-            with self.writing() as db:
-                # Another process may have got there first.
-                for statement in _SCHEMA.split(";") if self._is_new(db) else ():
-                    db.execute(statement)
+            found = self._format(db)
+        if found == FORMAT:
+            return
+        try:
+            self._upgrade()
+        except OSError as error:
+            if not found or "READONLY" not in getattr(error.__cause__, "sqlite_errorname", ""):
+                raise
+            self._read_from_a_copy()
+
+    def _read_from_a_copy(self) -> None:
+        """A read-only store of an earlier format is migrated in memory, and stays read-only."""
+        copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        self._db.backup(copy)
+        self.close()
+        self._db, copy.row_factory = copy, sqlite3.Row
+        self.close = weakref.finalize(self, copy.close)
+        self._upgrade()
+        copy.execute("PRAGMA query_only = ON")
+
+    def _upgrade(self) -> None:
+        """Make the tables, or migrate those of format 1."""
+        with self.writing() as db:
+            found = self._format(db)  # Another process may have got there first.
+            for statement in _SCHEMA.split(";") if found == 0 else ():
+                db.execute(statement)
+            if found == 1:
+                _remove_secrets(db)
+        if found == 1:
+            with self._errors():
+                self._db.execute("VACUUM")  # Format 1 may have left deleted rows in free space.
 
     def reading(self) -> AbstractContextManager[sqlite3.Connection]:
         return self._transaction("BEGIN")
 
     def writing(self) -> AbstractContextManager[sqlite3.Connection]:
-        """All that is done inside is on disk at the end, or none of it."""
+        """A transaction that takes the write lock at once."""
         return self._transaction("BEGIN IMMEDIATE")
 
     @contextmanager
@@ -119,9 +148,10 @@ class StoreFile:
                 f"{self.path} is not a block store, or is damaged ({error}). Name another file."
             ) from error
 
-    def _is_new(self, db: sqlite3.Connection) -> bool:
+    def _format(self, db: sqlite3.Connection) -> int:
+        """The store's format, or 0 for an empty file."""
         if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
-            return True
+            return 0
         if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
             raise ValueError(f"{self.path} is another program's database. Name another file.")
         if (found := db.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
@@ -129,4 +159,24 @@ class StoreFile:
                 f"{self.path} is a store of format {found}, and this release reads up to "
                 f"format {FORMAT}. Upgrade guidenb."
             )
-        return False
+        return int(found)
+
+
+def purge_index(db: sqlite3.Connection) -> None:
+    """Rewrite the search index, which otherwise only marks a deleted row's words as deleted."""
+    db.execute("INSERT INTO search (search) VALUES ('optimize')")
+
+
+def _remove_secrets(db: sqlite3.Connection) -> None:
+    """From format 1 to 2, which has the same tables but no passwords or deleted words."""
+    db.create_function(
+        "bare_url", 1, lambda url: without_userinfo(url) if type(url) is str else url
+    )
+    db.create_function("bare_html", 1, without_secrets)
+    db.execute(
+        "UPDATE versions SET url = bare_url(url), base_url = bare_url(base_url), "
+        "html = bare_html(html)"
+    )
+    db.execute("UPDATE OR REPLACE links SET target = bare_url(target)")
+    purge_index(db)
+    db.execute("PRAGMA user_version = 2")

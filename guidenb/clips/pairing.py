@@ -14,7 +14,7 @@ from typing import NamedTuple
 from guidenb.blocks.layout import Layout
 from guidenb.clips.search import words_of
 
-_KEPT_TEXT = 400
+KEPT_TEXT = 400
 _KEPT_TAGS = 12
 _DIGITS = re.compile(r"\d+")
 _RARE = 6  # A word on more lines than this does not say where an edited line went.
@@ -48,7 +48,7 @@ def lines_of(layout: Layout) -> list[Line]:
         joints[starts[box]] = min(joints[starts[box]], depths[box] - 1)
     tags = list(map(" ".join, trails))
     return [
-        Line(text[:_KEPT_TEXT], tags[box], names[box], depths[box], joint)
+        Line(text[:KEPT_TEXT], tags[box], names[box], depths[box], joint)
         for text, box, joint in zip(layout.raw_texts, layout.box.tolist(), joints, strict=True)
     ]
 

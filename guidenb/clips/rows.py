@@ -14,12 +14,14 @@ from guidenb.blocks.block import Block
 from guidenb.blocks.forms import form_charset
 from guidenb.blocks.layout import lay_out
 from guidenb.clips.clip import Clip, Cutter
+from guidenb.clips.file import purge_index
 from guidenb.clips.finding import Match, find_span
-from guidenb.clips.pairing import Line, Lines, lines_of
+from guidenb.clips.pairing import KEPT_TEXT, Line, Lines, lines_of
 from guidenb.clips.search import indexed
 from guidenb.pages.links import absolute, link_base
 from guidenb.pages.mapping import open_page
 from guidenb.pages.page import Page
+from guidenb.pages.sanitising import without_userinfo
 from guidenb.pages.text import storable
 
 _CONTENT = ("title", "role", "path", "base_url", "text", "html")
@@ -31,22 +33,23 @@ class NoSuchClip(KeyError, ValueError):
         return f"There is no clip {self.args[0]!r} in the store."
 
 
-class Reading:
-    """A page, read once for all that a store needs of it."""
+class OpenPage:
+    """A parsed page, with its layout, lines and names."""
 
     def __init__(self, item: Any) -> None:
         self.parsed = open_page(item)
         document, page = self.parsed
         self.layout = lay_out(document)
         self.lines = Lines(lines_of(self.layout))
-        base = storable(link_base(document, page.url))
+        base = without_userinfo(storable(link_base(document, page.url)))
         self.cutter = Cutter(self.layout, base, form_charset(document, page))
         self.url, self.source = names_of(page)
         self.page_title = self.layout.page_title
 
     @cached_property
     def packed(self) -> tuple[bytes, bytes]:
-        text = json.dumps(self.lines, ensure_ascii=False, separators=(",", ":")).encode()
+        """The digest and the lines, as the table `pages` holds them."""
+        text = _as_json(self.lines)
         return hashlib.sha256(text).digest(), zlib.compress(text)
 
     def find(self, db: Connection, clip: Clip) -> tuple[Block, Match] | None:
@@ -54,7 +57,7 @@ class Reading:
         row = db.execute(
             "SELECT * FROM clips JOIN pages ON pages.id = page WHERE clips.id = ?", [clip.id]
         ).fetchone()
-        old = Lines(map(Line._make, json.loads(zlib.decompress(row["lines"]))))
+        old = self.lines if row["digest"] == self.packed[0] else _unpacked(row["lines"])
         if self.url and clip.url:
             other_page = self.url != clip.url
         else:
@@ -69,25 +72,72 @@ class Reading:
         if match is None:
             return None
         title = clip.title
-        if match.title is not None and self.lines[match.title].text != old[title_line].text:
-            title = self.layout.texts[match.title]
+        if (at := match.title) is not None and (
+            self.lines[at].text != old[title_line].text or title == self.layout.raw_texts[at]
+        ):
+            title = self.layout.texts[at]
         return self.cutter.block(match.span, title, clip.role), match
 
 
 def names_of(page: Page) -> tuple[str | None, str | None]:
     """A page's URL and file, as a store keeps them."""
     source = page.source and storable(str(Path(page.source).resolve()))
-    return page.url and storable(page.url), source
+    return page.url and without_userinfo(storable(page.url)), source
 
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-def page_id(db: Connection, reading: Reading) -> int:
-    db.execute("INSERT OR IGNORE INTO pages (digest, lines) VALUES (?, ?)", reading.packed)
-    found = db.execute("SELECT id FROM pages WHERE digest = ?", reading.packed[:1])
-    return int(found.fetchone()[0])
+def page_id(db: Connection, opened: OpenPage, span: range) -> int:
+    """Store the page's lines unless they are there, for a clip of the lines `span`."""
+    db.execute("INSERT OR IGNORE INTO pages (digest, lines) VALUES (?, ?)", opened.packed)
+    query = "SELECT id, lines FROM pages WHERE digest = ?"
+    page, stored = db.execute(query, opened.packed[:1]).fetchone()
+    if stored != opened.packed[1]:  # `delete_clip` has emptied some lines, perhaps these.
+        lines = _unpacked(stored)
+        lines[span.start : span.stop] = opened.lines[span.start : span.stop]
+        _update_lines(db, page, lines)
+    return int(page)
+
+
+def delete_clip(db: Connection, clip_id: int) -> None:
+    """Delete a clip's rows, and empty its lines in the copies of its page that other clips use."""
+    row, versions = clip_row(db, clip_id), read_versions(db, clip_id)
+    query = """SELECT DISTINCT page FROM versions AS own, versions AS other, clips
+        WHERE own.clip = ? AND clips.id = other.clip AND (other.url IS own.url
+        AND (own.url NOT NULL OR other.page_title = own.page_title) OR other.source = own.source)"""
+    pages = {row["page"], *(page for (page,) in db.execute(query, [row["id"]]))}
+    texts = {line.text for line in _lines(db, row["page"])[row["start"] : row["stop"]]}
+    texts.update(text[:KEPT_TEXT] for version in versions for text in version.text.split("\n"))
+    for table in ("clips WHERE id", "search WHERE rowid", "links WHERE target"):
+        db.execute(f"DELETE FROM {table} = ?", [row["id"]])
+    for page in pages:
+        spans = db.execute("SELECT start, stop FROM clips WHERE page = ?", [page])
+        clipped = {at for start, stop in spans for at in range(start, stop)}
+        lines = [
+            line._replace(text="") if line.text in texts and at not in clipped else line
+            for at, line in enumerate(_lines(db, page))
+        ]
+        _update_lines(db, page, lines)
+    drop_page_if_unused(db, row["page"])
+    purge_index(db)
+
+
+def _lines(db: Connection, page: int) -> Lines:
+    return _unpacked(db.execute("SELECT lines FROM pages WHERE id = ?", [page]).fetchone()[0])
+
+
+def _update_lines(db: Connection, page: int, lines: list[Line]) -> None:
+    db.execute("UPDATE pages SET lines = ? WHERE id = ?", [zlib.compress(_as_json(lines)), page])
+
+
+def _as_json(lines: list[Line]) -> bytes:
+    return json.dumps(lines, ensure_ascii=False, separators=(",", ":")).encode()
+
+
+def _unpacked(packed: bytes) -> Lines:
+    return Lines(map(Line._make, json.loads(zlib.decompress(packed))))
 
 
 def drop_page_if_unused(db: Connection, page: int) -> None:
@@ -97,8 +147,8 @@ def drop_page_if_unused(db: Connection, page: int) -> None:
     )
 
 
-def add_version(db: Connection, clip_id: int, block: Block, reading: Reading) -> None:
-    values = [getattr(block, name) for name in _CONTENT] + [getattr(reading, n) for n in _ORIGIN]
+def add_version(db: Connection, clip_id: int, block: Block, opened: OpenPage) -> None:
+    values = [getattr(block, name) for name in _CONTENT] + [getattr(opened, n) for n in _ORIGIN]
     db.execute(
         f"INSERT INTO versions (clip, saved, {', '.join(_CONTENT + _ORIGIN)}) "
         f"VALUES (?, ?{', ?' * len(values)})",
@@ -107,12 +157,12 @@ def add_version(db: Connection, clip_id: int, block: Block, reading: Reading) ->
     index(db, clip_id)
 
 
-def update_version(db: Connection, clip: Clip, block: Block, reading: Reading) -> None:
-    """Note the new title, role, place and markup of content that has not changed."""
+def update_version(db: Connection, clip: Clip, block: Block, opened: OpenPage) -> None:
+    """Update the latest version in place, for content that has not changed."""
     db.execute(
-        "UPDATE versions SET title = ?, role = ?, path = ?, html = ?, page_title = ? "
+        "UPDATE versions SET title = ?, role = ?, path = ?, text = ?, html = ?, page_title = ? "
         "WHERE id = (SELECT max(id) FROM versions WHERE clip = ?)",
-        [block.title, block.role, block.path, block.html, reading.page_title, clip.id],
+        [block.title, block.role, block.path, block.text, block.html, opened.page_title, clip.id],
     )
     index(db, clip.id)
 

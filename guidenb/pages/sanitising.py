@@ -41,8 +41,7 @@ _CSS_PROPERTIES = _words(
 UNDRAWN_TAGS = frozenset((*UNPRINTED_TAGS, "title", "desc", "metadata", "datalist"))
 # A "show password" button changes the field's type, and leaves its `autocomplete`.
 _PASSWORD_FIELDS = "input:is([type=password i], [autocomplete$=-password i])"
-# The `//user:password@` of a URL anywhere in a text, such as a `srcset` or a style.
-USERINFO = re.compile(r"""(?<![\w/.%-])//[^/\\?#\s"<>]*@""")
+_USERINFO = re.compile(r"""(?<![\w/.%-])//[^/\\?#\s"<>]*@""")
 
 
 def sanitise(
@@ -72,6 +71,11 @@ def sanitise(
         add_link_rel=frozenset(("noopener", "noreferrer")),
     )
     return sanitize(_well_nested(node, policy.tags), policy)
+
+
+def without_userinfo(text: str) -> str:
+    """`text` less the `user:password@` of each URL in it: a `srcset` or style has several."""
+    return _USERINFO.sub("//", text) if "@" in text else text
 
 
 def drop_passwords(root: Node) -> None:
@@ -104,8 +108,8 @@ def content_policy(remote: bool = False) -> str:
 
 def _with_safe_url(base: str, remote: bool, tag: str, name: str, value: str) -> str | None:
     if name not in ("src", "href", "action"):
-        return USERINFO.sub("//", value)
-    url = USERINFO.sub("//", absolute(base, value))
+        return without_userinfo(value)
+    url = without_userinfo(absolute(base, value))
     # Browsers ignore control characters and spaces in a scheme.
     start = "".join(character for character in url[:200] if character > " ").lower()
     if name == "src":

@@ -10,7 +10,7 @@ TEX = '<annotation encoding="application/x-tex">\\frac{3}{8}</annotation>'
 # Markup, its text, and its text nodes joined, which is what release 0.1 gave.
 CASES = [
     ("10<sup>9</sup> cells", "10⁹ cells", "109 cells"),
-    ("10<sup><i>−</i>3 </sup>g", "10⁻³ g", "10−3 g"),
+    ("10<sup><font>−</font>3 </sup>g", "10⁻³ g", "10−3 g"),
     ("2<sup>n+1</sup> or 2<sup>2<sup>k</sup></sup>", "2^(n+1) or 2^(2^k)", "2n+1 or 22k"),
     ("7<template><sup>1</sup><math></math></template>", "7", "7"),
     ("101<sub>2</sub>", "101₂", "1012"),
@@ -48,6 +48,23 @@ def test_a_label_or_block_with_the_joined_text_is_still_found(html, text, raw):
     assert (block.title, block.role) == (text, "advert")
     with BlockStore(":memory:") as store:
         assert store.get(store.clip(page, Block(raw))).text == text
+
+
+@pytest.mark.parametrize(("html", "text", "raw"), CASES)
+def test_markdown_has_the_same_text(html, text, raw):
+    (block,) = segment(f"<p>{html.replace(TEX, '')}</p>")
+    assert block.markdown.replace("\\", "") == text
+
+
+def test_markdown_gives_a_formulas_tex_and_keeps_a_footnotes_link():
+    html = f"<p><math><semantics>{FRACTION}{TEX}</semantics></math><sup><a href=/n>1</a></sup>"
+    assert segment(html)[0].markdown == "$`\\frac{3}{8}`$[¹](/n)"
+
+
+@pytest.mark.parametrize("show", [reflow, TitleBlockSegmenter().outline])
+def test_html_keeps_superscripts_and_ruby_and_spells_out_formulas(show):
+    kept = "10<sup>9</sup> <ruby>林檎<rt>りんご</rt></ruby> "
+    assert f"{kept}3/8<" in show(f"<p>{kept}<math><semantics>{FRACTION}{TEX}</semantics></math>")
 
 
 def test_formulas_and_scripts_as_deep_as_a_page_may_be():

@@ -62,6 +62,17 @@ def test_refresh_matches_pages_with_their_clips(store):
     assert run("clips", "history", "2").count("Adults pay") == 2
 
 
+@pytest.mark.parametrize("command", [("reflow", "visit.html"), ("clips", "export")])
+def test_an_output_replaces_only_an_earlier_one_of_its_kind(store, command):
+    Path("notes.html").write_text("<!doctype html><p>Mine")
+    for name in ("notes.html", "visit.html", "clips.db"):
+        before = Path(name).read_bytes()
+        assert "Name another file" in run(*command, "-o", name, status=2)
+        assert Path(name).read_bytes() == before
+    for _ in range(2):
+        run(*command, "-o", "out")
+
+
 def test_reflow(store):
     run("reflow", "visit.html", "--url", museum.URL, "-o", "phone.html")
     assert 'href="https://museum.example/free"' in Path("phone.html").read_text("utf-8")

@@ -72,12 +72,12 @@ def test_other_files_are_refused_and_left_alone(store, tmp_path):
     (tmp_path / "page.html").write_text("<p>A page</p>" * 20)
     (tmp_path / "cut.db").write_bytes(store.path.read_bytes()[:5000])
     sql(tmp_path / "other.db", "CREATE TABLE clips (x)")
-    sql(store.path, "PRAGMA user_version = 2")
+    sql(store.path, "PRAGMA user_version = 3")
     for name, words in {
         "page.html": "not a block store",
         "cut.db": "damaged",
         "other.db": "another program's",
-        "clips.db": "format 2.*Upgrade",
+        "clips.db": "format 3.*Upgrade",
     }.items():
         before = (tmp_path / name).read_bytes()
         with pytest.raises(ValueError, match=words):

@@ -164,5 +164,5 @@ def test_the_export_names_no_folder_and_spares_the_store(store):
     store.clip(Page("<p>Local", source="/home/ann/secret/a.html"), Block("Local"))
     assert "secret" not in store.export()
     assert json.loads(store.export())["@graph"][-2]["source"]["schema:name"] == "a.html"
-    with pytest.raises(ValueError, match="the store itself"):
+    with pytest.raises(ValueError, match="would be lost"):
         store.export(store.path)
