@@ -1,101 +1,122 @@
 """Learning from a user's labels, on top of the shipped models.
 
-Leaves and blocks are described by named terms, such as `in=div.news`, and a correction is plain
-data about those names. It therefore keeps its meaning when the shipped models are rebuilt.
+A correction has two parts, and is plain data:
+
+- "known" remembers the answer for each kind of row (a leaf or a block) on the labelled pages. It
+  decides on pages of their templates, whatever the shipped weights say or later come to say.
+- "model", a classifier over the rows' terms, overrides the shipped answer for other rows.
 """
 
-import re
 from collections import Counter
-from collections.abc import Sequence
-from itertools import chain
-from typing import Any
+from collections.abc import Iterator, Sequence
+from hashlib import blake2b
+from itertools import chain, permutations
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import optimize, sparse
+from scipy import sparse
 from sklearn.base import clone
 
-from guidenb.blocks.arrays import Ints
-from guidenb.blocks.layout import Look
-from guidenb.blocks.leaves import LONG, Leaves
+from guidenb.blocks.terms import TEXT, Terms
 
 Correction = dict[str, Any]
-Terms = list[list[str]]
+Model = dict[str, Any]
 
-MAX_TERMS = 4000
-_HEAD_START = 3.0  # How far the shipped answer leads before any label is seen,
-_MARGIN = 1.0  # and how far the right one has to.
-_PENALTY = 0.1
+MAX_TERMS = 4000  # Bounds the dense matrix that a user's classifier is given.
 _ROWS_AT_ONCE = 2048
-_DIGITS = re.compile(r"\d+")
+# A page is of a labelled template if this share of its kinds of row is known. Chosen by hand.
+_SAME_TEMPLATE = 0.5
+# The default SVM's C, and how far below zero it scores a row with no known term. They match the
+# penalty and the lead of the shipped answer in release 0.1, and gave its accuracy on real sites.
+_C, _SHIPPED_LEAD = 5.0, 3.0
+# Release 0.1 trained a corrected row's right answer to lead the wrong one by just under 4.
+_FORMAT_1_LEAD, _FORMAT_1_CORRECTED = 3.0, 3.8
 
 
-def _box_names(leaves: Leaves) -> list[list[str]]:
-    """Each box as simple selectors, the most exact first."""
-    selectors = []
-    for tag, name in zip(leaves.layout.tags, leaves.layout.names, strict=True):
-        classes, _, rest = _DIGITS.sub("", name).partition("#")
-        marks = [f"#{key}" for key in rest.split(" ")[:1] if key]
-        marks += [f".{word}" for word in classes.split()]
-        selectors.append([tag + mark for mark in marks] or [tag])
-    return selectors
+class Rows(NamedTuple):
+    """One page's leaves or blocks."""
+
+    page_texts: list[str]
+    terms: Terms
+    shipped: list[Any]
 
 
-def leaf_terms(leaves: Leaves) -> Terms:
-    """How each leaf is set, and what it stands in and between."""
-    layout, names = leaves.layout, _box_names(leaves)
-    settings = [
-        f"{layout.tags[box]}/{'+'.join(str(flag.name) for flag in Look(look))}"
-        for box, look in zip(layout.box.tolist(), layout.look_all.tolist(), strict=True)
+def learn(examples: Sequence[tuple[Rows, list[Any]]], classifier: Any) -> Correction:
+    """A correction that gives each page's rows their wanted answers."""
+    known: dict[str, Any] = {}
+    unsettled = [
+        pair for rows, wanted in examples for pair in zip(_keys(rows), wanted, strict=True)
     ]
-    edges = ["", *settings, ""]
-    rows = []
-    for leaf, (text, box) in enumerate(zip(layout.raw_texts, layout.box.tolist(), strict=True)):
-        outer, setting = names[layout.parent[box]][0], settings[leaf]
-        place = f"{names[box][0]} in {outer}" + " first" * bool(leaves.down[leaf] > 1)
-        length = "long" if leaves.width[leaf] == LONG else "short"
-        rows.append(
-            [
-                f"set={setting} {length}",
-                f"between={edges[leaf]} {setting} {edges[leaf + 2]}",
-                f"after={edges[leaf]} {setting}",
-                f"place={place}",
-                f"place={place} {setting} {length}",
-                *(f"is={name}" for name in names[box]),
-                *(f"opens={name}" for name in names[leaves.opens[leaf]] if leaves.opens[leaf] >= 0),
-                *(f"inline={name}" for name in layout.inline_names[leaf].split()),
-                *([f"text={_DIGITS.sub('0', text)}"] if length == "short" else []),
-            ]
+    for _ in range(3):
+        keyed = [(next(keys), keys, answer) for keys, answer in unsettled]
+        for key, _, answer in keyed:  # None sends a look-up on to the row's next key.
+            known[key] = answer if known.get(key, answer) == answer else None
+        unsettled = [(keys, answer) for key, keys, answer in keyed if known[key] is None]
+    terms = [row for rows, _ in examples for row in rows.terms]
+    shipped = [answer for rows, _ in examples for answer in rows.shipped]
+    wanted = [answer for _, answers in examples for answer in answers]
+    return {"known": known, "model": _fit(terms, shipped, wanted, classifier)}
+
+
+def correct(correction: Correction, rows: Rows) -> list[Any]:
+    """The answer for each row."""
+    answers, known = list(rows.shipped), correction["known"]
+    if model := correction["model"]:
+        X = _matrix(_with_shipped(rows.terms, rows.shipped), model["terms"])
+        batches = (X[at : at + _ROWS_AT_ONCE] for at in range(0, len(answers), _ROWS_AT_ONCE))
+        for at, number in enumerate(chain.from_iterable(_predict(model, X) for X in batches)):
+            if (answer := model["classes"][number]) is not None:  # None keeps the shipped answer.
+                answers[at] = answer
+    keyed = [(next(keys), keys) for keys in _keys(rows)] if known else []
+    kinds = {key for key, _ in keyed}
+    if len(kinds & known.keys()) >= _SAME_TEMPLATE * len(kinds):
+        for at, (key, keys) in enumerate(keyed):
+            while key in known and known[key] is None:
+                key = next(keys, "")
+            answers[at] = known.get(key, answers[at])
+    return answers
+
+
+def from_format_1(model: Model) -> Correction:
+    """Format 1 held only a model. Its default kind added scores to the shipped answer's lead.
+
+    That becomes a linear model with a column for each pair of a right and a wrong answer. A row
+    whose scores are as far apart as those of a corrected row gets the right answer, even if newer
+    weights give it another wrong one.
+    """
+    if model["kind"] == "adjustment":
+        classes, scores = model["classes"], model["weights"]
+        right, wrong = np.array(list(permutations(range(len(classes)), 2))).T
+        if_shipped = np.eye(len(classes))[:, wrong] * (_FORMAT_1_CORRECTED - _FORMAT_1_LEAD)
+        model = _overrides(
+            [*model["terms"], *(f"shipped={answer}" for answer in classes)],
+            [classes[number] for number in right],
+            np.vstack([scores[:, right] - scores[:, wrong], if_shipped]),
+            np.full(len(right), -_FORMAT_1_CORRECTED),
         )
-    return rows
+    return {"known": {}, "model": model}
 
 
-def block_terms(leaves: Leaves, starts: Ints) -> Terms:
-    """The elements round each block's first leaf, and that leaf's text."""
-    layout, names = leaves.layout, _box_names(leaves)
-    rows = []
-    for leaf in starts.tolist():
-        boxes = [layout.box[leaf]]
-        while boxes[-1]:
-            boxes.append(layout.parent[boxes[-1]])
-        terms = [f"in={name}" for box in boxes[:-1] for name in names[box] if not name.isalnum()]
-        terms += ["under=" + " ".join(names[box][0] for box in boxes[n : n + 3]) for n in (0, 1, 2)]
-        terms.append("path=" + " ".join(layout.tags[box] for box in boxes))
-        terms.append(f"text={_DIGITS.sub('0', layout.raw_texts[leaf][:40])}")
-        rows.append(terms)
-    return rows
+def _keys(rows: Rows) -> list[Iterator[str]]:
+    """For each row, three ever narrower hashes: of its markup, its text too, and its page too."""
+    page = _hash(rows.page_texts)
+
+    def keys(at: int, terms: list[str]) -> Iterator[str]:
+        yield _hash([term for term in terms if not term.startswith(TEXT)])
+        yield _hash([*terms, TEXT])
+        yield _hash([*terms, page, str(at)])
+
+    return [keys(at, terms) for at, terms in enumerate(rows.terms)]
 
 
-def learn(
-    rows: Terms,
-    shipped: Sequence[Any],
-    wanted: Sequence[Any],
-    classes: Sequence[Any],
-    classifier: Any,
-) -> Correction | None:
-    """A correction that turns the `shipped` answers into the `wanted` ones, if any is needed."""
-    if classifier is None and list(shipped) == list(wanted):
-        return None
+def _hash(texts: list[str]) -> str:
+    return blake2b("\n".join(texts).encode(), digest_size=8).hexdigest()
+
+
+def _fit(rows: Terms, shipped: list[Any], wanted: list[Any], classifier: Any) -> Model | None:
+    if shipped == wanted if classifier is None else len(set(wanted)) == 1:
+        return None  # Nothing to correct, or nothing for a classifier to tell apart.
     rows = rows if classifier is None else _with_shipped(rows, shipped)
     # Terms of the rows that were corrected are the last to be left out.
     counts = Counter(chain.from_iterable(rows))
@@ -103,29 +124,38 @@ def learn(
     ranked = sorted(counts, key=lambda term: (term not in corrected, -counts[term], term))
     terms = sorted(ranked[:MAX_TERMS])
     X = _matrix(rows, terms)
-    y = np.array([classes.index(answer) for answer in wanted])
     if classifier is None:
-        weights = _fit_adjustment(X, _head_start(shipped, classes), y)
-        return {"kind": "adjustment", "terms": terms, "classes": list(classes), "weights": weights}
-    if len(set(wanted)) == 1:
-        return None  # No classifier can be fitted, and the labels show nothing to tell apart.
+        return _fit_overrides(terms, X, np.array(shipped), np.array(wanted))
+    classes, y = np.unique(wanted, return_inverse=True)
     fitted = clone(classifier).fit(X.toarray(), y)
-    seen = [classes[number] for number in np.unique(y)]
-    return {"terms": terms, "classes": seen, **_as_data(fitted)}
+    return {"terms": terms, "classes": classes.tolist(), **_as_data(fitted)}
 
 
-def correct(correction: Correction, rows: Terms, shipped: Sequence[Any]) -> NDArray[Any]:
-    """The answer for each row."""
-    kind, classes = correction["kind"], correction["classes"]
-    if kind == "adjustment":
-        scores = _matrix(rows, correction["terms"]) @ correction["weights"]
-        best = (scores + _head_start(shipped, classes)).argmax(axis=1)
-    else:
-        X = _matrix(_with_shipped(rows, shipped), correction["terms"])
-        batches = (X[at : at + _ROWS_AT_ONCE] for at in range(0, len(rows), _ROWS_AT_ONCE))
-        best = np.concatenate([_predict(correction, batch.toarray()) for batch in batches])
-    answers: NDArray[Any] = np.array(classes)[best]
-    return answers
+def _fit_overrides(terms: list[str], X: Any, shipped: NDArray[Any], wanted: NDArray[Any]) -> Model:
+    """For each answer, a linear SVM that tells the rows corrected to it from those with others."""
+    from sklearn.svm import LinearSVC
+
+    # The last column is the intercept. One heavy row with no terms holds it at -_SHIPPED_LEAD.
+    X = sparse.bmat([[X, np.ones((len(wanted), 1))], [None, [[1 / _SHIPPED_LEAD]]]], format="csr")
+    answers, columns = np.unique(wanted[wanted != shipped]).tolist(), []
+    for answer in answers:
+        used = np.append((wanted != answer) | (shipped != answer), True)
+        y, weights = np.append(wanted == answer, False), np.append(np.ones(len(wanted)), 100)
+        svm = LinearSVC(C=_C, fit_intercept=False, dual=False)
+        columns.append(svm.fit(X[used], y[used], weights[used]).coef_[0].round(3))
+    found = np.transpose(columns)
+    return _overrides(terms, answers, found[:-1], found[-1])
+
+
+def _overrides(terms: list[str], answers: list[Any], weights: Any, intercept: Any) -> Model:
+    """A linear model that keeps the shipped answer unless one of `answers` scores above zero."""
+    return {
+        "kind": "linear",
+        "terms": terms,
+        "classes": [None, *answers],
+        "weights": np.insert(weights, 0, 0, axis=1),
+        "intercept": np.insert(intercept, 0, 0),
+    }
 
 
 def _with_shipped(rows: Terms, shipped: Sequence[Any]) -> Terms:
@@ -140,33 +170,7 @@ def _matrix(rows: Terms, terms: Sequence[str]) -> sparse.csr_matrix:
     return sparse.csr_matrix((ones, indices, ends), shape=(len(rows), len(terms)))
 
 
-def _head_start(shipped: Sequence[Any], classes: Sequence[Any]) -> NDArray[np.float64]:
-    scores: NDArray[np.float64] = _HEAD_START * (np.array(shipped)[:, None] == np.array(classes))
-    return scores
-
-
-def _fit_adjustment(X: sparse.csr_matrix, offset: NDArray[Any], y: Ints) -> NDArray[np.float32]:
-    """A linear SVM that starts from `offset`, which scikit-learn's cannot.
-
-    A row that is right by a clear margin pulls on no weight, so the shipped answer stands wherever
-    the labels give no reason against it.
-    """
-    right = np.eye(offset.shape[1], dtype=bool)[y]
-
-    def loss(flat: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        scores = X @ flat.reshape(X.shape[1], -1) + offset
-        shortfall = np.maximum(_MARGIN + scores - scores[right][:, None], 0) * ~right
-        slope = X.T @ (shortfall - right * shortfall.sum(axis=1, keepdims=True))
-        return ((shortfall**2).sum() + _PENALTY * flat @ flat) / 2, slope.ravel() + _PENALTY * flat
-
-    found = optimize.minimize(
-        loss, np.zeros(X.shape[1] * offset.shape[1]), jac=True, method="L-BFGS-B"
-    )
-    weights: NDArray[np.float32] = found.x.reshape(X.shape[1], -1).round(3).astype(np.float32)
-    return weights
-
-
-def _as_data(fitted: Any) -> Correction:
+def _as_data(fitted: Any) -> Model:
     """Trees and linear models as arrays. Any other classifier is kept whole."""
     from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
     from sklearn.linear_model import LogisticRegression, Perceptron, RidgeClassifier, SGDClassifier
@@ -195,16 +199,18 @@ def _as_data(fitted: Any) -> Correction:
     return {"kind": "estimator", "estimator": fitted}
 
 
-def _predict(correction: Correction, X: NDArray[np.float32]) -> Any:
-    """Each row's class, as a position in the correction's `classes`."""
-    if correction["kind"] == "estimator":
-        fitted = correction["estimator"]
-        return np.searchsorted(fitted.classes_, fitted.predict(X))
-    if correction["kind"] == "linear":
-        scores = X @ correction["weights"] + correction["intercept"]
+def _predict(model: Model, X: Any) -> Any:
+    """Each row's class, as a position in the model's `classes`."""
+    if model["kind"] == "linear":
+        scores = X @ model["weights"] + model["intercept"]
         return scores.argmax(axis=1) if scores.shape[1] > 1 else (scores[:, 0] > 0).astype(np.intp)
-    shares = np.zeros((len(X), len(correction["classes"])))
-    for tree in correction["trees"]:
+    X = X.toarray()
+    if model["kind"] == "estimator":
+        fitted = model["estimator"]
+        return np.searchsorted(fitted.classes_, fitted.predict(X))
+    # Model files hold trees as arrays, from which no public call of scikit-learn's rebuilds a tree.
+    shares = np.zeros((len(X), len(model["classes"])))
+    for tree in model["trees"]:
         node = np.zeros(len(X), dtype=np.intp)
         while len(rows := np.flatnonzero(tree["absent"][node] >= 0)):
             at = node[rows]

@@ -13,7 +13,9 @@ from guidenb.blocks.forms import without_secrets
 from guidenb.blocks.hints import hint_bit
 from guidenb.blocks.layout import HEADINGS, Layout, lay_out
 from guidenb.blocks.leaves import Leaves
+from guidenb.blocks.terms import Terms, block_terms, leaf_terms
 from guidenb.pages.links import base_url
+from guidenb.pages.page import Page
 from guidenb.pages.parsing import Document
 
 # What `TitleBlockSegmenter.fit` learned about "titles", "cuts" and "roles".
@@ -38,12 +40,12 @@ class Section(NamedTuple):
 
 
 def blocks_of(
-    document: Document, url: str | None = None, corrections: Corrections | None = None
+    document: Document, page: Page, corrections: Corrections | None = None
 ) -> list[Block]:
     """The blocks of a parsed page, by the shipped models and any `corrections`."""
-    layout = lay_out(document)
+    layout = lay_out(document, page.name)
     sections = sections_of(layout, corrections or {})
-    markup, paths, base = Markup(layout), Paths(), base_url(document, url)
+    markup, paths, base = Markup(layout), Paths(), base_url(document, page.url)
     found = extents(layout, [section.span.start for section in sections])
     return [
         Block(
@@ -72,33 +74,30 @@ def sections_of(layout: Layout, corrections: Corrections) -> list[Section]:
     return list(map(Section, spans, titles, roles, _parents(division, starts, roles)))
 
 
-def divide(
-    layout: Layout, corrections: Corrections, models: shipped.Models | None = None
-) -> Division:
-    scores = shipped.PageScores(Leaves(layout), models or shipped.load())
+def divide(layout: Layout, corrections: Corrections) -> Division:
+    scores = shipped.PageScores(Leaves(layout), shipped.load())
     titles, cuts = scores.titles_and_cuts()
     if "titles" in corrections or "cuts" in corrections:
-        from guidenb.blocks.corrections import correct, leaf_terms
-
         terms = leaf_terms(scores.leaves)
-        if "titles" in corrections:
-            titles = correct(corrections["titles"], terms, titles.tolist())
-        if "cuts" in corrections:
-            cuts = correct(corrections["cuts"], terms, cuts.tolist())
-        cuts |= titles
+        titles = np.array(_corrected(corrections.get("titles"), layout, terms, titles.tolist()))
+        cuts = np.array(_corrected(corrections.get("cuts"), layout, terms, cuts.tolist())) | titles
         cuts[0] = True
     return Division(scores, titles, cuts)
 
 
 def roles_of(division: Division, corrections: Corrections) -> list[str]:
-    starts = np.flatnonzero(division.cuts)
+    leaves, starts = division.scores.leaves, np.flatnonzero(division.cuts)
     roles = [ROLES[number] for number in division.scores.roles(starts)]
     if "roles" in corrections:
-        from guidenb.blocks.corrections import block_terms, correct
-
-        terms = block_terms(division.scores.leaves, starts)
-        roles = correct(corrections["roles"], terms, roles).tolist()
+        return _corrected(corrections["roles"], leaves.layout, block_terms(leaves, starts), roles)
     return roles
+
+
+def _corrected(correction: Any, layout: Layout, terms: Terms, answers: list[Any]) -> list[Any]:
+    # Imported here, since it loads scikit-learn and reflow and clips do without.
+    from guidenb.blocks.corrections import Rows, correct
+
+    return correct(correction, Rows(layout.raw_texts, terms, answers)) if correction else answers
 
 
 def _title(division: Division, span: range) -> str | None:

@@ -20,9 +20,8 @@ from guidenb.blocks.block import ROLES, Block
 from guidenb.blocks.extents import Paths
 from guidenb.blocks.layout import Layout
 from guidenb.pages.inputs import read_file
-from guidenb.pages.page import PageError
+from guidenb.pages.page import PageError, without_password
 from guidenb.pages.parsing import decode
-from guidenb.pages.sanitising import without_userinfo
 from guidenb.pages.text import squash
 
 Label = dict[str, Any]
@@ -59,7 +58,7 @@ def read_block_labels(path: str | os.PathLike[str]) -> dict[str, list[Label]]:
             ) from None
         except (ValueError, RecursionError) as error:
             raise ValueError(f"{path}, line {number}: {error}") from None
-        labels.setdefault(without_userinfo(row["source"]), []).append(label)
+        labels.setdefault(without_password(row["source"]), []).append(label)
     if not labels:
         raise ValueError(f"{path} has no labels. Write one with `guidenb segment`, and correct it.")
     return labels

@@ -113,12 +113,12 @@ class Layout:
     page_title: str
 
 
-def lay_out(document: Document) -> Layout:
+def lay_out(document: Document, name: str | None = None) -> Layout:
     """Split the visible text at block-level elements, `<br>` and `<hr>`.
 
-    Raises PageError for a page with too many elements.
+    Raises PageError, with the page's `name`, for a page with too many elements.
     """
-    _check_size(document)
+    _check_size(document, name)
     texts: list[str] = []
     raw_texts: list[str] = []
     link_texts: list[str] = []
@@ -271,7 +271,7 @@ def lay_out(document: Document) -> Layout:
     )
 
 
-def _check_size(document: Document) -> None:
+def _check_size(document: Document, name: str | None) -> None:
     count = cast(float, document.xpath("count(//*)"))
     if count > MAX_ELEMENTS:
         limit = f"{MAX_ELEMENTS:,} elements"
@@ -282,7 +282,7 @@ def _check_size(document: Document) -> None:
         limit = f"{MAX_DEEP_ELEMENTS:,} elements nested deeper than {DEEP}"
     else:
         return
-    raise PageError(f"it is over the limit of {limit}. Split it or leave it out.")
+    raise PageError(f"it is over the limit of {limit}. Split it or leave it out.", name=name)
 
 
 def _name(element: Element) -> str:

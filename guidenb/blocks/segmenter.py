@@ -10,11 +10,12 @@ import numpy as np
 from sklearn.base import is_classifier
 from sklearn.utils import Tags
 
-from guidenb.blocks.block import ROLES, Block
-from guidenb.blocks.corrections import block_terms, leaf_terms, learn
-from guidenb.blocks.dividing import Corrections, Division, blocks_of, divide, roles_of
+from guidenb.blocks.block import Block
+from guidenb.blocks.corrections import Rows, from_format_1, learn
+from guidenb.blocks.dividing import Division, blocks_of, divide, roles_of
 from guidenb.blocks.labels import as_label, find_labels, read_block_labels
 from guidenb.blocks.layout import lay_out
+from guidenb.blocks.terms import block_terms, leaf_terms
 from guidenb.blocks.view import Outline, outline
 from guidenb.estimator import PageEstimator, check_page_count
 from guidenb.pages.inputs import iter_items
@@ -24,8 +25,7 @@ from guidenb.pages.page import Page, PageError
 from guidenb.pages.parsing import Document
 from guidenb.parameters import Rule
 
-# For each leaf or block: its terms, the shipped answer and the right answer.
-Examples = list[tuple[list[str], Any, Any]]
+Example = tuple[Rows, list[Any]]  # A page's leaves or blocks, and their right answers.
 
 
 class TitleBlockSegmenter(PageEstimator):
@@ -38,8 +38,9 @@ class TitleBlockSegmenter(PageEstimator):
     Parameters
     ----------
     classifier : scikit-learn classifier, optional
-        What `fit` trains for titles and roles. The default, a linear SVM that starts from
-        the shipped answers, changes them only where the labels give a reason.
+        What `fit` trains for titles and roles. It decides where the labelled pages have no
+        answer. The default, a linear SVM, overrides the shipped answer only for markup like that
+        of a corrected block.
     encoding : str, optional
         Decode bytes as this, whatever they declare.
     n_jobs : int, optional
@@ -79,7 +80,7 @@ class TitleBlockSegmenter(PageEstimator):
 
     def segment(self, X: Any) -> list[list[Block]]:
         """The blocks of each page, in reading order. A page without text has none."""
-        job = partial(_segment, getattr(self, "corrections_", {}))
+        job = partial(blocks_of, corrections=getattr(self, "corrections_", {}))
         return list(map_pages(job, X, encoding=self.encoding, n_jobs=self.n_jobs))
 
     def outline(self, page: Any, *, remote: bool = False) -> Outline:
@@ -88,7 +89,7 @@ class TitleBlockSegmenter(PageEstimator):
         It loads nothing from elsewhere, unless `remote` lets it load the page's images.
         """
         document, page = open_page(page, self.encoding)
-        blocks = _segment(getattr(self, "corrections_", {}), document, page)
+        blocks = blocks_of(document, page, getattr(self, "corrections_", {}))
         return outline(document, blocks, base_url(document, page.url), remote=remote)
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -104,25 +105,26 @@ class TitleBlockSegmenter(PageEstimator):
             Without labels, the shipped models stay as they are.
         """
         self._start_fit()
-        examples: dict[str, Examples] = {"titles": [], "cuts": [], "roles": []}
+        examples: dict[str, list[Example]] = {"titles": [], "cuts": [], "roles": []}
         for position, document, page, labels in self._labelled(X, y):
             try:
-                for name, found in _examples(document, labels).items():
-                    examples[name] += found
+                for name, example in _examples(document, labels).items():
+                    examples[name].append(example)
             except ValueError as error:
-                raise PageError(str(error), position, page.name) from None
+                raise PageError(getattr(error, "cause", str(error)), position, page.name) from None
         if y is not None and not examples["titles"]:
             raise ValueError("y holds no labels. Give the corrected blocks of at least one page.")
-        corrections = {}
-        for name, found in examples.items():
-            if found:
-                rows, shipped, wanted = zip(*found, strict=True)
-                classes = ROLES if name == "roles" else (False, True)
-                classifier = None if name == "cuts" else self.classifier
-                if correction := learn(list(rows), shipped, wanted, classes, classifier):
-                    corrections[name] = correction
-        self.corrections_ = corrections
+        self.corrections_ = {
+            name: learn(found, None if name == "cuts" else self.classifier)
+            for name, found in examples.items()
+            if found
+        }
         return self
+
+    @classmethod
+    def _migrate(cls, state: dict[str, Any], version: int) -> None:
+        if version == 1 and "corrections_" in state:
+            state["corrections_"] = {k: from_format_1(v) for k, v in state["corrections_"].items()}
 
     def _labelled(self, X: Any, y: Any) -> Iterator[tuple[int, Document, Page, list[Any]]]:
         from_file = isinstance(y, str | os.PathLike)
@@ -155,11 +157,7 @@ def _key(name: str) -> str:
     return name if not name or "://" in name else str(Path(name.replace("\\", "/")).resolve())
 
 
-def _segment(corrections: Corrections, document: Document, page: Page) -> list[Block]:
-    return blocks_of(document, page.url, corrections)
-
-
-def _examples(document: Document, labels: list[Any]) -> dict[str, Examples]:
+def _examples(document: Document, labels: list[Any]) -> dict[str, Example]:
     layout = lay_out(document)
     located = list(find_labels(layout, map(as_label, labels)))
     given = divide(layout, {})
@@ -177,9 +175,10 @@ def _examples(document: Document, labels: list[Any]) -> dict[str, Examples]:
     starts = np.flatnonzero(cuts)
     roles = roles_of(Division(given.scores, titles, cuts), {})
     wanted = [leaf_roles[start] or role for start, role in zip(starts, roles, strict=True)]
-    terms = leaf_terms(given.scores.leaves)
+    texts, leaves = layout.raw_texts, given.scores.leaves
+    terms = leaf_terms(leaves)
     return {
-        "titles": list(zip(terms, given.titles.tolist(), titles.tolist(), strict=True)),
-        "cuts": list(zip(terms, given.cuts.tolist(), cuts.tolist(), strict=True)),
-        "roles": list(zip(block_terms(given.scores.leaves, starts), roles, wanted, strict=True)),
+        "titles": (Rows(texts, terms, given.titles.tolist()), titles.tolist()),
+        "cuts": (Rows(texts, terms, given.cuts.tolist()), cuts.tolist()),
+        "roles": (Rows(texts, block_terms(leaves, starts), roles), wanted),
     }

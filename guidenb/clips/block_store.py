@@ -17,8 +17,7 @@ from guidenb.clips.file import StoreFile, purge_index
 from guidenb.clips.search import expression, shows, words_of
 from guidenb.output import check_output, replacing
 from guidenb.pages.inputs import as_page
-from guidenb.pages.page import PageError
-from guidenb.pages.sanitising import without_userinfo
+from guidenb.pages.page import PageError, without_password
 from guidenb.pages.text import storable
 
 # These bound the time of a query, and were chosen by hand. Only the newest matches are ranked.
@@ -243,7 +242,7 @@ class BlockStore:
             )
         with self._file.writing() as db:
             to = (
-                without_userinfo(target)
+                without_password(target)
                 if isinstance(target, str)
                 else rows.clip_row(db, target)["id"]
             )

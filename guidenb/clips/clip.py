@@ -60,7 +60,7 @@ def chosen_blocks(
     page: Parsed, choice: Iterable[Block | int], blocks: Sequence[Block] = ()
 ) -> list[Block]:
     """Blocks given as themselves, or by their numbers among the page's `blocks`."""
-    all_blocks = cache(lambda: blocks or blocks_of(page.document, page.page.url))
+    all_blocks = cache(lambda: blocks or blocks_of(*page))
     chosen = []
     for one in choice:
         if isinstance(one, Block) and one.text.strip():

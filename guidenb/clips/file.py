@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 from guidenb.blocks.forms import without_secrets
-from guidenb.pages.sanitising import without_userinfo
+from guidenb.pages.page import without_password
 
 FORMAT = 2
 _APPLICATION = int.from_bytes(b"gdnb")
@@ -170,7 +170,7 @@ def purge_index(db: sqlite3.Connection) -> None:
 def _remove_secrets(db: sqlite3.Connection) -> None:
     """From format 1 to 2, which has the same tables but no passwords or deleted words."""
     db.create_function(
-        "bare_url", 1, lambda url: without_userinfo(url) if type(url) is str else url
+        "bare_url", 1, lambda url: without_password(url) if type(url) is str else url
     )
     db.create_function("bare_html", 1, without_secrets)
     db.execute(

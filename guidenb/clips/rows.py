@@ -21,7 +21,6 @@ from guidenb.clips.search import indexed
 from guidenb.pages.links import absolute, link_base
 from guidenb.pages.mapping import open_page
 from guidenb.pages.page import Page
-from guidenb.pages.sanitising import without_userinfo
 from guidenb.pages.text import storable
 
 _CONTENT = ("title", "role", "path", "base_url", "text", "html")
@@ -39,9 +38,9 @@ class OpenPage:
     def __init__(self, item: Any) -> None:
         self.parsed = open_page(item)
         document, page = self.parsed
-        self.layout = lay_out(document)
+        self.layout = lay_out(document, page.name)
         self.lines = Lines(lines_of(self.layout))
-        base = without_userinfo(storable(link_base(document, page.url)))
+        base = storable(link_base(document, page.url))
         self.cutter = Cutter(self.layout, base, form_charset(document, page))
         self.url, self.source = names_of(page)
         self.page_title = self.layout.page_title
@@ -82,7 +81,7 @@ class OpenPage:
 def names_of(page: Page) -> tuple[str | None, str | None]:
     """A page's URL and file, as a store keeps them."""
     source = page.source and storable(str(Path(page.source).resolve()))
-    return page.url and without_userinfo(storable(page.url)), source
+    return page.url and storable(page.url), source
 
 
 def now() -> str:

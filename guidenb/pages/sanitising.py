@@ -41,7 +41,7 @@ _CSS_PROPERTIES = _words(
 UNDRAWN_TAGS = frozenset((*UNPRINTED_TAGS, "title", "desc", "metadata", "datalist"))
 # A "show password" button changes the field's type, and leaves its `autocomplete`.
 _PASSWORD_FIELDS = "input:is([type=password i], [autocomplete$=-password i])"
-_USERINFO = re.compile(r"""(?<![\w/.%-])//[^/\\?#\s"<>]*@""")
+_USERINFO = re.compile(r"""(?<![\w/.%-])(//|https?:[/\\]*)[^/\\?#\s"<>]*@""", re.IGNORECASE)
 
 
 def sanitise(
@@ -74,8 +74,8 @@ def sanitise(
 
 
 def without_userinfo(text: str) -> str:
-    """`text` less the `user:password@` of each URL in it: a `srcset` or style has several."""
-    return _USERINFO.sub("//", text) if "@" in text else text
+    """`without_password` for a text that holds URLs, such as a `srcset`, a style or markup."""
+    return _USERINFO.sub(r"\1", text) if "@" in text else text
 
 
 def drop_passwords(root: Node) -> None:
@@ -109,7 +109,7 @@ def content_policy(remote: bool = False) -> str:
 def _with_safe_url(base: str, remote: bool, tag: str, name: str, value: str) -> str | None:
     if name not in ("src", "href", "action"):
         return without_userinfo(value)
-    url = without_userinfo(absolute(base, value))
+    url = absolute(base, value)
     # Browsers ignore control characters and spaces in a scheme.
     start = "".join(character for character in url[:200] if character > " ").lower()
     if name == "src":

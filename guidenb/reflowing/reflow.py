@@ -79,7 +79,7 @@ def _of_page(
     segmenter: Any,
 ) -> str:
     document, page = parsed
-    base, layout = link_base(document, page.url), lay_out(document)
+    base, layout = link_base(document, page.url), lay_out(document, page.name)
     if segmenter is None and choice is None:
         sections = sections_of(layout, {})
     else:

@@ -23,20 +23,19 @@ class Clipping:
         self.file = source.folder / "blocks.jsonl"
         self.store = BlockStore(source.folder / "clips.db")
         self.segmented = lru_cache(16)(lambda n: segmenter.segment([source.pages[n]])[0])
-        self.current_texts = lru_cache(16)(self._current_texts)
+        self.rewritten = lru_cache(16)(self._rewritten)
 
     def blocks(self, number: int) -> list[Block]:
-        labels = self._labels().get(self._name(number), [])
-        fixes = {self._key(number, label): label for label in labels}
+        labels = {_key(label): label for label in self._current(number, self._labels())}
         return [
-            replace(block, **fixes.get((block.text, block.path), {}) | {"text": block.text})
+            replace(block, **labels.get((block.text, block.path), {}))
             for block in self.segmented(number)
         ]
 
     def clips(self, number: int) -> dict[tuple[str, str], Clip]:
         """The page's clips, by the text and path of their blocks."""
         clips = self.store.clips(page=self.source.pages[number])
-        return {self._key(number, vars(clip)): clip for clip in clips}
+        return {(self._updated(number, clip.text), clip.path): clip for clip in clips}
 
     def shown(self, number: int, outlined: bool) -> str:
         """The page as sanitised HTML."""
@@ -48,18 +47,15 @@ class Clipping:
         """Record a block's title and role, in place of any earlier correction of it."""
         label = as_label({"text": block.text, "path": block.path, "title": title, "role": role})
         next(find_labels(lay_out(open_page(self.source.pages[number]).document), [label]))
-        labels, name = self._labels(), self._name(number)
-        key = block.text, block.path
-        labels[name] = [
-            *(old for old in labels.get(name, []) if self._key(number, old) != key),
-            label,
-        ]
+        labels = self._labels()
+        others = (old for old in self._current(number, labels) if _key(old) != _key(label))
+        labels[self._name(number)] = [*others, label]
         with replacing(self.file) as stream:
             table = TableWriter(stream, (), "jsonl")
             for source, rows in labels.items():
                 for row in rows:
                     table.write({"source": source, **row})
-        if key in self.clips(number):
+        if _key(label) in self.clips(number):
             self.store.clip(self.source.pages[number], replace(block, **label))
 
     def _labels(self) -> dict[str, list[Label]]:
@@ -70,14 +66,23 @@ class Clipping:
         page = self.source.pages[number]
         return str(Path(page.source).resolve()) if page.source else page.url or ""
 
-    def _key(self, number: int, label: Label) -> tuple[str, str]:
-        """A label's text and path. Release 0.1 saved `Layout.raw_texts`, which are mapped."""
-        texts = self.current_texts(number)
-        lines = (texts.get(line, line) for line in label["text"].split("\n"))
-        return "\n".join(lines), label.get("path", "")
+    def _current(self, number: int, labels: dict[str, list[Label]]) -> list[Label]:
+        """The page's labels, with their text as the blocks have it."""
+        return [
+            label | {k: self._updated(number, label[k]) for k in ("text", "title") if label.get(k)}
+            for label in labels.get(self._name(number), [])
+        ]
 
-    def _current_texts(self, number: int) -> dict[str, str]:
+    def _updated(self, number: int, text: str) -> str:
+        """Release 0.1 saved `Layout.raw_texts`, where blocks now have `Layout.texts`."""
+        return "\n".join(self.rewritten(number).get(line, line) for line in text.split("\n"))
+
+    def _rewritten(self, number: int) -> dict[str, str]:
         layout = lay_out(open_page(self.source.pages[number]).document)
         current = set(layout.texts)
         pairs = zip(layout.raw_texts, layout.texts, strict=True)
         return {raw: text for raw, text in pairs if raw not in current}
+
+
+def _key(label: Label) -> tuple[str, str]:
+    return label["text"], label.get("path", "")

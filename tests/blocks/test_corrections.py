@@ -1,18 +1,23 @@
 """Refitting the segmenter on corrected blocks."""
 
 import json
+from copy import deepcopy
 from dataclasses import replace
 
 import joblib
+import numpy as np
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
+from stored.recorded import MODELS, lines_of, read_groups, read_json
 
 import guidenb
 from guidenb import TitleBlockSegmenter
+from guidenb.blocks import shipped
+from guidenb.blocks.block import ROLES
 
 PROSE = "Our shop sells tea from many lands, and has done so for forty years. " * 2
 
@@ -59,6 +64,13 @@ def fitted(classifier=None):
     )
 
 
+def models_alone(segmenter):
+    """The segmenter as it answers on pages of other templates."""
+    for correction in segmenter.corrections_.values():
+        correction["known"].clear()
+    return segmenter
+
+
 def test_the_labels_differ_from_the_shipped_answers():
     assert not set(CORRECTED[2:4]) & set(outcome(TitleBlockSegmenter()))
 
@@ -68,13 +80,76 @@ def test_the_labels_differ_from_the_shipped_answers():
 )
 def test_corrections_carry_to_a_new_page_and_survive_joblib(classifier, tmp_path):
     joblib.dump(fitted(classifier), tmp_path / "model")
-    assert outcome(joblib.load(tmp_path / "model")) == CORRECTED
+    segmenter = joblib.load(tmp_path / "model")
+    assert outcome(segmenter) == outcome(models_alone(segmenter)) == CORRECTED
 
 
 @pytest.mark.parametrize("classifier", PLAIN_DATA, ids=str)
 def test_trees_and_linear_models_fit_a_model_file(classifier, tmp_path):
     guidenb.save(fitted(classifier), tmp_path / "model.json")
-    assert outcome(guidenb.load(tmp_path / "model.json")) == CORRECTED
+    segmenter = guidenb.load(tmp_path / "model.json")
+    assert outcome(segmenter) == outcome(models_alone(segmenter)) == CORRECTED
+
+
+@pytest.fixture(params=range(4))
+def retrain(request, monkeypatch):
+    """A function that swaps in other shipped weights: random ones in each network's last layer."""
+    rng, models = np.random.default_rng(request.param), deepcopy(shipped.load())
+    for name in ("title", "cut", "edge", "main", "role"):
+        models[name]["output"] = rng.normal(size=models[name]["output"].shape)
+    return lambda: monkeypatch.setattr(shipped, "load", lambda: models)
+
+
+@pytest.mark.parametrize("classifier", PLAIN_DATA[:2], ids=str)
+def test_labels_hold_on_their_pages_and_template_under_other_weights(classifier, retrain, tmp_path):
+    pages = [page(0), page(3)]
+    guidenb.save(fitted(classifier), tmp_path / "model.json")
+    unfitted, wanted = TitleBlockSegmenter().segment(pages), fitted(classifier).segment(pages)
+    retrain()
+    assert TitleBlockSegmenter().segment(pages) != unfitted
+    assert guidenb.load(tmp_path / "model.json").segment(pages) == wanted
+
+
+def test_labels_that_no_term_tells_apart_hold_on_their_pages(retrain):
+    pages = [f"<title>{n}</title><p>Page {'ab'[n]}</p>" + f"<p>{PROSE}</p>" * 6 for n in (0, 1)]
+    asked = [[(2, "main"), (3, "advert"), (1, "main")], [(1, "form"), (5, "main")]]
+    y = [
+        [{"text": "\n".join([PROSE] * count), "title": None, "role": role} for count, role in runs]
+        for runs in asked
+    ]
+    segmenter = TitleBlockSegmenter().fit(pages, y)
+    retrain()
+    found = segmenter.segment(pages)
+    assert [[(b.text.count("\n") + 1, b.role) for b in blocks[1:]] for blocks in found] == asked
+
+
+def test_the_stored_hashes_do_not_change():
+    known = TitleBlockSegmenter().fit([page(0)], [labels(0)]).corrections_
+    assert (
+        known["titles"]["known"]["c1a2c55d3840d9fe"],
+        known["roles"]["known"]["17ea94a558ac2bb5"],
+    ) == (True, "advert")
+
+
+@pytest.mark.parametrize("role", range(len(ROLES)))
+@pytest.mark.parametrize("flag", [False, True])
+def test_format_1_corrections_hold_whatever_the_shipped_answers(flag, role, monkeypatch):
+    """Format 1 holds only what the labels changed, so only those answers are asked for."""
+
+    def titles_and_cuts(self):
+        return np.full(self.leaves.count, flag), np.full(self.leaves.count, flag)
+
+    monkeypatch.setattr(shipped.PageScores, "titles_and_cuts", titles_and_cuts)
+    monkeypatch.setattr(shipped.PageScores, "roles", lambda _, starts: [role] * len(starts))
+    case = MODELS / "segmenter-adjustment"
+    segmenter = guidenb.load(case / "model.json")
+    for shown, asked in zip(
+        read_groups(case)["labelled"], read_json(case / "asked.json")["labelled"], strict=True
+    ):
+        found, lines = lines_of(segmenter, shown), list(asked)
+        kicker, aside, slogan = (found[lines[at]] for at in (3, 5, 8))
+        assert (kicker["title"], aside["cut"], aside["role"]) == (True, True, "sidebar")
+        assert (slogan["title"], slogan["cut"]) == (False, False)
 
 
 def test_one_page_is_enough_and_other_sites_are_left_alone():
@@ -86,7 +161,7 @@ def test_one_page_is_enough_and_other_sites_are_left_alone():
 
 def test_blocks_are_labels_and_a_title_can_be_taken_away():
     (blocks,) = TitleBlockSegmenter().segment([page(0)])
-    assert TitleBlockSegmenter().fit([page(0)], [blocks]).corrections_ == {}
+    assert TitleBlockSegmenter().fit([page(0)], [blocks]).segment([page(0)]) == [blocks]
     untitled = [replace(b, title=None) if b.title == "Word from a" else b for b in blocks]
     (found,) = TitleBlockSegmenter().fit([page(0)], [untitled]).segment([page(1)])
     assert [block.title for block in found if block.text.startswith("Word from")] == [None]

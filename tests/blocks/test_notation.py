@@ -2,7 +2,7 @@
 
 import pytest
 
-from guidenb import Block, BlockStore, PageError, TitleBlockSegmenter, reflow
+from guidenb import Block, BlockStore, Page, PageError, TitleBlockSegmenter, reflow
 from guidenb.blocks import layout
 
 FRACTION = "<mfrac><mn>3</mn><mn>8</mn></mfrac>"
@@ -77,8 +77,8 @@ def test_too_many_elements_are_refused(job, monkeypatch):
     monkeypatch.setattr(layout, "MAX_ELEMENTS", 200)
     monkeypatch.setattr(layout, "MAX_DEEP_ELEMENTS", 20)
     assert job("<p>a" * 197)  # With <html>, <head> and <body>.
-    with pytest.raises(PageError, match="limit of 200 elements"):
-        job("<p>a" * 198)
+    with pytest.raises(PageError, match=r"big\.html.*limit of 200 elements"):
+        job(Page("<p>a" * 198, source="big.html"))
     assert job("<div>" * 48 + "<p>a" * 20)
     with pytest.raises(PageError, match="20 elements nested deeper than 50"):
         job("<div>" * 48 + "<p>a" * 21)

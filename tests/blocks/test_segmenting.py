@@ -167,9 +167,9 @@ def tag_soup(seed):
 @pytest.mark.parametrize("seed", range(150))
 def test_every_piece_of_text_is_in_one_block_in_order(seed):
     page = tag_soup(seed)
-    document, _ = open_page(page)
+    document, opened = open_page(page)
     before = document.html
-    blocks = blocks_of(document)
+    blocks = blocks_of(document, opened)
     assert document.html == before
     for block in blocks:
         assert block.role in ROLES
