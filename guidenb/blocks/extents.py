@@ -116,13 +116,14 @@ class Markup:
         return "".join((*reversed(reopened), *parts, *closing)).strip()
 
     def _write(self, node: Node, parts: list[str]) -> None:
-        if node in self.holding_unseen and isinstance(node, Element):
+        if type(node) is Text:
+            data = node.data
+            parts.append(data if data.isspace() else escape(data, quote=False))
+        elif node in self.holding_unseen and isinstance(node, Element):
             parts.append(_start_tag(node))
             for child in node:
                 self._write(child, parts)
             parts.append(f"</{node.tag}>")
-        elif isinstance(node, Text):
-            parts.append(escape(node.data, quote=False))
         elif isinstance(node, Element) and node not in self.unseen:
             parts.append(node.html)
 

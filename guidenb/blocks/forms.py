@@ -20,7 +20,6 @@ FIELDS = "input, select, textarea, button"
 # The fields that a reader can fill in or press, with no script.
 CONTROLS = f":is({FIELDS}):not([type=hidden i], [type=button i], [type=reset i])"
 _HIDDEN = "input[type=hidden i]"
-_MAY_BE_SECRET = re.compile(r"""(?:type=["']?hidden|password)["' >]""", re.IGNORECASE)
 _SETTINGS = ("action", "method", "enctype", "accept-charset")
 _CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
 _FORM_WITHOUT_CHARSET = re.compile(r"<form(?=[ >])(?![^<>]*accept-charset)")
@@ -28,12 +27,12 @@ _TABLE_PARTS = ("table", "tbody", "thead", "tfoot", "tr")
 
 
 def without_secrets(html: str) -> str:
-    """A block's markup, less passwords and the hidden fields of forms that are not its own."""
+    """Markup that `Markup` wrote, less passwords and the hidden fields of others' forms."""
     has_userinfo = without_userinfo(html) != html
-    if not (has_userinfo or ("<input" in html and _MAY_BE_SECRET.search(html))):
-        return html
+    fields = html.lower() if "<input" in html else ""
+    if not (has_userinfo or 'type="hidden"' in fields or 'password"' in fields):
+        return html  # Most blocks need no parsing.
     body = parse_fragment(html)
-    before = body.inner_html
     drop_passwords(body)
     for form in stray_forms(body):
         if form.select_one(_HIDDEN):
@@ -47,7 +46,7 @@ def without_secrets(html: str) -> str:
         for name in list(element.attrs):
             if "@" in (value := element.attr(name) or ""):
                 element.attrs[name] = without_userinfo(value)
-    return html if (after := body.inner_html) == before else after
+    return body.inner_html
 
 
 def stray_forms(body: Element) -> list[Element]:

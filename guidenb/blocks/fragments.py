@@ -29,7 +29,8 @@ def spell_out(root: Node, but: Container[str] = ()) -> None:
                 for node in nodes:
                     node.data, text = text, ""
     for element in root.select(_SIDE_BY_SIDE):
-        if isinstance(element.previous_sibling, Element) and not element.closest("pre, code"):
+        touches = isinstance(element.previous_sibling, Element)
+        if touches and not (element.text.startswith((",", ".")) or element.closest("pre, code")):
             element.insert_before(Text(" "))
 
 
@@ -58,6 +59,8 @@ def make_heading(body: Element, title: str | None) -> None:
         return
     if isinstance(holder, Element) and holder.tag in ("p", "div", "b", "strong", "font", "span"):
         holder.tag, heading = "h2", holder
+    elif isinstance(holder, Element) and holder.tag in BLOCK_TAGS:
+        heading = holder.wrap_children(Element("h2"))
     else:
         heading = holder.wrap(Element("h2"))
     heading.strip_tags("b,strong")

@@ -146,7 +146,7 @@ def lay_out(document: Document, name: str | None = None) -> Layout:
     def end_leaf(level: int) -> None:
         nonlocal look_all, look_any
         text = "".join(pieces)
-        text = text.strip("\r\n").rstrip() if look_all & _PRE else one_line(text)
+        text = text.strip("\r\n").rstrip() if look_all & _PRE else " ".join(text.split())
         if text.strip(_BLANK):
             for depth in range(len(trail_boxes), level):
                 boxes.extend((trail_boxes[-1] if depth else 0, depth, len(texts)))
@@ -206,7 +206,9 @@ def lay_out(document: Document, name: str | None = None) -> Layout:
                 marks[mark] += mark != FIELD or child.attr("type") != "hidden"
                 if tag != "video":
                     continue
-            inner = look | _LOOKS.get(tag, 0) | styled.get(child, 0)
+            inner = look | _LOOKS.get(tag, 0)
+            if child in styled:
+                inner |= styled[child]
             if tag in _TYPE_TAGS:
                 read(child, inner, level)
                 continue
@@ -261,7 +263,7 @@ def lay_out(document: Document, name: str | None = None) -> Layout:
         inline_names=inline_names,
         elements=elements,
         tags=[element.tag for element in elements],
-        names=[_name(element) for element in elements],
+        names=list(map(_name, elements)),
         parent=parent,
         depth=depth,
         start=start,

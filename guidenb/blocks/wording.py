@@ -38,7 +38,9 @@ class Wording:
 
     def __init__(self, leaves: Leaves, names: Mapping[str, Any], words: Mapping[str, Any]) -> None:
         layout = leaves.layout
-        rows = list(map(leaf_words, layout.texts))
+        numbers: dict[str, int] = {}  # A page repeats many lines, and each is read once.
+        row_of = ints([numbers.setdefault(text, len(numbers)) for text in layout.texts])
+        rows = list(map(leaf_words, numbers))
         by_name, name_genres = _weigh(leaves.name_words, names)
         by_words, word_genres = _weigh(rows, words)
         # A box's weight is added where it opens, and taken off again where it closes.
@@ -47,14 +49,15 @@ class Wording:
             np.bincount(layout.start[1:], row, size) - np.bincount(layout.stop[1:], row, size)
             for row in boxes
         ]
-        scores = np.cumsum(steps, axis=1)[:, :-1] + by_name[:, leaves.inline_name] + by_words
+        scores = np.cumsum(steps, axis=1)[:, :-1] + by_name[:, leaves.inline_name]
+        scores += by_words[:, row_of]
         self.scores: Floats = (scores + words["bias"][:, None]).astype(np.float32)
         odds = np.exp(name_genres + word_genres + words["genre_bias"])
         self.genres: Array = odds / odds.sum()
         self.headline = _headline(leaves)
-        title = leaf_words(layout.page_title) + rows[self.headline]
+        title = leaf_words(layout.page_title) + rows[row_of[self.headline]]
         topic = {form for word in title if len(word) > 3 for form in (word.lower(), word.upper())}
-        self.on_topic = ints(map(len, map(topic.intersection, rows))) / (len(topic) / 2 + 1)
+        self.on_topic = ints(map(len, map(topic.intersection, rows)))[row_of] / (len(topic) / 2 + 1)
 
 
 def _weigh(rows: Sequence[Sequence[str]], model: Mapping[str, Any]) -> tuple[Array, Array]:

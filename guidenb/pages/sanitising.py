@@ -41,7 +41,7 @@ _CSS_PROPERTIES = _words(
 UNDRAWN_TAGS = frozenset((*UNPRINTED_TAGS, "title", "desc", "metadata", "datalist"))
 # A "show password" button changes the field's type, and leaves its `autocomplete`.
 _PASSWORD_FIELDS = "input:is([type=password i], [autocomplete$=-password i])"
-_USERINFO = re.compile(r"""(?<![\w/.%-])(//|https?:[/\\]*)[^/\\?#\s"<>]*@""", re.IGNORECASE)
+_USERINFO = re.compile(r"""//(?<![\w/.%-]//)[^/\\?#\s"<>]*@""")
 
 
 def sanitise(
@@ -75,7 +75,7 @@ def sanitise(
 
 def without_userinfo(text: str) -> str:
     """`without_password` for a text that holds URLs, such as a `srcset`, a style or markup."""
-    return _USERINFO.sub(r"\1", text) if "@" in text else text
+    return _USERINFO.sub("//", text) if "@" in text else text
 
 
 def drop_passwords(root: Node) -> None:

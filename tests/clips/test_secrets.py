@@ -11,6 +11,7 @@ import pytest
 from clips import museum
 
 from guidenb import Block, BlockStore, Page, TitleBlockSegmenter, reflow
+from guidenb.blocks.fragments import parse_fragment
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "store-format-1.db"
 PROSE = "Our shop sells tea from many lands, and has done so for forty years. " * 2
@@ -109,7 +110,10 @@ def old_store(tmp_path):
     with closing(sqlite3.connect(path)) as db, db:
         db.execute("PRAGMA secure_delete = OFF")
         db.execute("UPDATE versions SET url = :url, base_url = :url", {"url": url})
-        db.execute("UPDATE versions SET html = ? || html || ?", [LOG_OUT, PASSWORDS])
+        db.execute(
+            "UPDATE versions SET html = ? || html || ?",
+            [parse_fragment(html).inner_html for html in (LOG_OUT, PASSWORDS)],
+        )
         db.execute("INSERT INTO links VALUES (1, 'about', ?)", [url])
         db.execute("INSERT INTO search (rowid, text) VALUES (9, ?)", ["SECRET " * 5000])
         db.commit()
