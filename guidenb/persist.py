@@ -1,8 +1,8 @@
 """Model files: one versioned JSON format for every estimator, with no pickle in it.
 
-A file is `{"guidenb": FORMAT, "model": value}`. A value is plain JSON, or an object whose "$"
-says what else it is: "estimator", "array", "tuple", "float" (not finite) or "dict" (other keys
-than strings). Only classes of guidenb and scikit-learn are ever looked up.
+A file is `{"guidenb": FORMAT, "model": value, "types": ...}`. A value is plain JSON, or an object
+whose "$" says what else it is: "estimator", "array", "tuple", "float" (not finite) or "dict" (other
+keys than strings). Only classes of guidenb and scikit-learn are ever looked up.
 """
 
 import inspect
@@ -11,6 +11,7 @@ import math
 import os
 import warnings
 from collections.abc import Set
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ import guidenb
 from guidenb.estimator import FORMAT, PageEstimator, check_format
 from guidenb.output import check_output, printable, replacing
 from guidenb.pickling import is_public
+from guidenb.stored_types import Place, format_1_types, list_types, wrong_types
 
 MAX_FILE_BYTES = 200_000_000
 _INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
@@ -42,8 +44,9 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     """
     if not isinstance(model, BaseEstimator):
         raise TypeError(f"Expected save(model, path), and got a {type(model).__name__} as model.")
-    # JSON reads the escapes back, and a label from a file name may hold what UTF-8 cannot.
-    text = printable(_layout({"guidenb": FORMAT, "model": _encode(model)}))
+    encoded = _encode(model)
+    # A label from a file name may hold a lone surrogate, which UTF-8 can store only as an escape.
+    text = printable(_layout({"guidenb": FORMAT, "model": encoded, "types": list_types(encoded)}))
     if len(text.encode()) > MAX_FILE_BYTES:
         raise ValueError(
             f"The model is over the limit of {MAX_FILE_BYTES // 10**6} MB. Use joblib."
@@ -73,11 +76,31 @@ def load(path: str | os.PathLike[str]) -> Any:
         raise ValueError(f"{path} is not a guidenb model. `guidenb train` and `save` write those.")
     check_format(stored["guidenb"], str(path))
     try:
-        model = _decode(stored["model"], stored["guidenb"])
+        types = format_1_types() if stored["guidenb"] == 1 else stored.get("types", {})
+        for place in wrong_types(stored["model"], types):
+            if not _is_valid_parameter(place):
+                expected = " or ".join(types[place.pattern])
+                raise ValueError(f"{place.path} is of type {place.type}, and should be {expected}")
+        model = _decode_at(stored, "model", stored["guidenb"])
         _try_out(model)
     except Exception as error:  # An edited file can be wrong in any way at all.
-        raise ValueError(f"{path} is damaged ({error!r}). Save it again.") from error
+        where = "".join(getattr(error, "__notes__", [])[::-1]).removeprefix(".")
+        cause = f"{where and f'{where}: '}{error if type(error) is ValueError else repr(error)}"
+        remedy = "Undo any edit, or save it again"
+        raise ValueError(printable(f"{path} is damaged ({cause}). {remedy}.")) from error
     return model
+
+
+def _is_valid_parameter(place: Place) -> bool:
+    """Whether `place` is a parameter whose rule accepts its value, as for a null changed to 2."""
+    owner, _, name = place.pattern.partition(".parameters.")
+    if owner not in guidenb.__all__ or not name.isidentifier() or place.type in ("list", "object"):
+        return False
+    estimator = _class_named(owner)(**{name: place.value})
+    with suppress(ValueError):
+        estimator._check_parameters()
+        return name in ("encoding", "n_jobs", *estimator._parameter_rules)
+    return False
 
 
 def _try_out(model: Any) -> None:
@@ -89,7 +112,7 @@ def _try_out(model: Any) -> None:
         methods = (
             name for name in ("extract", "segment", "predict", "transform") if hasattr(model, name)
         )
-        with warnings.catch_warnings(action="ignore"):  # The page is of no model's template.
+        with warnings.catch_warnings(action="ignore"):  # Extractors warn that the page is unknown.
             getattr(model, next(methods))(["<p>Text</p>"])
 
 
@@ -110,7 +133,7 @@ def _encode(value: Any) -> Any:
         return value
     if isinstance(value, list):
         return [_encode(item) for item in value]
-    if isinstance(value, Set):  # As a stop list may be.
+    if isinstance(value, Set):  # `stop_words` may be a set.
         return _encode(sorted(value))
     if isinstance(value, tuple):
         return {"$": "tuple", "items": _encode(list(value))}
@@ -128,7 +151,7 @@ def _encode(value: Any) -> Any:
         parameters, state = value.get_params(deep=False), _state(value)
         if not isinstance(value, PageEstimator):
             parameters = _changed(value, parameters)
-            state.pop("feature_names_in_", None)  # `set_output` is not stored, so none will come.
+            state.pop("feature_names_in_", None)  # `set_output` is not stored.
         return {
             "$": "estimator",
             "class": type(value).__name__,
@@ -143,11 +166,11 @@ def _can_hold(estimator: Any) -> bool:
     kind = type(estimator)
     if is_public(kind) or kind in (Pipeline, BernoulliNB):
         return True
-    return kind.__module__.startswith("sklearn.") and not _state(estimator)  # As a parameter.
+    return kind.__module__.startswith("sklearn.") and not _state(estimator)  # Unfitted only.
 
 
 def _changed(estimator: Any, parameters: dict[str, Any]) -> dict[str, Any]:
-    """Parameters less the defaults, which come and go between scikit-learn versions."""
+    """The parameters that differ from the defaults, since scikit-learn adds and removes some."""
     if isinstance(estimator, Pipeline):  # Its `memory` is a folder of pickles on one machine.
         return {"steps": estimator.steps}
     defaults = inspect.signature(type(estimator)).parameters
@@ -156,32 +179,32 @@ def _changed(estimator: Any, parameters: dict[str, Any]) -> dict[str, Any]:
 
 def _decode(value: Any, version: int = FORMAT) -> Any:
     if isinstance(value, list):
-        return [_decode(item, version) if isinstance(item, list | dict) else item for item in value]
+        return [
+            _decode_at(value, position, version) if isinstance(item, list | dict) else item
+            for position, item in enumerate(value)
+        ]
     if not isinstance(value, dict):
         return value
-    match value.get("$"):
-        case None:
-            return {key: _decode(item, version) for key, item in value.items()}
+    if "$" not in value:
+        return {key: _decode_at(value, key, version) for key in value}
+    match value["$"]:
         case "float":
             return float(value["value"])
         case "tuple":
-            return tuple(_decode(value["items"], version))
+            return tuple(_decode_at(value, "items", version))
         case "dict":
-            return dict(_decode(value["items"], version))
+            return dict(_decode_at(value, "items", version))
         case "array" if value["dtype"] in _DTYPES:
-            items = _decode(value["items"], version)
-            # numpy gives every string the room of the longest.
+            items = _decode_at(value, "items", version)
+            # numpy allocates the longest string's length for every item.
             width = max(map(str.__len__, items), default=0) if value["dtype"] == "str" else 0
             if 4 * width * len(items) > MAX_FILE_BYTES:
                 raise ValueError("it holds an array too large for a model")
             return np.array(items, value["dtype"]).reshape(value["shape"])
         case "estimator":
-            parameters, state = (
-                _decode(value["parameters"], version),
-                _decode(value["state"], version),
-            )
+            parameters, state = (_decode_at(value, key, version) for key in ("parameters", "state"))
             if not all(map(_is_state, state)) or "memory" in parameters:
-                raise ValueError("it sets what no saved model sets")
+                raise ValueError("it sets an attribute or parameter that `save` never writes")
             kind = _class_named(value["class"])
             if issubclass(kind, PageEstimator):
                 estimator = kind()
@@ -191,10 +214,19 @@ def _decode(value: Any, version: int = FORMAT) -> Any:
             else:
                 estimator = kind(**parameters)
                 vars(estimator).update(state)
-            if not _can_hold(estimator):  # Compiled code, such as an SVM's, trusts its arrays.
+            if not _can_hold(estimator):  # Edited arrays could crash compiled code, as in an SVM.
                 raise ValueError(f"it holds a fitted {value['class']}, which no saved model does")
             return estimator
     raise ValueError(f"it holds a value of the unknown kind {value['$']}")
+
+
+def _decode_at(container: Any, key: str | int, version: int) -> Any:
+    """Decode one item. An error collects the steps of its path as notes, the innermost first."""
+    try:
+        return _decode(container[key], version)
+    except Exception as error:
+        error.add_note(f".{key}" if isinstance(key, str) else f"[{key}]")
+        raise
 
 
 def _class_named(name: str) -> Any:

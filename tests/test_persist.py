@@ -1,5 +1,6 @@
 import json
 import pickle
+import random
 from pathlib import Path
 
 import joblib
@@ -13,6 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from guidenb import GuideTermVectorizer, drift, explain, load, persist, save
+from guidenb.stored_types import list_types, wrong_types
 
 
 def test_the_plain_pipeline(auction, auction_pipeline, tmp_path):
@@ -61,6 +63,60 @@ def test_bad_files(auction_pipeline, tmp_path, change, message):
     path.write_text(change(path.read_text("utf-8")), "utf-8")
     with pytest.raises(ValueError, match=message):
         load(path)
+
+
+FORMAT_1 = Path(__file__).parent / "fixtures" / "format-1"
+
+
+def spots(value, path):
+    """The holder, key and path of each value under `value`; of a long list, only its start."""
+    for key in list(value if isinstance(value, dict) else range(len(value)))[:12]:
+        yield value, key, [*path, key]
+        if isinstance(value[key], dict | list):
+            yield from spots(value[key], [*path, key])
+
+
+@pytest.mark.parametrize("saved_again", [False, True])
+@pytest.mark.parametrize("file", sorted(FORMAT_1.glob("*.json")), ids=lambda file: file.stem)
+def test_a_value_of_the_wrong_type_is_named(file, saved_again, tmp_path):
+    if saved_again:
+        save(load(file), file := tmp_path / "again.json")
+    stored = json.loads(file.read_text("utf-8"))
+    # Format 1 has no list of types for parameters, and an unused one harms nothing.
+    found = [s for s in spots(stored["model"], []) if saved_again or "state" in s[2]]
+    for number, (holder, key, path) in enumerate(random.Random(0).choices(found, k=25)):
+        before, holder[key] = holder[key], 1.5 if isinstance(holder[key], list) else [[0]]
+        (edited := tmp_path / f"{number}.json").write_text(json.dumps(stored))
+        holder[key] = before
+        with pytest.raises(ValueError, match=r"is damaged \(model") as error:
+            load(edited)
+        attributes = [step for step in path if str(step).endswith("_")]
+        assert all(name in str(error.value) for name in attributes), path
+
+
+def test_the_message_gives_the_place_and_both_types(auction_pipeline, tmp_path):
+    save(auction_pipeline, path := tmp_path / "model.json")
+    stored = json.loads(path.read_text("utf-8"))
+    stored["model"]["parameters"]["steps"][0]["items"][1]["state"]["vocabulary_"]["Seller"] = "3"
+    path.write_text(json.dumps(stored))
+    with pytest.raises(ValueError, match=r"_\['Seller'\] is of type string, and should be integer"):
+        load(path)
+
+
+def test_a_parameter_may_be_edited_to_any_valid_value(tmp_path):
+    save(GuideTermVectorizer(), path := tmp_path / "model.json")
+    text = path.read_text()
+    path.write_text(text.replace('"encoding": null', '"encoding": "shift_jis"'))
+    assert load(path).encoding == "shift_jis"
+    path.write_text(text.replace('"encoding": null', '"encoding": 932'))
+    with pytest.raises(ValueError, match=r"parameters\.encoding is of type integer"):
+        load(path)
+
+
+@given(VALUES)
+def test_what_was_saved_has_no_wrong_type(value):
+    encoded = json.loads(json.dumps(persist._encode(value)))
+    assert not list(wrong_types(encoded, list_types(encoded)))
 
 
 def test_a_pickle_is_not_run(tmp_path):
