@@ -57,6 +57,7 @@ def reflow(
 
     Examples
     --------
+    >>> from guidenb import Page
     >>> page = Page("<h1>Hours</h1><p><a href='map'>Map</a>", url="https://shop.example/")
     >>> 'href="https://shop.example/map"' in reflow(page)
     True
