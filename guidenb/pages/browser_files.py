@@ -3,9 +3,11 @@
 import base64
 import email
 import json
+import quopri
 from collections.abc import Iterator
 from email.errors import CloseBoundaryNotFoundDefect
-from typing import Any
+from email.message import Message
+from typing import Any, cast
 
 from guidenb.pages.files import Stream, read_limited
 from guidenb.pages.page import MAX_BYTES, Page, PageError
@@ -29,12 +31,20 @@ def read_mhtml(stream: Stream, name: str) -> Page:
     if root is parts[-1] and (is_cut or len(content) > MAX_BYTES):
         cause = f"it is cut short, or its page is over {MAX_BYTES // 10**6} MB. Save it again."
         raise PageError(cause, name=name)
-    if coding := root["content-transfer-encoding"]:  # `email` ignores one with a space after it.
-        root.replace_header("content-transfer-encoding", str(coding).strip())
-    html: Any = root.get_payload(decode=True)
     url = "".join(str(root.get("content-location", "")).split())  # A long header is folded.
     encoding = charset(f"text/html; charset={root.get_content_charset('')}")
-    return Page(html, url or None, encoding=encoding, source=name)
+    return Page(_payload(root), url or None, encoding=encoding, source=name)
+
+
+def _payload(part: Message) -> bytes:
+    """The decoded body. `email` misreads white space at the end of a line, which MIME allows."""
+    coding = str(part.get("content-transfer-encoding", "")).strip().lower()
+    del part["content-transfer-encoding"]
+    body: Any = part.get_payload(decode=True)
+    if coding == "quoted-printable":
+        return quopri.decodestring(b"\r\n".join(line.rstrip() for line in body.splitlines()))
+    part["content-transfer-encoding"] = coding
+    return cast(bytes, part.get_payload(decode=True))
 
 
 def read_har(stream: Stream, name: str, label: str | None) -> Iterator[Page | PageError]:

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from guidenb.output import TableWriter, from_cell, replacing
 from guidenb.pages.inputs import read_file
@@ -23,7 +24,7 @@ _HEADERS = {
     "label": ("label", "class", "type", "pagetype", "category", "kind"),
 }
 _SEPARATORS = ",;\t|"
-_ROWS_ABOVE_HEADER = 50
+_ROWS_ABOVE_HEADER = 50  # Chosen by hand, to leave room for a title and notes.
 _URL = re.compile(r"https?://", re.IGNORECASE)
 _BREAK = re.compile(r"[\r\n\0]")
 _ESCAPE = re.compile(r"\\u([0-9a-f]{4})")  # As `to_cell` writes a control character.
@@ -122,12 +123,16 @@ def _entries(text: str, folder: Path) -> Iterator[Entry]:
 
 
 def _path(folder: Path, cell: str) -> Path:
-    """A backslash is Windows's separator, unless a file has it in its name or it is an escape."""
-    if "\\" in cell:
-        exact = folder / _ESCAPE.sub(lambda match: chr(int(match[1], 16)), cell)
-        if os.path.lexists(exact):
-            return exact
-    return folder / cell.replace("\\", "/")
+    """The first reading of a cell that names an existing file, or else the usual one.
+
+    A backslash is Windows's separator, unless a file has it in its name or it is an escape.
+    macOS writes an accent as a second character (NFD), where other systems write one (NFC).
+    """
+    usual = cell.replace("\\", "/")
+    exact = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), cell)
+    readings = dict.fromkeys([exact, usual, normalize("NFC", usual), normalize("NFD", usual)])
+    found = (name for name in readings if len(readings) == 1 or os.path.lexists(folder / name))
+    return folder / next(found, usual)
 
 
 def _find_header(text: str) -> tuple[str, int, list[str]]:

@@ -42,6 +42,13 @@ def test_mhtml(tmp_path, name, coding):
     assert open_page(page).document.text == open_page(tmp_path / name).document.text == "価格"
 
 
+@pytest.mark.parametrize("line_end", [b"\n", b"\r", b" \t\r\n"])
+def test_mhtml_with_other_line_ends_in_its_text(tmp_path, line_end):
+    content = mhtml().replace(b"<p class", b"<p cl=" + line_end + b"ass")
+    (page,), errors = read(tmp_path / "a.mhtml", content)
+    assert (page.html, errors) == (BODY, [])
+
+
 def entry(path, status=200, kind="text/html; charset=euc-jp", **content):
     headers = [{"name": "Set-Cookie", "value": "s3cret"}]
     response = {"status": status, "headers": headers, "content": {"mimeType": kind, **content}}

@@ -151,3 +151,10 @@ def test_a_labels_file_holds_any_file_name(tmp_path_factory, name, label):
     entries = [Entry(folder / name, "https://shop.example/1", label)]
     write_labels(folder / "labels.csv", entries)
     assert read_labels(folder / "labels.csv") == entries
+
+
+@pytest.mark.parametrize("names", [("\xe9", "e\u0301"), ("e\u0301", "\xe9")])
+def test_a_labels_file_finds_an_accent_in_its_other_unicode_form(tmp_path, names):
+    (tmp_path / f"{names[0]}.html").write_text("<p>Tea")
+    (tmp_path / "labels.csv").write_text(f"file,label\n{names[1]}.html,item", "utf-8")
+    assert [page.html for page in read_pages(tmp_path / "labels.csv")] == [b"<p>Tea"]
