@@ -1,11 +1,12 @@
 """`guidenb explain`, `drift` and `terms`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from guidenb.cli import options
-from guidenb.output import aligned, printable
+from guidenb.output import aligned, check_output, printable, replacing
 from guidenb.pages.page import PageError
 
 
@@ -58,6 +59,8 @@ def terms(model: str, top: int, plot: Path | None, why: str | None) -> None:
     from guidenb.cli.running import open_model
     from guidenb.inspection.bayes import Bayes
 
+    if plot:
+        check_output(plot, "plot", [model])
     fitted = open_model(model)
     bayes = Bayes.of(fitted)
     if why is not None:
@@ -71,4 +74,6 @@ def terms(model: str, top: int, plot: Path | None, why: str | None) -> None:
         listed = aligned(rows) or "  (known by the terms that it lacks or shares)"
         click.echo(printable(f"\n{label}\n{listed}"))
     if plot:
-        plot_terms(fitted, terms_per_class=top).figure.savefig(plot, dpi=150)  # type: ignore[union-attr]
+        figure: Any = plot_terms(fitted, terms_per_class=top).figure
+        with replacing(plot, binary=True) as file:
+            figure.savefig(file, format=plot.suffix[1:] or "png", dpi=150)

@@ -198,3 +198,12 @@ def test_training_from_an_archive(form):
 def test_a_url_in_place_of_a_file_is_named_without_its_password(command):
     result = run(*command.format("https://ann:s3cret@shop.example/").split())
     assert (result.exit_code, "https://shop.example/" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("name", ["terms.png", "terms.svg", "terms.pdf"])
+def test_a_plot_replaces_only_a_plot(folder, name):
+    (folder / name).write_text("My notes")
+    assert run("terms", "model.json", "--plot", name).exit_code == 2
+    assert (folder / name).read_text() == "My notes"
+    (folder / name).unlink()
+    assert [run("terms", "model.json", "--plot", name).exit_code for _ in range(2)] == [0, 0]
