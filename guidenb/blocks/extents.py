@@ -14,7 +14,9 @@ Extent = tuple[Node, Node]
 
 # A block inside these, or inside inline elements, repeats their tags: `<td>` alone does not parse.
 _CONTEXT_TAGS = frozenset(("table", "thead", "tbody", "tfoot", "tr", "ul", "ol", "dl", "pre"))
-_LONGEST_REPEATED = 2000  # A longer start tag, such as one that holds JSON, is repeated bare.
+# A start tag is repeated without its attributes if it is longer than the first number, as one that
+# holds JSON is, or once a page's repeats total the second. Both bound memory, and are set by hand.
+_LONGEST_REPEATED, _MOST_REPEATED = 2000, 20_000_000
 _NOT_IN_A_NAME = re.compile(r"[^\w-]")
 
 
@@ -81,6 +83,7 @@ class Markup:
         self.unseen: set[Node] = set(layout.unseen)
         self.holding_unseen: set[Node] = set()
         self.repeated: dict[Element, str] = {}
+        self.room = _MOST_REPEATED
         for element in layout.unseen:
             for ancestor in element.ancestors:
                 if ancestor in self.holding_unseen:
@@ -106,14 +109,20 @@ class Markup:
         while isinstance(outer, Element) and (
             outer.tag in _CONTEXT_TAGS or outer.tag not in BLOCK_TAGS
         ):
-            if outer not in self.repeated:
-                tag = _start_tag(outer)
-                self.repeated[outer] = tag if len(tag) <= _LONGEST_REPEATED else f"<{outer.tag}>"
-            reopened.append(self.repeated[outer])
+            reopened.append(self._repeat(outer))
             unclosed.insert(0, outer)
             outer = outer.parent
         closing = (f"</{element.tag}>" for element in reversed(unclosed))
         return "".join((*reversed(reopened), *parts, *closing)).strip()
+
+    def _repeat(self, element: Element) -> str:
+        if element not in self.repeated:
+            self.repeated[element] = _start_tag(element)
+        tag = self.repeated[element]
+        if len(tag) > min(_LONGEST_REPEATED, self.room):
+            return f"<{element.tag}>"
+        self.room -= len(tag)
+        return tag
 
     def _write(self, node: Node, parts: list[str]) -> None:
         if type(node) is Text:

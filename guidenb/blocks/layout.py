@@ -19,8 +19,9 @@ from guidenb.pages.sanitising import UNDRAWN_TAGS
 from guidenb.pages.text import one_line
 
 # Within these limits, the costliest generated pages are segmented and reflowed in 4 GB of memory.
-# Deep elements have a limit of their own, since a block's path grows with its depth.
-MAX_ELEMENTS = 400_000
+# Nodes include texts and comments. Deep elements have a limit of their own, since a block's path
+# grows with its depth.
+MAX_ELEMENTS, MAX_NODES = 400_000, 1_500_000
 DEEP, MAX_DEEP_ELEMENTS = 50, 40_000
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -39,6 +40,7 @@ _FONT_SIZE = re.compile(r"font-size\s*:\s*(\d*\.?\d+)\s*(px|pt|r?em|%)", re.IGNO
 _PIXELS = {"px": 1.0, "pt": 4 / 3, "em": 16.0, "rem": 16.0, "%": 0.16}
 _LARGE_PIXELS, _SMALL_PIXELS = 17, 12  # Chosen by hand, either side of usual body text.
 _NAME_LIMIT = 300  # Characters kept of an element's names, to bound the work on each.
+# A line of only these invisible characters is no leaf. Stored clips depend on this exact set.
 _BLANK = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\xad "
 
 
@@ -146,7 +148,7 @@ def lay_out(document: Document, name: str | None = None) -> Layout:
     def end_leaf(level: int) -> None:
         nonlocal look_all, look_any
         text = "".join(pieces)
-        text = text.strip("\r\n").rstrip() if look_all & _PRE else " ".join(text.split())
+        text = text.strip("\r\n").rstrip() if look_all & _PRE else one_line(text)
         if text.strip(_BLANK):
             for depth in range(len(trail_boxes), level):
                 boxes.extend((trail_boxes[-1] if depth else 0, depth, len(texts)))
@@ -274,12 +276,16 @@ def lay_out(document: Document, name: str | None = None) -> Layout:
 
 
 def _check_size(document: Document, name: str | None) -> None:
-    count = cast(float, document.xpath("count(//*)"))
-    if count > MAX_ELEMENTS:
+    def count(path: str) -> float:
+        return cast(float, document.xpath(f"count({path})"))
+
+    elements = count("//*")
+    if elements > MAX_ELEMENTS:
         limit = f"{MAX_ELEMENTS:,} elements"
-    elif count > MAX_DEEP_ELEMENTS and (
-        count - sum(cast(float, document.xpath(f"count(/*{'/*' * n})")) for n in range(DEEP))
-        > MAX_DEEP_ELEMENTS
+    elif count("//node()") > MAX_NODES:
+        limit = f"{MAX_NODES:,} elements, texts and comments"
+    elif elements > MAX_DEEP_ELEMENTS and (
+        elements - sum(count("/*" * (depth + 1)) for depth in range(DEEP)) > MAX_DEEP_ELEMENTS
     ):
         limit = f"{MAX_DEEP_ELEMENTS:,} elements nested deeper than {DEEP}"
     else:

@@ -38,6 +38,17 @@ def open_page(item: Any, encoding: str | None = None, position: int | None = Non
         raise PageError(error.cause, position, page.name if page else error.name) from None
 
 
+def open_pages(pages: Iterable[Page], on_error: Callable[[PageError], object]) -> Iterator[Parsed]:
+    """The pages that parse, with their trees. The errors of the others go to `on_error`."""
+    for page in pages:
+        try:
+            parsed = open_page(page)
+        except PageError as error:
+            on_error(error)
+        else:
+            yield parsed
+
+
 def map_pages(
     job: Job[Result], X: Any, *, encoding: str | None = None, n_jobs: int | None = None
 ) -> Iterator[Result]:
@@ -63,7 +74,13 @@ def _run(
     job: Job[Result], items: Iterable[tuple[int, Any]], encoding: str | None
 ) -> Iterator[Result]:
     for position, item in items:
-        yield job(*open_page(item, encoding, position))
+        document, page = open_page(item, encoding, position)
+        try:
+            result = job(document, page)
+        except PageError as error:
+            raise PageError(error.cause, position, page.name) from None
+        del document  # Otherwise its tree would stay in memory while the next one is parsed.
+        yield result
 
 
 def _run_chunk(job: Job[Result], chunk: Chunk, encoding: str | None) -> list[Result]:

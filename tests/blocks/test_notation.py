@@ -79,6 +79,9 @@ def test_too_many_elements_are_refused(job, monkeypatch):
     assert job("<p>a" * 197)  # With <html>, <head> and <body>.
     with pytest.raises(PageError, match=r"big\.html.*limit of 200 elements"):
         job(Page("<p>a" * 198, source="big.html"))
+    monkeypatch.setattr(layout, "MAX_NODES", 500)
+    with pytest.raises(PageError, match="500 elements, texts and comments"):
+        job("a<!---->" * 250)
     assert job("<div>" * 48 + "<p>a" * 20)
     with pytest.raises(PageError, match="20 elements nested deeper than 50"):
         job("<div>" * 48 + "<p>a" * 21)

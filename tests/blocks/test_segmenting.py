@@ -191,3 +191,18 @@ def test_the_text_is_that_of_another_parser():
     soup = BeautifulSoup(guide(), "html5lib")
     assert squashed("".join(b.text for b in segment(guide()))) == squashed(soup.body.get_text())
     assert all(len(soup.select(block.path)) == 1 for block in segment(guide()))
+
+
+def test_a_page_over_the_limit_is_named_by_its_position(monkeypatch):
+    monkeypatch.setattr("guidenb.blocks.layout.MAX_ELEMENTS", 20)
+    with pytest.raises(PageError, match=r"^Page 1: it is over the limit"):
+        TitleBlockSegmenter().segment(["<p>a", "<p>a" * 20])
+
+
+def test_the_tags_round_many_blocks_do_not_multiply_their_markup(monkeypatch):
+    monkeypatch.setattr("guidenb.blocks.extents._MOST_REPEATED", 5000)
+    html = f"<span title={'x' * 1000}>" * 3 + "<h2>Tea</h2><p>Green.</p>" * 50
+    (blocks,) = TitleBlockSegmenter().segment([html])
+    assert len(blocks) == 50
+    assert all(block.html.count("<span") == 3 for block in blocks)
+    assert sum(len(block.html) for block in blocks) < 20_000
