@@ -1,6 +1,6 @@
 """From a parsed page to its blocks. Nothing here changes the tree."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,7 +45,12 @@ def blocks_of(
     """The blocks of a parsed page, by the shipped models and any `corrections`."""
     layout = lay_out(document, page.name)
     sections = sections_of(layout, corrections or {})
-    markup, paths, base = Markup(layout), Paths(), base_url(document, page.url)
+    return write_blocks(layout, sections, base_url(document, page.url))
+
+
+def write_blocks(layout: Layout, sections: Sequence[Section], base: str) -> list[Block]:
+    """The text, path and markup of `sections`, which cover the page."""
+    markup, paths = Markup(layout), Paths()
     found = extents(layout, [section.span.start for section in sections])
     return [
         Block(

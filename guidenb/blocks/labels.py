@@ -4,9 +4,9 @@ The file is JSON Lines with a line for each block, as `guidenb segment` writes i
 
     {"source": "pages/1.html", "text": "News\\nWe have moved.", "title": "News", "role": "main"}
 
-`source` is the page's `Page.name`, and `text` says which block is meant; `path` settles it where
+`source` is the page's `Page.name`, and `text` says which block is meant; `path` says which, if
 the page has that text twice. A `title` of null means none. Without `title` or `role`, that is left
-as it is. Other keys are ignored, and a later line outranks an earlier one.
+as it is. Other keys are ignored, and a later line overrides an earlier one.
 """
 
 import json
@@ -19,6 +19,7 @@ from typing import Any, NamedTuple
 from guidenb.blocks.block import ROLES, Block
 from guidenb.blocks.extents import Paths
 from guidenb.blocks.layout import Layout
+from guidenb.output import TableWriter, replacing
 from guidenb.pages.inputs import read_file
 from guidenb.pages.page import PageError, without_password
 from guidenb.pages.parsing import decode
@@ -64,6 +65,14 @@ def read_block_labels(path: str | os.PathLike[str]) -> dict[str, list[Label]]:
     return labels
 
 
+def write_block_labels(path: Path, labels: Mapping[str, Iterable[Label]]) -> None:
+    with replacing(path) as stream:
+        table = TableWriter(stream, (), "jsonl")
+        for source, rows in labels.items():
+            for row in rows:
+                table.write({"source": source, **row})
+
+
 def as_label(item: Any) -> Label:
     """A `Block` or a dict, checked and with only the keys that matter."""
     given = vars(item) if isinstance(item, Block) else item
@@ -81,27 +90,35 @@ def as_label(item: Any) -> Label:
     return label
 
 
-def find_labels(layout: Layout, labels: Iterable[Label]) -> Iterator[Found]:
-    """Where each label's block is. Raises ValueError for one that is not on the page."""
+def find_labels(layout: Layout, labels: Iterable[Label], strict: bool = True) -> Iterator[Found]:
+    """Where each label's block is. One that is not on the page is a ValueError if `strict`."""
     finders = [_Finder(layout, layout.texts)]
     if layout.raw_texts != layout.texts:
         finders.append(_Finder(layout, layout.raw_texts))
     for label in labels:
-        span = next(filter(None, (finder.find(label) for finder in finders)), None)
-        if span is None:
+        try:
+            yield _find_label(layout, finders, label)
+        except ValueError:
+            if strict:
+                raise
+
+
+def _find_label(layout: Layout, finders: list["_Finder"], label: Label) -> Found:
+    span = next(filter(None, (finder.find(label) for finder in finders)), None)
+    if span is None:
+        raise ValueError(
+            f"it has no block with the text {label['text'][:60]!r}. Give whole lines, as in "
+            "Block.text, or segment the page again if it has changed."
+        )
+    title = None
+    if heading := squash(label.get("title") or ""):
+        title = next((n for n in span for one in finders if one.starts(heading, n)), None)
+        if title is None:
             raise ValueError(
-                f"it has no block with the text {label['text'][:60]!r}. Give whole lines, as in "
-                "Block.text, or segment the page again if it has changed."
+                f"the title {label['title']!r} starts no line of its block, which begins "
+                f"{layout.texts[span.start][:60]!r}. Give a line of the block's text."
             )
-        title = None
-        if heading := squash(label.get("title") or ""):
-            title = next((n for n in span for one in finders if one.starts(heading, n)), None)
-            if title is None:
-                raise ValueError(
-                    f"the title {label['title']!r} starts no line of its block, which begins "
-                    f"{layout.texts[span.start][:60]!r}. Give a line of the block's text."
-                )
-        yield Found(label, span.start, span.stop, title)
+    return Found(label, span.start, span.stop, title)
 
 
 class _Finder:

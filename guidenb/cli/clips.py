@@ -2,8 +2,6 @@
 
 import sys
 from collections.abc import Iterable
-from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,7 +15,6 @@ if TYPE_CHECKING:
     from guidenb.blocks.block import Block
     from guidenb.clips.block_store import BlockStore
     from guidenb.clips.clip import Clip
-    from guidenb.pages.page import Page
 
 store_option = click.option(
     "--store", type=options.FILE, default="clips.db", show_default=True, help="The store's file."
@@ -31,20 +28,6 @@ _note = click.option("--note", help="A note to add.")
 _tags = click.option("--tag", "tags", multiple=True, help="A tag to add. Repeatable.")
 _json = click.option("--json", "as_json", is_flag=True, help="Write whole clips as JSON Lines.")
 _limit = click.option("--limit", type=click.IntRange(1), default=20, show_default=True)
-
-
-def one_page(source: str, url: str | None, encoding: str | None) -> "Page":
-    """The only page of `source`, or the one among several that has the address `url`."""
-    from guidenb.cli.running import pages_of
-
-    pages = pages_of([source], encoding)
-    first = list(islice(pages, 2))
-    if len(first) == 1:
-        return replace(first[0], url=url or first[0].url)
-    for run in (first, pages) if url else ():
-        if page := next((page for page in run if page.url == url), None):
-            return page
-    raise ValueError(f"{source} holds several pages. Name one file, or give one's --url.")
 
 
 def open_store(path: Path) -> "BlockStore":
@@ -75,7 +58,7 @@ def clip(
     encoding: str | None,
 ) -> None:
     """Keep blocks of a page in a store. With none chosen, list them by number."""
-    from guidenb.cli.running import say
+    from guidenb.cli.running import one_page, say
     from guidenb.clips.clip import chosen_blocks
     from guidenb.clips.search import shows
     from guidenb.pages.mapping import open_page
@@ -205,7 +188,7 @@ def refresh(
 
     Pages are matched with clips by URL or file. The exit status is 1 if a block is gone.
     """
-    from guidenb.cli.running import pages_of, parsed
+    from guidenb.cli.running import one_page, pages_of, parsed
 
     if (ids or url) and len(sources) > 1:
         raise click.UsageError("--id and --url are for one page.")

@@ -35,12 +35,14 @@ def reflow(
     encoding: str | None,
 ) -> None:
     """Lay out a page, some of its blocks, or stored clips for a phone or tablet."""
+    from guidenb.cli.running import one_page
+
     if bool(source) == bool(ids or tag) or (not source and (numbers or url)):
         raise click.UsageError("Give either a PAGE, or stored clips with --clip or --tag.")
     if output:
         check_output(output, "reflowed page", [source, store])
     if source:
-        content: Any = clips.one_page(source, url, encoding)
+        content: Any = one_page(source, url, encoding)
     else:
         kept = clips.open_store(store)
         content = [*map(kept.get, ids), *(kept.clips(tag=tag) if tag else ())]

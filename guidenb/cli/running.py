@@ -10,11 +10,10 @@ import click
 
 import guidenb
 from guidenb.output import printable
-from guidenb.pages.labels import Entry
-from guidenb.pages.mapping import Parsed, open_page
-from guidenb.pages.page import Page, PageError, without_password
+from guidenb.pages.mapping import Parsed, open_pages
+from guidenb.pages.page import Page, without_password
 from guidenb.pages.parsing import check_encoding
-from guidenb.pages.sources import find_entries, is_archive, read_entries
+from guidenb.pages.sources import find_entries, may_have_label, only_page, read_entries
 
 Item = TypeVar("Item")
 
@@ -81,13 +80,21 @@ def pages_of(
     return _at_least_one(pages, sources)
 
 
+def one_page(source: str, url: str | None, encoding: str | None) -> Page:
+    """The only page of `source`, or the one among several that has the address `url`."""
+    if page := only_page(pages_of([source], encoding), url):
+        return page
+    raise ValueError(f"{source} holds several pages. Name one file, or give one's --url.")
+
+
 def labelled_pages(sources: Iterable[str], encoding: str | None) -> list[Page]:
     """The sources' pages that have a label. Rows of a CSV that have only a URL are fetched."""
+    from guidenb.collect.training import read_or_fetch
+
     sources = list(sources)
     listed = list(find_entries(sources))
-    # A row with no label is neither read nor fetched. An archive's sub-folders may give labels.
-    entries = [entry for entry in listed if entry.label or entry.in_folder or is_archive(entry)]
-    found = list(_counted(_fetching(entries), encoding))
+    entries = list(filter(may_have_label, listed))
+    found = list(_counted(read_or_fetch(entries, skip), encoding))
     pages = [page for page in found if page.label is not None]
     unlabelled = len(listed) - len(entries) + len(found) - len(pages)
     if unlabelled and not pages:
@@ -98,14 +105,6 @@ def labelled_pages(sources: Iterable[str], encoding: str | None) -> list[Page]:
     if unlabelled:
         say(f"Pages with no label, which are left out: {unlabelled}.")
     return list(_at_least_one(pages, sources))
-
-
-def _fetching(entries: list[Entry]) -> Iterator[Page]:
-    yield from read_entries((entry for entry in entries if entry.path), skip)
-    if urls := [entry for entry in entries if not entry.path]:
-        from guidenb.collect.training import fetch_entries
-
-        yield from fetch_entries(urls, skip)
 
 
 def _counted(pages: Iterable[Page], encoding: str | None, streams: bool = False) -> Iterator[Page]:
@@ -125,11 +124,7 @@ def _at_least_one(pages: Iterable[Page], sources: list[str]) -> Iterator[Page]:
 
 def parsed(pages: Iterable[Page]) -> Iterator[Parsed]:
     """The pages that parse, with their trees; the others are skipped."""
-    for page in pages:
-        try:
-            yield open_page(page)
-        except PageError as error:
-            skip(error)
+    return open_pages(pages, skip)
 
 
 def readable(pages: Iterable[Page]) -> list[Page]:

@@ -7,7 +7,7 @@ from numbers import Integral
 from typing import Any
 
 from guidenb.blocks.block import Block
-from guidenb.blocks.dividing import blocks_of
+from guidenb.blocks.dividing import Section, blocks_of
 from guidenb.blocks.extents import Markup, Paths, extents
 from guidenb.blocks.forms import clip_markup
 from guidenb.blocks.labels import find_labels
@@ -79,6 +79,11 @@ def spans_of(layout: Layout, blocks: Sequence[Block]) -> list[range]:
     """The lines that each block covers. Raises ValueError for one that is not on the page."""
     labels = ({"text": block.text, "path": block.path} for block in blocks)
     return [range(found.start, found.stop) for found in find_labels(layout, labels)]
+
+
+def as_sections(layout: Layout, blocks: Sequence[Block]) -> list[Section]:
+    pairs = zip(blocks, spans_of(layout, blocks), strict=True)
+    return [Section(span, block.title, block.role, block.parent) for block, span in pairs]
 
 
 class Cutter:

@@ -8,6 +8,14 @@ from guidenb.collect.collector import Collector
 from guidenb.collect.urls import address_of, redacted
 from guidenb.pages.labels import Entry
 from guidenb.pages.page import Page, PageError
+from guidenb.pages.sources import read_entries
+
+
+def read_or_fetch(entries: list[Entry], on_error: Callable[[PageError], object]) -> Iterator[Page]:
+    """The pages of the entries that have a file, and then of those that have only a URL."""
+    yield from read_entries((entry for entry in entries if entry.path), on_error)
+    if urls := [entry for entry in entries if not entry.path]:
+        yield from fetch_entries(urls, on_error)
 
 
 def fetch_entries(

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 
 from guidenb.pages.browser_files import read_har
@@ -110,6 +111,19 @@ def is_warc(path: Path) -> bool:
 def is_archive(entry: Entry) -> bool:
     """Whether an entry is named as a file that holds many pages."""
     return entry.path is not None and kind_by_name(entry.path.name) not in (None, "page", "mhtml")
+
+
+def may_have_label(entry: Entry) -> bool:
+    """False for a CSV's row with no label. The sub-folders of an archive may give labels."""
+    return bool(entry.label) or entry.in_folder or is_archive(entry)
+
+
+def only_page(pages: Iterator[Page], url: str | None) -> Page | None:
+    """A lone page, given the address `url`; or the one among several that has that address."""
+    first, url = list(islice(pages, 2)), url and without_password(url)
+    if len(first) == 1:
+        return replace(first[0], url=url or first[0].url)
+    return next((page for page in chain(first, pages) if page.url == url), None) if url else None
 
 
 def _entries(path: Path) -> Iterable[Entry]:

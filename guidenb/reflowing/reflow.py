@@ -11,7 +11,7 @@ from guidenb.blocks.extents import Markup, extents
 from guidenb.blocks.forms import detach_forms, form_charset
 from guidenb.blocks.fragments import parse_fragment
 from guidenb.blocks.layout import lay_out
-from guidenb.clips.clip import Clip, chosen_blocks, spans_of
+from guidenb.clips.clip import Clip, as_sections, chosen_blocks
 from guidenb.pages.links import link_base
 from guidenb.pages.mapping import Parsed, open_page
 from guidenb.pages.text import storable
@@ -86,8 +86,7 @@ def _of_page(
     else:
         blocks = [] if segmenter is None else segmenter.segment([parsed])[0]
         blocks = blocks if choice is None else chosen_blocks(parsed, choice, blocks)
-        pairs = zip(blocks, spans_of(layout, blocks), strict=True)
-        sections = [Section(span, block.title, block.role, block.parent) for block, span in pairs]
+        sections = as_sections(layout, blocks)
     runs = runs_of(layout, sections, chosen=choice is not None)
     forms = detach_forms(document, base, "p", form_charset(document, page))
     markup, count = Markup(layout), len(layout.texts)

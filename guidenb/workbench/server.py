@@ -13,6 +13,7 @@ with needing("workbench"):
 
     from guidenb.workbench.views import Workbench, views
 
+_MAX_REQUEST_BYTES = 1_000_000  # Chosen by hand. The largest request holds one note.
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; "
@@ -31,7 +32,7 @@ def listen(source: Source, segmenter: Any, *, port: int, remote: bool) -> tuple[
     app = create_app(source, segmenter, remote=remote)
     try:
         server = waitress.create_server(
-            app, host="127.0.0.1", port=port, max_request_body_size=1_000_000
+            app, host="127.0.0.1", port=port, max_request_body_size=_MAX_REQUEST_BYTES
         )
     except OSError as error:
         raise OSError(f"Cannot listen on port {port} ({error.strerror}). Choose another.") from None

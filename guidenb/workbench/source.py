@@ -6,7 +6,7 @@ from pathlib import Path
 
 from guidenb.groups.clusterer import TemplateClusterer
 from guidenb.pages.labels import Entry, copies_folder
-from guidenb.pages.mapping import Parsed, open_page
+from guidenb.pages.mapping import Parsed, open_pages
 from guidenb.pages.page import Page, PageError
 from guidenb.pages.sources import find_entries, read_entries
 
@@ -41,14 +41,9 @@ class Source:
     def _readable(
         self, pages: Iterable[Page], on_error: Callable[[PageError], object]
     ) -> Iterator[Parsed]:
-        for page in pages:
-            try:
-                parsed = open_page(page)
-            except PageError as error:
-                on_error(error)
-            else:
-                self.pages.append(page)
-                yield parsed
+        for parsed in open_pages(pages, on_error):
+            self.pages.append(parsed.page)
+            yield parsed
         if not self.pages:
             raise ValueError(f"Found no page that can be read in {self.path.resolve()}.")
 

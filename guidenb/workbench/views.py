@@ -8,10 +8,11 @@ from typing import Any, NamedTuple, Self, TypeVar
 from flask import Blueprint, Response, abort, current_app, render_template, request
 
 from guidenb.blocks.block import ROLES, Block
+from guidenb.clips.block_store import BlockStore
+from guidenb.clips.correcting import CorrectedPages
 from guidenb.clips.search import shows
 from guidenb.pages.sanitising import content_policy
 from guidenb.reflowing.reflow import reflow
-from guidenb.workbench.clipping import Clipping
 from guidenb.workbench.labelling import Labelling
 from guidenb.workbench.source import Source
 
@@ -20,17 +21,20 @@ Done = tuple[str, int]
 
 views = Blueprint("views", __name__)
 _DONE = "", 204
-_ROWS = 50  # On one page of a list.
+_ROWS, _MOST_FOUND = 50, 500  # On one page of a list, and from one search. Chosen by hand.
 
 
 class Workbench(NamedTuple):
     source: Source
     labelling: Labelling
-    clipping: Clipping
+    clipping: CorrectedPages
+    remote: bool
 
     @classmethod
     def of(cls, source: Source, segmenter: Any, remote: bool) -> Self:
-        return cls(source, Labelling(source), Clipping(source, segmenter, remote))
+        labelling, store = Labelling(source), BlockStore(source.folder / "clips.db")
+        clipping = CorrectedPages(source.pages, segmenter, source.folder / "blocks.jsonl", store)
+        return cls(source, labelling, clipping, remote)
 
 
 def _bench() -> Workbench:
@@ -40,7 +44,7 @@ def _bench() -> Workbench:
 
 @views.before_request
 def _check() -> None:
-    source, labelling, _ = _bench()
+    source, labelling, *_ = _bench()
     named = request.view_args or {}
     if named.get("number", 0) >= len(source.pages):
         abort(404, "There is no such page.")
@@ -68,7 +72,7 @@ def _slice(items: Sequence[Item]) -> dict[str, Any]:
 def _sandboxed(html: str) -> Response:
     """A page's own markup. Even opened outside its frame, it can run and send nothing."""
     policy = (
-        f"{content_policy(_bench().clipping.remote)}; sandbox allow-same-origin; "
+        f"{content_policy(_bench().remote)}; sandbox allow-same-origin; "
         "form-action 'none'; frame-ancestors 'self'"
     )
     return Response(html, headers={"Content-Security-Policy": policy})
@@ -104,7 +108,7 @@ def train() -> Done:
 
 @views.get("/pages/<int:number>/preview")
 def preview(number: int) -> Response:
-    return _sandboxed(_bench().clipping.shown(number, outlined=False))
+    return _sandboxed(_bench().clipping.shown(number, outlined=False, remote=_bench().remote))
 
 
 @views.get("/pages")
@@ -123,25 +127,25 @@ def blocks(number: int) -> str:
 
 @views.get("/pages/<int:number>/outlined")
 def outlined(number: int) -> Response:
-    return _sandboxed(_bench().clipping.shown(number, outlined=True))
+    return _sandboxed(_bench().clipping.shown(number, outlined=True, remote=_bench().remote))
 
 
 @views.post("/pages/<int:number>/blocks/<int:index>/<any(clip, correct):action>")
 def on_block(number: int, index: int, action: str) -> Done:
-    source, _, clipping = _bench()
+    source, _, clipping, _ = _bench()
     for block in clipping.blocks(number)[index : index + 1] or abort(404):
         if action == "clip":
             clipping.store.clip(source.pages[number], block)
         else:
-            title = _title(clipping.segmented(number)[index])
+            title = _title(block, clipping.proposed_title(number, block))
             clipping.correct(number, block, title, request.form["role"])
     return _DONE
 
 
-def _title(block: Block) -> str | None:
+def _title(block: Block, proposed: str | None) -> str | None:
     """The form names a line by its number, since a browser rewrites the spaces in a value."""
     lines = {str(at): line for at, line in enumerate(block.text.split("\n"))}
-    return (lines | {"same": block.title}).get(request.form["title"])
+    return (lines | {"same": proposed}).get(request.form["title"])
 
 
 @views.get("/clips")
@@ -150,7 +154,7 @@ def clips() -> str:
     if like := request.args.get("like", type=int):
         found = store.related(like)
     else:
-        found = store.search(query, limit=500) if query.strip() else store.clips()[::-1]
+        found = store.search(query, limit=_MOST_FOUND) if query.strip() else store.clips()[::-1]
     return _page("clips.html", query=query, like=like, **_slice(found))
 
 
@@ -170,7 +174,7 @@ def on_clip(clip_id: int, action: str) -> Done:
 def download(form: str) -> Response:
     clipping = _bench().clipping
     if form == "html":
-        response = _sandboxed(reflow(clipping.store, title="Clips", remote=clipping.remote))
+        response = _sandboxed(reflow(clipping.store, title="Clips", remote=_bench().remote))
     else:
         response = Response(clipping.store.export(), mimetype="application/ld+json")
     response.headers["Content-Disposition"] = f"attachment; filename=clips.{form}"
