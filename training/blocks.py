@@ -31,6 +31,7 @@ def fold(site: str, folds: int, salt: str = "") -> int:
 
 
 def train(divided: Sequence[Divided], reviewed: Sequence[Reviewed]) -> Models:
+    """The networks' settings were chosen by hand. `benchmarks/blocks_accuracy.py` scores them."""
     rng = np.random.default_rng(0)
     pages = [*divided, *reviewed, *variants(reviewed, rng)]
     # The networks learn from the word scores of sites that those scores were not fitted on.

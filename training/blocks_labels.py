@@ -30,7 +30,14 @@ HINTED = {
     "side": "sidebar",
     "header": "header",
 }
+# These were set by hand. `benchmarks/blocks_accuracy.py` measures their effect.
 KEEP_WEIGHT = 450  # How much more a split of one of people's blocks costs than a needless edge.
+# The sampled shares of a WCXB page's headings, and of its gaps in and out of main content.
+HEADING_RATE, MAIN_GAP_RATE, OTHER_GAP_RATE = 0.1, 0.4, 0.1
+GAPS_A_PAGE, ROLES_A_PAGE = 150, 20  # A longer page is sampled as if it had this many.
+ENTROPY_WEIGHT = 0.1  # Of cross-entropy, beside the F1, in the main content's loss.
+SIZE_POWER = 0.7  # A block's weight is its share of the text to this power.
+MARKED_ROLE_WEIGHT = 5.0  # Of a role that people marked, against one taken from class names.
 
 
 def people_cuts(page: Divided) -> tuple[np.ndarray, np.ndarray]:
@@ -49,14 +56,14 @@ def people_cuts(page: Divided) -> tuple[np.ndarray, np.ndarray]:
 
 
 def people_titles(page: Divided) -> np.ndarray:
-    """The short leaves that start one of people's blocks, and are set unlike what follows."""
+    """The short leaves that start one of people's blocks, and are styled unlike what follows."""
     leaves = page.leaves
     leads = people_cuts(page)[0] & (later(page.block, -1) == page.block)
     return leads & (leaves.width < LONG) & ~later(leaves.set_alike)
 
 
 def marked_titles(leaves: Leaves) -> np.ndarray:
-    """Headings that are no links, and lines that are set as such."""
+    """Headings that are not links, and lines that are styled as headings."""
     return leaves.plain_heading | leaves.set_as_heading()
 
 
@@ -68,7 +75,7 @@ def title_examples(page: Divided | Reviewed, rng: np.random.Generator) -> Exampl
         titles |= people_titles(page)
         weights *= page.block >= 0
     else:
-        weights *= titles & (rng.random(leaves.count) < np.where(leaves.heading, 0.1, 1))
+        weights *= titles & (rng.random(leaves.count) < np.where(leaves.heading, HEADING_RATE, 1))
     return weighted(leaves.title_features(), titles, weights)
 
 
@@ -92,8 +99,8 @@ def edge_examples(
     words = np.add.reduceat(page.words, runs.first)
     main = (np.add.reduceat(page.main, runs.first) > MOSTLY * words)[latest(words > 0)]
     edges = main != earlier(main)
-    rate = np.where(edges, 1, np.where(main, 0.4, 0.1))
-    chosen = rng.random(len(edges)) < rate * min(1, 150 / len(edges))
+    rate = np.where(edges, 1, np.where(main, MAIN_GAP_RATE, OTHER_GAP_RATE))
+    chosen = rng.random(len(edges)) < rate * min(1, GAPS_A_PAGE / len(edges))
     chosen[0] = False
     return weighted(features, edges, chosen / rate)
 
@@ -122,11 +129,13 @@ def main_examples(page: Divided | Reviewed, parts: Parts) -> Examples:
         # These teach old markup. Lists of links can be a page's content, so they are left out.
         roles, size = people_roles(page, parts.starts), np.add.reduceat(page.size, parts.starts)
         sure = [page.types[start] != ("LinkList", "Content") for start in parts.starts]
-        weights = 0.1 * (size / size.sum().clip(1)) ** 0.7 * sure * (roles != "other")
+        weights = ENTROPY_WEIGHT * (size / size.sum().clip(1)) ** SIZE_POWER
+        weights *= np.array(sure) & (roles != "other")
         return weighted(parts.features, roles == "main", weights)
     words = np.add.reduceat(page.words, parts.starts)
     share = (np.add.reduceat(page.main, parts.starts) / words.clip(1)).clip(0, 1)
-    weights = 0.1 * (words / (page.main.sum() + 0.1 * words.sum() + 50)) ** 0.7
+    usual = page.main.sum() + 0.1 * words.sum() + 50  # Never near zero, even with no main content.
+    weights = ENTROPY_WEIGHT * (words / usual) ** SIZE_POWER
 
     def slope(chances: np.ndarray) -> np.ndarray:
         both = chances[0] @ words + page.wanted + 1
@@ -142,11 +151,11 @@ def role_examples(page: Divided | Reviewed, parts: Parts, rng: np.random.Generat
     starts = parts.starts
     if isinstance(page, Divided):
         roles = people_roles(page, starts)
-        weights = ((page.block[starts] >= 0) & (roles != "main")) * 5.0
+        weights = ((page.block[starts] >= 0) & (roles != "main")) * MARKED_ROLE_WEIGHT
     else:
         roles = hinted_roles(page.hints, parts)
         rest = np.add.reduceat(page.main - MOSTLY * page.words, starts) < 0
-        weights = rest * (rng.random(len(starts)) < 20 / len(starts)) * 1.0
+        weights = rest * (rng.random(len(starts)) < ROLES_A_PAGE / len(starts)) * 1.0
     return weighted(parts.features, roles == np.array(ROLES[1:])[:, None], weights)
 
 

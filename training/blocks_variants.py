@@ -1,6 +1,6 @@
 """Generated variants of the reviewed pages, which are all modern, whole and mostly English.
 
-Without these, the models take the last block of any page for its footer, and lean on class names
+Without these, the models take the last block of any page for its footer, and rely on class names
 and words that older and foreign pages lack.
 """
 
@@ -16,7 +16,9 @@ from guidenb.blocks.leaves import Leaves
 
 LANDMARKS = ("article", "aside", "figure", "footer", "header", "main", "nav", "section")
 LEAF_FIELDS = "texts raw_texts link_texts look_all look_any before inline_names".split()  # noqa: SIM905
-SHARE = 0.15  # Of the pages, for each kind of variant.
+# Set by hand: the share of pages that get each kind of variant, the share of content-only variants
+# that also lose their names, and the least share of a content-only variant's words that are main.
+SHARE, ALSO_PLAIN, LEAST_MAIN = 0.15, 0.6, 0.8
 
 
 def variants(pages: Sequence[Reviewed], rng: np.random.Generator) -> Iterator[Reviewed]:
@@ -24,7 +26,7 @@ def variants(pages: Sequence[Reviewed], rng: np.random.Generator) -> Iterator[Re
         if rng.random() < SHARE:
             yield plainer(page, rng)
         if rng.random() < SHARE and (part := content_only(page)):
-            yield plainer(part, rng) if rng.random() < 0.6 else part
+            yield plainer(part, rng) if rng.random() < ALSO_PLAIN else part
 
 
 def plainer(page: Reviewed, rng: np.random.Generator) -> Reviewed:
@@ -56,7 +58,7 @@ def content_only(page: Reviewed) -> Reviewed | None:
     main, words = (np.append(0, np.cumsum(counts)) for counts in (page.main, page.words))
     main, words = (sums[layout.stop] - sums[layout.start] for sums in (main, words))
     body = int((main / (words + page.main.sum() + 1)).argmax())
-    if main[body] < max(0.8 * words[body], 1):
+    if main[body] < max(LEAST_MAIN * words[body], 1):
         return None
     start, stop = layout.start[body], layout.stop[body]
     inside = (layout.start >= start) & (layout.stop <= stop)

@@ -13,6 +13,10 @@ from guidenb.blocks.shipped import Models
 from guidenb.blocks.wording import GROUPS, leaf_words, positions
 
 Rows = Sequence[Sequence[str]]
+# These, and each fit's C, were set by hand. `benchmarks/blocks_accuracy.py` measures their effect.
+NAME_SITES, WORD_SITES = 8, 20  # How many sites must use a name, or a word, for it to get a weight.
+NAME_SCALE = 0.2  # Names are summed over many boxes, so they are regularised more than words.
+HEADINGS_A_PAGE = 25
 SAMPLE = 120  # Leaves from each page, so that long pages weigh no more than short ones.
 
 
@@ -43,8 +47,8 @@ def train_words(pages: Sequence[Reviewed], subsets: Sequence[np.ndarray]) -> lis
     """The "names" and "words" models from each subset of `pages`."""
     rng = np.random.default_rng(0)
     texts = [list(map(leaf_words, page.leaves.layout.texts)) for page in pages]
-    names = vocabulary(pages, [page.leaves.name_words for page in pages], 8)
-    words = vocabulary(pages, texts, 20)
+    names = vocabulary(pages, [page.leaves.name_words for page in pages], NAME_SITES)
+    words = vocabulary(pages, texts, WORD_SITES)
     samples, headings, wholes = [], [], []
     for number, (page, rows) in enumerate(zip(pages, texts, strict=True)):
         leaves, layout = page.leaves, page.leaves.layout
@@ -59,12 +63,11 @@ def train_words(pages: Sequence[Reviewed], subsets: Sequence[np.ndarray]) -> lis
         wholes.append(sparse.hstack([presence(by_name), presence(by_words)]))
         if len(starts := np.flatnonzero(leaves.heading & ~leaves.in_heading)):
             sections = np.add.reduceat(page.main - MOSTLY * page.words, starts) > 0
-            some = rng.permutation(len(starts))[:25]
+            some = rng.permutation(len(starts))[:HEADINGS_A_PAGE]
             headings.append((by_words[starts[some]], sections[some], np.full(len(some), number)))
     by_name, by_words, main, page_of = map(_joined, zip(*samples, strict=True))
     by_heading, section_main, page_of_heading = map(_joined, zip(*headings, strict=True))
-    # Names are summed over many boxes, so they are held back more than words are.
-    by_both = sparse.hstack([by_name * 0.2, by_words]).tocsr()
+    by_both = sparse.hstack([by_name * NAME_SCALE, by_words]).tocsr()
     genres, wholes = np.array([page.genre for page in pages]), sparse.vstack(wholes).tocsr()
     no_names, no_words = np.zeros(len(names) + 1), np.zeros(len(words) + 1)
 
@@ -78,7 +81,7 @@ def train_words(pages: Sequence[Reviewed], subsets: Sequence[np.ndarray]) -> lis
         ]
         markup, prose, heading, *groups = (fit.coef_[0] for fit in fits)
         cut = len(no_names)
-        name_weights = [markup, no_names, no_names, *(group[:cut] * 0.2 for group in groups)]
+        name_weights = [markup, no_names, no_names, *(group[:cut] * NAME_SCALE for group in groups)]
         word_weights = [no_words, prose, heading, *(group[cut:] for group in groups)]
         genre = _fit(wholes, genres, subset, 15)
         return {

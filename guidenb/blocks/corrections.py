@@ -3,7 +3,7 @@
 A correction has two parts, and is plain data:
 
 - "known" remembers the answer for each kind of row (a leaf or a block) on the labelled pages. It
-  decides on pages of their templates, whatever the shipped weights say or later come to say.
+  decides on pages of their templates, so new shipped weights do not change those.
 - "model", a classifier over the rows' terms, overrides the shipped answer for other rows.
 """
 
@@ -25,11 +25,13 @@ Model = dict[str, Any]
 
 MAX_TERMS = 4000  # Bounds the dense matrix that a user's classifier is given.
 _ROWS_AT_ONCE = 2048
+_KEYS_A_ROW = 3
 # A page is of a labelled template if this share of its kinds of row is known. Chosen by hand.
 _SAME_TEMPLATE = 0.5
 # The default SVM's C, and how far below zero it scores a row with no known term. They match the
 # penalty and the lead of the shipped answer in release 0.1, and gave its accuracy on real sites.
 _C, _SHIPPED_LEAD = 5.0, 3.0
+_PRIOR_WEIGHT = 100  # Of the row that sets that score: enough to outweigh the others. By hand.
 # Release 0.1 trained a corrected row's right answer to lead the wrong one by just under 4.
 _FORMAT_1_LEAD, _FORMAT_1_CORRECTED = 3.0, 3.8
 
@@ -48,7 +50,7 @@ def learn(examples: Sequence[tuple[Rows, list[Any]]], classifier: Any) -> Correc
     unsettled = [
         pair for rows, wanted in examples for pair in zip(_keys(rows), wanted, strict=True)
     ]
-    for _ in range(3):
+    for _ in range(_KEYS_A_ROW):
         keyed = [(next(keys), keys, answer) for keys, answer in unsettled]
         for key, _, answer in keyed:  # None sends a look-up on to the row's next key.
             known[key] = answer if known.get(key, answer) == answer else None
@@ -140,7 +142,10 @@ def _fit_overrides(terms: list[str], X: Any, shipped: NDArray[Any], wanted: NDAr
     answers, columns = np.unique(wanted[wanted != shipped]).tolist(), []
     for answer in answers:
         used = np.append((wanted != answer) | (shipped != answer), True)
-        y, weights = np.append(wanted == answer, False), np.append(np.ones(len(wanted)), 100)
+        y, weights = (
+            np.append(wanted == answer, False),
+            np.append(np.ones(len(wanted)), _PRIOR_WEIGHT),
+        )
         svm = LinearSVC(C=_C, fit_intercept=False, dual=False)
         columns.append(svm.fit(X[used], y[used], weights[used]).coef_[0].round(3))
     found = np.transpose(columns)

@@ -117,12 +117,12 @@ def _title(division: Division, span: range) -> str | None:
 
 
 def _parents(division: Division, starts: list[int], roles: list[str]) -> list[int | None]:
-    """For each block, the nearest earlier title that outranks it and whose element it is in."""
+    """For each block, the nearest earlier title of higher rank whose element holds it."""
     leaves = division.scores.leaves
     layout = leaves.layout
     parents: list[int | None] = []
-    # The titles still in force, as (block, rank, the leaf where its element ends). Each role has
-    # its own, so that a footer is not put under the last section.
+    # The titles whose sections are still open, as (block, rank, the leaf where its element ends).
+    # Each role has its own, so that a footer is not put under the last section.
     in_force: dict[str, list[tuple[int, int, int]]] = {role: [] for role in ROLES}
     for index, (start, role) in enumerate(zip(starts, roles, strict=True)):
         titles, box = in_force[role], layout.box[start]

@@ -1,7 +1,13 @@
-"""What tags, class names and ids say of an element."""
+"""Kinds of tag, and the words in class names and ids that hint at an element's purpose.
+
+The shipped networks take these as features, so a change needs them trained again. The lists were
+written by hand. `pages.names.FURNITURE` is the stricter rule, for deciding without a model.
+"""
 
 import re
 from functools import lru_cache
+
+from guidenb.pages.names import without_digits
 
 # Each kind is one bit. Tags that are not listed have none.
 TAG_KINDS = {
@@ -53,7 +59,6 @@ HINTS = {
     "toc": "toc filter filters facet sort",
 }
 
-_DIGITS = re.compile(r"\d+")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
@@ -79,10 +84,10 @@ def hint_bit(*hints: str) -> int:
 
 @lru_cache(maxsize=1 << 14)
 def read_name(tag: str, name: str) -> tuple[tuple[str, ...], int, str]:
-    """The words of an element's tag and names, their hints as bits, and its tag with its class."""
+    """An element's tag and name words, their hints as bits, and its tag with its class."""
     found = " ".join(_WORD.findall(name)).lower().split()
     words = tuple(dict.fromkeys([f"<{tag}>", *found] if tag else found))
     bits = 0
     for word in words:
         bits |= _HINT_BITS.get(word, 0)
-    return words, bits, f"{tag} {_DIGITS.sub('', name.partition('#')[0])}"
+    return words, bits, f"{tag} {without_digits(name.partition('#')[0])}"

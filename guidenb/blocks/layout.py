@@ -1,7 +1,7 @@
 """A page as minimal blocks ("leaves") inside nested block-level elements ("boxes").
 
 A leaf is one line of `Block.text`. `lay_out` walks the tree once without changing it, and later
-steps work on the arrays that it returns.
+steps work on the arrays that it returns. Unlike a set of terms, it keeps the text's order.
 """
 
 import re
@@ -82,7 +82,7 @@ _LOOKS = {
 }
 # Formatting tags. Old pages leave them unclosed, so their nesting says nothing of structure.
 _TYPE_TAGS = frozenset(("font", "b", "i", "u", "em", "strong", "big", "small", "tt", "nobr"))
-# Side by side, these are separate words: style sheets space them out.
+# Two of these side by side get a space between them, since style sheets usually give them one.
 SPACED_TAGS = frozenset(("a", "span", "button", "label", "option", "time", "small"))
 # What can stand between two leaves, as columns of `Layout.before`.
 BREAK, RULE, IMAGE, FIELD = range(4)

@@ -12,10 +12,13 @@ from guidenb.blocks.hints import HINTS, TAG_BITS, TAG_KINDS, hint_bit, read_name
 from guidenb.blocks.layout import BREAK, IMAGE, RULE, Layout, Look
 from guidenb.pages.text import width
 
-LONG = 100  # Text this wide is a paragraph, however much longer it gets.
+# Widths, chosen by hand. Text from `LONG` up counts as a paragraph. A bold line that stands for a
+# heading is narrower than `_WIDEST_HEADING`.
+LONG, _WIDEST_HEADING = 100, 70
 HEADING = tag_bit("h1", "h2", "h3", "h4")
 
-_TITLE_MARKS = "■□◆◇●▼▽▲★☆◎【"  # What Japanese pages set a title off with.
+_TITLE_MARKS = "■□◆◇●▼▽▲★☆◎【"  # Japanese pages often start a title with one of these.
+FULL_STOP, _COMMA = 1, 4  # Values of `Leaves.ending`, which numbers the groups below from 1.
 _ENDINGS = {
     mark: kind
     for kind, marks in enumerate((".。．!！", ":：", "?？", ",、;|", "…»>›→", "0123456789"), 1)
@@ -60,9 +63,9 @@ class Leaves:
         self.ending = ints(_ENDINGS.get(text[-1], 0) for text in texts)
         self.heading = (self.kinds & HEADING > 0) & (self.kind & tag_bit("p", "item") == 0)
         same_box = box == earlier(box, -1)
-        # A heading that was never closed holds the text after it too.
+        # An unclosed heading also holds the text after it, which is not counted as a heading.
         self.heading &= (self.width < LONG) | (self.kind & HEADING > 0) & ~same_box
-        self.in_heading = self.heading & same_box  # A line after its first.
+        self.in_heading = self.heading & same_box  # A heading's second or later line.
         self.plain_heading = self.heading & ~self.in_heading & (self.link_width * 2 < self.width)
         # A small heading right under another is its subtitle or byline.
         subtitle = (self.kind & tag_bit("h4") > 0) & earlier(self.heading)
@@ -89,7 +92,7 @@ class Leaves:
         boxed = (self.opens >= 0) & (self.closes >= 0)
         self.same_tag = boxed & (self.box_tag[self.opens] == self.box_tag[self.closes])
         self.same_class = boxed & (self.box_class[self.opens] == self.box_class[self.closes])
-        # Leaves that only a <br> parts are lines of one paragraph.
+        # Leaves with only a <br> between them are lines of one paragraph.
         self.next_line = (self.opens < 0) & (self.closes < 0)
         self.all_link = layout.look_all & Look.LINK > 0
         self.stands_out = (self.width < LONG) & (
@@ -102,13 +105,16 @@ class Leaves:
         unlinked = np.bincount(paragraph, self.width * ~self.all_link)
         self.paragraph_width = np.minimum(unlinked, LONG)[paragraph]
         self.prose = self.paragraph_width == LONG
-        # Whether a leaf is set like the one before it. Prose is prose, in whatever type.
+        # Whether a leaf has the tag and style of the one before. A paragraph's style is ignored.
         setting = self.box_tag[box] << 16 | (layout.look_all & ~int(Look.JUMP)) * ~self.prose
         self.set_alike = setting == earlier(setting, -1)
         self.continues, self.in_data = self._continuity()
 
     def _continuity(self) -> tuple[Flags, Flags]:
-        """Whether each leaf is more of the same as the one before, and whether it is a datum."""
+        """Whether each leaf is in one run with the one before, and whether it is in a data row.
+
+        It compares neighbours only, to forbid cuts between them. It does not look for records.
+        """
         layout, places = self.layout, np.arange(self.count)
         kind = np.append(self.box_kind, 0)[self.opens]
 
@@ -144,7 +150,7 @@ class Leaves:
         """A title is a heading or a short line unlike the one before, and text follows it."""
         alike = self.continues & self.set_alike & ~self.stands_out
         whole_item = (self.kind & tag_bit("item") > 0) & (later(self.up) > 0)
-        sentence = (self.ending == 1) & ~self.stands_out
+        sentence = (self.ending == FULL_STOP) & ~self.stands_out
         control = self.layout.look_any & Look.CONTROL > 0
         short = (self.width < LONG) & ~(self.in_data | alike | whole_item | sentence | control)
         possible: Flags = (self.heading | short) & ~self.in_heading
@@ -152,15 +158,15 @@ class Leaves:
         return possible
 
     def set_as_heading(self) -> Flags:
-        """Short lines that stand out over plain text, in place of a heading element."""
+        """Short bold or large lines above plain text, which a page uses in place of headings."""
         after_blank = (self.layout.before[:, BREAK] > 1) | (np.arange(self.count) == 0)
         found: Flags = (
             self.stands_out
             & (later(self.prose) | after_blank & later(self.next_line))
             & ~later(self.stands_out | self.heading, True)
             & ~earlier(self.heading | self.stands_out)
-            & (self.width < 70)
-            & ~np.isin(self.ending, (1, 4))
+            & (self.width < _WIDEST_HEADING)
+            & ~np.isin(self.ending, (FULL_STOP, _COMMA))
             & (self.layout.look_any & (Look.LINK | Look.CONTROL) == 0)
             & (self.kinds & tag_bit("item") == 0)
             & (later(self.up) <= self.down.clip(1))
@@ -175,7 +181,7 @@ class Leaves:
             self.width,
             self.all_link,
             self.link_width > 0,
-            self.ending == 1,
+            self.ending == FULL_STOP,
             self.heading,
             self.stands_out,
             self.up,
@@ -194,7 +200,7 @@ class Leaves:
         return table(
             own,
             later(own),
-            # Of the leaf before, only what another paragraph or item put after it would share.
+            # Few features of the leaf before, so that adding a paragraph there changes no score.
             earlier(table(self.heading, self.stands_out, self.all_link, bits(self.kind >> 5, 3))),
             self.set_as_heading(),
             bits(self.kind, len(TAG_KINDS)),

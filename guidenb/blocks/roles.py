@@ -18,7 +18,7 @@ from guidenb.blocks.arrays import (
 )
 from guidenb.blocks.hints import HINTS, TAG_KINDS, hint_bit, tag_bit
 from guidenb.blocks.layout import FIELD, IMAGE, Look
-from guidenb.blocks.leaves import LONG, Leaves
+from guidenb.blocks.leaves import FULL_STOP, LONG, Leaves
 from guidenb.blocks.wording import (
     AS_HEADING,
     BY_GROUP,
@@ -29,11 +29,13 @@ from guidenb.blocks.wording import (
     Wording,
 )
 
-# How much the score of each group of pages counts on a page of each genre.
+# The weight of each of the `GROUPS`' scores on a page of each genre. The first group is all pages.
+# It gets half weight, so that a genre's own group counts more. These constants were set by hand.
 _MIX = np.array([[genre in group for genre in GENRES] for group in GROUPS]) * [[0.5], [1], [1], [1]]
 _MIX /= _MIX.sum(axis=0)
 _LEAST_CHANCE = 0.1  # With no block this likely, a page has no main content.
-LEVELS = 4  # How many of the boxes round a block are looked at.
+LEVELS = 4  # How many of the boxes round a block give features.
+_WINDOWS = (2, 6)  # The numbers of blocks before and after a block whose scores are averaged.
 
 
 class Parts:
@@ -56,7 +58,7 @@ class Parts:
             (width - linked) / width * (leaves.plain_width == LONG),
             wording.scores[[MARKUP, WORDS]],
             leaves.heading,
-            leaves.ending == 1,
+            leaves.ending == FULL_STOP,
             leaves.kind & tag_bit("p") > 0,
             leaves.kinds & tag_bit("item") > 0,
             leaves.kinds & tag_bit("cell") > 0,
@@ -105,7 +107,7 @@ class Parts:
         all_prose = prose.sum() + 1
         prose_before = running(prose)[:-1] / all_prose
         longest = np.maximum.reduceat(leaves.full_width, starts)
-        # The boxes round the widest leaf stand for those of the whole block.
+        # A block's tags and hints are taken from its widest leaf.
         order = np.maximum.reduceat(leaves.full_width << 24 | np.arange(leaves.count), starts)
         widest = order & (1 << 24) - 1
 
@@ -163,7 +165,7 @@ class Parts:
         )
 
     def _topic_features(self) -> Floats:
-        """What the headings over a block say, and how much it shares with the page's own title."""
+        """The word scores of the headings over a block, and the words it shares with the title."""
         leaves, starts, scores = self.leaves, self.starts, self.wording.scores
         as_heading = scores[AS_HEADING]
         heading = latest(leaves.heading)[starts]
@@ -190,12 +192,12 @@ class Parts:
         )
 
     def _context_features(self, guess: Array) -> Floats:
-        """What `guess`, each block's chance of being main, says of the blocks round it."""
+        """Features from `guess`, each block's chance of being main, over the blocks round it."""
         leaves, size, places = self.leaves, self.size, np.arange(len(self.size))
         main = guess * size
         total = main.sum() + 1
         in_main, in_size = self._in_boxes(np.array([main, size]))
-        # The box that would give the best F1 if it were taken whole, and the best stretch.
+        # The box that would give the best F1 if it were taken whole, and the best run of blocks.
         agreement = 2 * in_main / (in_size + total)
         best = agreement.argmax()
         gains = running(main - size / 2)
@@ -203,7 +205,7 @@ class Parts:
         start = gains[: stop + 1].argmin()
         sums = running(np.array([main, size]))
         windows = []
-        for reach in (2, 6):
+        for reach in _WINDOWS:
             behind = sums[:, places] - sums[:, (places - reach).clip(0)]
             ahead = sums[:, (places + 1 + reach).clip(0, len(size))] - sums[:, places + 1]
             windows += [behind[0] / (behind[1] + 1), ahead[0] / (ahead[1] + 1)]

@@ -1,4 +1,4 @@
-"""Runs of like leaves, and the features of the gaps between them.
+"""Runs of similar leaves, and the features of the gaps between them.
 
 Paragraphs that follow one another, the items of a list and the rows of a table each make one run.
 No cut falls inside a run, and features count runs, never leaves or characters. That is why more
@@ -21,7 +21,7 @@ from guidenb.blocks.arrays import (
 )
 from guidenb.blocks.hints import HINTS, TAG_KINDS, hint_bit
 from guidenb.blocks.layout import BREAK, FIELD, IMAGE, RULE, Look
-from guidenb.blocks.leaves import LONG, Leaves
+from guidenb.blocks.leaves import FULL_STOP, LONG, Leaves
 from guidenb.blocks.wording import MARKUP, WORDS
 
 
@@ -95,7 +95,7 @@ class Runs:
             own[:-1],
             title_scores[first],
             markup,
-            leaves.ending[first] == 1,
+            leaves.ending[first] == FULL_STOP,
             bits(layout.look_all[first], 5),
             bits(leaves.kind[first], 8),
         )

@@ -17,12 +17,14 @@ from guidenb.blocks.wording import Wording
 Models = dict[str, dict[str, Any]]
 
 FILE = Path(__file__).with_name("models.npz")
-# The least log-odds for a leaf to start a run, to be the title of a block that starts with it, and
-# to start a block itself.
-MAYBE_TITLE, TITLE, SURE_TITLE = -2.0, 0.0, 2.0
-# The least log-odds for a cut as people make them, for one at a title, and for one at an edge of
-# the main content.
-CUT, CUT_AT_TITLE, EDGE = 0.0, -2.5, -1.1
+# Thresholds on log-odds. 0 is a probability of one half, and the others were set by hand.
+# `benchmarks/blocks_accuracy.py` measures their effect.
+MAYBE_TITLE = -2.0  # Above this title score, a leaf starts a run.
+TITLE = 0.0  # Above this, a leaf that starts a block is its title.
+SURE_TITLE = 2.0  # Above this, a leaf starts a block, if its cut score is above `CUT_AT_TITLE`.
+CUT, CUT_AT_TITLE = 0.0, -2.5  # On the score of a gap as a cut that people would make.
+EDGE = -1.1  # On the score of a gap as the start or end of the main content.
+_SCORE_LIMIT = 8  # Title scores are features of later networks, and are clipped to this.
 
 
 @cache
@@ -44,10 +46,10 @@ class PageScores:
     def __init__(self, leaves: Leaves, models: Models) -> None:
         self.leaves, self.models = leaves, models
         self.wording = Wording(leaves, models["names"], models["words"])
-        self.title_scores = np.full(leaves.count, -8, dtype=np.float32)
+        self.title_scores = np.full(leaves.count, -_SCORE_LIMIT, dtype=np.float32)
         if (candidates := leaves.may_be_title()).any():
             scores = log_odds(models["title"], leaves.title_features()[:, candidates])
-            self.title_scores[candidates] = scores[0].clip(-8, 8)
+            self.title_scores[candidates] = scores[0].clip(-_SCORE_LIMIT, _SCORE_LIMIT)
         self.sure_titles: Flags = leaves.plain_heading | (self.title_scores > SURE_TITLE)
 
     def gaps(self) -> tuple[Runs, Floats]:
@@ -61,7 +63,7 @@ class PageScores:
         cut, edge = np.full((2, leaves.count), -np.inf)
         cut[runs.first] = runs.evened(log_odds(self.models["cut"], features)[0])
         edge[runs.first] = runs.evened(log_odds(self.models["edge"], features)[0])
-        # Other titles than headings start a block unless the structure is much against it.
+        # A heading always starts a block. Any other title does unless its cut score is very low.
         starting = leaves.section_heading | self.sure_titles & (cut > CUT_AT_TITLE)
         cuts = (starting | (cut > CUT) | (edge > EDGE)) & ~leaves.in_heading
         cuts[0] = True
@@ -78,7 +80,7 @@ class PageScores:
         chance = probability(log_odds(self.models["main"], parts.features)[0])
         others = log_odds(self.models["role"], parts.features).argmax(axis=0) + 1
         main = choose_main(chance, parts.size)
-        # A headline has too few words to sway the F1, but readers expect it over its text.
+        # A headline has too few words for `choose_main` to pick, so it follows the next block.
         headline = parts.of_leaf[parts.headline]
         if self.leaves.heading[parts.headline] and parts.size[headline] < 2 * LONG:
             main[headline] |= main[headline + 1 : headline + 2].any()

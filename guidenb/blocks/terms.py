@@ -9,6 +9,7 @@ import re
 from guidenb.blocks.arrays import Ints
 from guidenb.blocks.layout import Look
 from guidenb.blocks.leaves import Leaves
+from guidenb.pages.names import without_digits
 from guidenb.pages.text import width
 
 Terms = list[list[str]]
@@ -17,17 +18,14 @@ TEXT = "text="
 _LONG = 100  # The width from which a leaf is "long", and has no term for its text.
 _BLOCK_TEXT = 40  # Characters of a block's first leaf that make its text term.
 _STORED_LOOKS = 2 * int(Look.JUMP) - 1  # JUMP and the flags before it.
-_DIGITS = re.compile(r"\d+")
+_NUMBER = re.compile(r"\d+")
 
 
 def _box_names(leaves: Leaves) -> list[list[str]]:
-    """Each box as simple selectors, the id first.
-
-    Unlike `pages.names`, it keeps names with digits and removes the digits, as format 1 did.
-    """
+    """Each box as simple selectors without digits, the id first."""
     selectors = []
     for tag, name in zip(leaves.layout.tags, leaves.layout.names, strict=True):
-        classes, _, rest = _DIGITS.sub("", name).partition("#")
+        classes, _, rest = without_digits(name).partition("#")
         marks = [f"#{key}" for key in rest.split(" ")[:1] if key]
         marks += [f".{word}" for word in classes.split()]
         selectors.append([tag + mark for mark in marks] or [tag])
@@ -57,7 +55,7 @@ def leaf_terms(leaves: Leaves) -> Terms:
                 *(f"is={name}" for name in names[box]),
                 *(f"opens={name}" for name in names[leaves.opens[leaf]] if leaves.opens[leaf] >= 0),
                 *(f"inline={name}" for name in layout.inline_names[leaf].split()),
-                *([f"{TEXT}{_DIGITS.sub('0', text)}"] if length == "short" else []),
+                *([f"{TEXT}{_NUMBER.sub('0', text)}"] if length == "short" else []),
             ]
         )
     return rows
@@ -74,6 +72,6 @@ def block_terms(leaves: Leaves, starts: Ints) -> Terms:
         terms = [f"in={name}" for box in boxes[:-1] for name in names[box] if not name.isalnum()]
         terms += ["under=" + " ".join(names[box][0] for box in boxes[n : n + 3]) for n in (0, 1, 2)]
         terms.append("path=" + " ".join(layout.tags[box] for box in boxes))
-        terms.append(f"{TEXT}{_DIGITS.sub('0', layout.raw_texts[leaf][:_BLOCK_TEXT])}")
+        terms.append(f"{TEXT}{_NUMBER.sub('0', layout.raw_texts[leaf][:_BLOCK_TEXT])}")
         rows.append(terms)
     return rows

@@ -11,15 +11,19 @@ from guidenb.blocks.arrays import Array, Floats, Ints, ints
 from guidenb.blocks.hints import hint_bit, tag_bit
 from guidenb.blocks.leaves import LONG, Leaves
 
-# The rows of `Wording.scores`. Each is the log-odds that a leaf is main content: by the names round
-# it, by its words, and by its words were it a heading, which speaks for its whole section. Then, by
-# names and words together, for each of the `GROUPS` of page.
+# The rows of `Wording.scores`, as log-odds. MARKUP: that a leaf is main content, from the names of
+# the elements round it. WORDS: the same, from its words. AS_HEADING: that a section with this
+# heading is main content. From BY_GROUP on: from both names and words, for each of the `GROUPS`.
 MARKUP, WORDS, AS_HEADING, BY_GROUP = range(4)
 GENRES = ("article", "collection", "documentation", "forum", "listing", "product", "service")
 GROUPS = (GENRES, ("forum",), ("product", "collection"), ("listing", "service", "collection"))
 
-_LABEL = 40  # Text shorter than this is a label, and its words weigh differently from prose.
-# Chinese and Japanese have no spaces, so they are read two characters at a time.
+# These were set by hand. Text shorter than `_LABEL` has other weights for its words than prose has.
+_LABEL, _SHORTEST_TOPIC_WORD, _SHORTEST_QUOTE = 40, 4, 9
+# The headline scores 1 for a heading, -1 for a link, and these for an <h1> and for lying in a menu.
+_H1, _IN_MENU = 3, -2
+# Chinese and Japanese are read two characters at a time. Unlike `clips.search.words_of`, this keeps
+# signs such as "©" as words, and the shipped weights were trained on it.
 _WORD = re.compile(r"[a-zA-Z]+|[\u3040-\u9fff]{1,2}|[^\W\d\u3040-\u9fff]+|[\d©$€£¥%|»›→@?!:.]")
 
 
@@ -56,12 +60,17 @@ class Wording:
         self.genres: Array = odds / odds.sum()
         self.headline = _headline(leaves)
         title = leaf_words(layout.page_title) + rows[row_of[self.headline]]
-        topic = {form for word in title if len(word) > 3 for form in (word.lower(), word.upper())}
+        topic = {
+            form
+            for word in title
+            if len(word) >= _SHORTEST_TOPIC_WORD
+            for form in (word.lower(), word.upper())
+        }
         self.on_topic = ints(map(len, map(topic.intersection, rows)))[row_of] / (len(topic) / 2 + 1)
 
 
 def _weigh(rows: Sequence[Sequence[str]], model: Mapping[str, Any]) -> tuple[Array, Array]:
-    """Each row's scores, and what all the words together say of the page's genre."""
+    """Each row's scores, and the page's score for each genre from all its words."""
     numbers, sizes = positions(rows, model["known"])
     sums = np.zeros((len(sizes), model["weights"].shape[1]))
     if len(numbers):
@@ -76,13 +85,14 @@ def _headline(leaves: Leaves) -> int:
     """The leaf most likely to be the page's own title."""
     title = leaves.layout.page_title.casefold()
     quoted = [
-        8 < len(text) <= len(title) and text.casefold() in title for text in leaves.layout.texts
+        _SHORTEST_QUOTE <= len(text) <= len(title) and text.casefold() in title
+        for text in leaves.layout.texts
     ]
     score = (
-        3 * (leaves.kinds & tag_bit("h1") > 0)
+        _H1 * (leaves.kinds & tag_bit("h1") > 0)
         + leaves.heading
-        + np.array(quoted) * (1 + leaves.width / 40)
+        + np.array(quoted) * (1 + leaves.width / _LABEL)
         - (leaves.link_width > 0)
-        - 2 * (leaves.hints & hint_bit("nav", "footer", "overlay") > 0)
+        + _IN_MENU * (leaves.hints & hint_bit("nav", "footer", "overlay") > 0)
     )
     return int(score.argmax())

@@ -24,6 +24,7 @@ from guidenb.pages.text import storable
 _RANKED = 2000
 # `related` looks up a clip's commonest words, and searches for the most distinctive of them.
 _TRIED_WORDS, _QUERY_WORDS = 200, 20
+_NEVER_COMMON = 3  # It ignores a word that is in over half of the clips, and in more than this.
 _COLUMN_WEIGHTS = "3, 1, 2"  # Of a match in the title, the text and the annotations. By hand.
 
 
@@ -140,7 +141,7 @@ class BlockStore:
         """Other clips that share this one's rarer words, the closest first."""
         with self._file.reading() as db:
             clip = rows.read_clip(db, clip_id)
-            common = min(max(3, _count(db) // 2), _RANKED)
+            common = min(max(_NEVER_COMMON, _count(db) // 2), _RANKED)
             weights = {}
             words = Counter(words_of("\n".join((*clip.tags, clip.text))))
             for word, count in words.most_common(_TRIED_WORDS):

@@ -1,7 +1,7 @@
 """Clipping and correcting the blocks of pages, with every change saved at once.
 
 Saved corrections and clips are found on a page by their text, and override the segmenter's cuts.
-So they show as they were saved, whatever the segmenter has since come to say.
+So they show as they were saved, even under another segmenter or new shipped weights.
 """
 
 from collections.abc import Iterable, Sequence

@@ -86,7 +86,7 @@ def _nodes(clip: Clip, uris: dict[int, str]) -> Iterator[Node]:
 
 
 def _page(clip: Clip) -> Node:
-    """A page with no URL gets a name of its own, since its file's path is nobody else's concern."""
+    """A page with no URL is named by a UUID, so that the export does not reveal its folder."""
     if clip.url and URI.fullmatch(_iri(clip.url)):
         name = _iri(clip.url)
     else:

@@ -1,4 +1,4 @@
-"""Finding a clip's lines on another page. The segmenter has no part in it."""
+"""Finding a clip's lines on another page. The segmenter is not used."""
 
 from collections import Counter
 from difflib import SequenceMatcher
@@ -6,11 +6,16 @@ from typing import NamedTuple
 
 from guidenb.clips.pairing import Lines, Pairing
 
-_ENOUGH_KEPT = 0.4
-_NEARLY_ALL = 0.8
-_SAME_TEMPLATE = 0.6
-_SAME_CHARACTERS = 0.6
-_TELLING_PLACES = 3  # This many of a block's places identify it, whatever else it lacks.
+# These were set by hand. `benchmarks/clips.py` measures their effect.
+# The share of a clip's words that a match needs: in a later version, and on another page.
+_ENOUGH_KEPT, _NEARLY_ALL = 0.4, 0.8
+_SAME_TEMPLATE = 0.6  # The share of the old page's places that a page of its template has.
+_SAME_CHARACTERS = 0.6  # The share of a one-line clip's characters that its new wording has.
+_FEW_WORDS = 2  # A clip of no more words is found by its neighbours alone.
+_TELLING_PLACES = 3  # A match needs half of the clip's places, or this many.
+# In `_core`, a line paired with one of the clip's scores 1, or `_BY_PLACE` if paired by markup
+# alone. One paired with another line scores `_OTHER` times that, and a new line scores `_NEW`.
+_BY_PLACE, _OTHER, _NEW = 0.3, -0.9, -0.02
 
 
 class Match(NamedTuple):
@@ -23,8 +28,8 @@ def find_span(
 ) -> Match | None:
     """Where the lines `clip` of `old` are in `new`, or None.
 
-    In a later version of a page, a block is known by its words. On an `other_page` of the
-    template it is known by its place, and failing that by having nearly all its words.
+    In a later version of a page, a block is found by its words. On an `other_page` of the
+    template it is found by its place (tags and class), or else by having nearly all its words.
     """
     if old == new:
         return Match(clip, title)
@@ -42,7 +47,7 @@ def find_span(
             found = (
                 _kept(pairing, span) >= _ENOUGH_KEPT
                 or _kept_title(pairing, span, title)
-                # One of a list that has all new words is another item, not the same one rewritten.
+                # Not for an item of a list: with all new words, it is another item.
                 or (_is_one_of_a_kind(old, clip) and _same_slot(pairing, span, title))
                 or _reworded(pairing, span)
             )
@@ -61,8 +66,8 @@ def _core(pairing: Pairing) -> range:
         if total <= 0:
             total, start = 0.0, j
         i = pairing.old_of.get(j)
-        weight = 0.3 if i in pairing.by_place else 1.0
-        total += -0.02 if i is None else weight if i in pairing.clip else -weight * 0.9
+        weight = _BY_PLACE if i in pairing.by_place else 1.0
+        total += _NEW if i is None else weight if i in pairing.clip else weight * _OTHER
         if total > best:
             best, core = total, range(start, j + 1)
     return core
@@ -83,7 +88,7 @@ def _grown(pairing: Pairing, core: range) -> range:
             if joint < loosest:
                 break
             if joint <= border or joint == loosest:
-                # The tree does not settle it, so the line has to be set like the clip's own.
+                # By nesting it could be either block's, so it needs the clip's tags and class.
                 own = line.tags in body if step > 0 else line.tags == old[edge].tags in body
                 if not own or line.name != new[end].name or (beyond and line[1:3] == beyond[1:3]):
                     break
@@ -110,14 +115,14 @@ def _kept_title(pairing: Pairing, span: range, title: int | None) -> bool:
 
 
 def _reworded(pairing: Pairing, span: range) -> bool:
-    """Whether a block with too few words to be known by still stands between its neighbours."""
+    """Whether a very short clip, with other words, still lies between the same neighbours."""
     clip, new_of = pairing.clip, pairing.new_of
     neighbours = new_of.get(clip.start - 1, -1), new_of.get(clip.stop, len(pairing.new))
     if len(span) != len(clip) or neighbours != (span.start - 1, span.stop):
         return False
-    if sum(len(pairing.old.words[i]) for i in clip) <= 2:
+    if sum(len(pairing.old.words[i]) for i in clip) <= _FEW_WORDS:
         return True
-    # One line, such as a date, is known by its characters.
+    # One line, such as a date, is compared by its characters.
     before, after = pairing.old[clip.start].text, pairing.new[span.start].text
     runs = SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks()
     return len(clip) == 1 and sum(run.size for run in runs) >= _SAME_CHARACTERS * len(before)
@@ -135,8 +140,8 @@ def _same_slot(pairing: Pairing, span: range, title: int | None) -> bool:
         return True
     kept = _kept(pairing, span)
     if title is not None and title in pairing.by_place and kept < _ENOUGH_KEPT:
-        # Where the titles set like it are the same on both pages, they are labels, and a
-        # different one heads a different section.
+        # If other titles with this markup read the same on both pages, such titles are fixed
+        # labels, so a different text means a different section.
         peers = (i for i in pairing.new_of if old[i].place == old[title].place)
         if any(old[i].text == new[pairing.new_of[i]].text for i in peers):
             return False

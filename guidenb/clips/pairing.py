@@ -1,11 +1,11 @@
 """Pairing the lines of two pages, as a diff that allows moves does.
 
-Lines that are unique on both pages pair first, and each pair then draws in its neighbours. The
-whole page takes part, so the twin of a removed block is claimed by its own earlier self.
+Lines that are unique on both pages are paired first, and then the neighbours of each pair. All the
+page's lines are paired, so a block that resembles a removed clip pairs with its own earlier
+version, and is not taken for the clip.
 """
 
 import heapq
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
@@ -13,15 +13,20 @@ from typing import NamedTuple
 
 from guidenb.blocks.layout import Layout
 from guidenb.clips.search import words_of
+from guidenb.pages.names import without_digits
 
-KEPT_TEXT = 400
-_KEPT_TAGS = 12
-_DIGITS = re.compile(r"\d+")
-_RARE = 6  # A word on more lines than this does not say where an edited line went.
+# The characters of text, the enclosing tags and the characters of a name that a `Line` keeps.
+KEPT_TEXT, _KEPT_TAGS, _KEPT_NAME = 400, 12, 100
+# The rest were set by hand. `benchmarks/clips.py` measures their effect.
+_RARE = 6  # A word on more lines than this is not used to look for an edited line.
+# The least word overlap (Dice) for two lines to pair, with other tags and with the same tags:
+_OVERLAP_ANYWHERE = {False: 0.7, True: 0.5}
+_OVERLAP_BESIDE_A_PAIR = {False: 0.8, True: 0.4}
+_SAME_TAGS_BONUS = 0.25  # Added to the overlap when candidates are ranked.
 
 
 class Line(NamedTuple):
-    """A minimal block. Stores keep these, so their fields are part of the format."""
+    """A leaf of a `Layout`, as a store keeps it without the tree. A change needs a new format."""
 
     text: str
     tags: str  # The elements round it, from the outside in.
@@ -43,8 +48,8 @@ def lines_of(layout: Layout) -> list[Line]:
     joints = [0, *layout.depth[layout.box[1:]].tolist()]
     for box, element in enumerate(layout.elements[1:], 1):
         trails.append((*trails[parents[box]], element.tag)[-_KEPT_TAGS:])
-        own = (element.attr("class") or element.attr("id") or "")[:100].split()
-        names.append(_DIGITS.sub("", own[0]) if own else names[parents[box]])
+        own = (element.attr("class") or element.attr("id") or "")[:_KEPT_NAME].split()
+        names.append(without_digits(own[0]) if own else names[parents[box]])
         joints[starts[box]] = min(joints[starts[box]], depths[box] - 1)
     tags = list(map(" ".join, trails))
     return [
@@ -66,10 +71,10 @@ class Lines(list[Line]):
 
 
 class Pairing:
-    """`new_of` maps old lines to new ones. Those in `by_place` share nothing but their place.
+    """`new_of` maps old lines to new ones. Those in `by_place` were paired by markup alone.
 
-    With `same_tags`, text counts only where it stands in the same elements: another page of a
-    template may well show this page's title, in its list of related items.
+    With `same_tags`, lines pair by text only if they have the same tags: another page of a
+    template may show this page's title, in its list of related items.
     """
 
     def __init__(self, old: Lines, new: Lines, clip: range, same_tags: bool) -> None:
@@ -84,7 +89,7 @@ class Pairing:
         self._spread(lambda i, j: old[i][:2] == new[j][:2])
         self._pair_edited()
         self._spread(self._alike)
-        # Now that their twins are taken, lines that have moved are unique too.
+        # A repeated line that has moved is unique now that its other copies are paired.
         self._pair_unique(lambda line: (line.text, line.tags))
         if not same_tags:
             self._pair_unique(lambda line: line.text)
@@ -131,9 +136,9 @@ class Pairing:
             for j in {j for word in rare if len(holders[word]) <= _RARE for j in holders[word]}:
                 same = self.old[i].tags == self.new[j].tags
                 likeness = self._likeness(i, j)
-                # Equal lines that are still free have twins, and only neighbours can tell which.
-                if likeness >= (0.5 if same else 0.7) and self.old[i].text != self.new[j].text:
-                    candidates.append((-likeness - same / 4, abs(i - j), i, j))
+                # An equal line that is still unpaired occurs several times. `_spread` pairs it.
+                if likeness >= _OVERLAP_ANYWHERE[same] and self.old[i].text != self.new[j].text:
+                    candidates.append((-likeness - same * _SAME_TAGS_BONUS, abs(i - j), i, j))
         for *_, i, j in sorted(candidates):
             if i not in self.new_of and j not in self.old_of:
                 self._pair(i, j)
@@ -146,7 +151,7 @@ class Pairing:
         renamed = {a.name: b.name for a, b in pairs if a.name not in after and b.name not in before}
         self.places = [(line.tags, renamed.get(line.name, line.name)) for line in old]
         self.new_places = [line.place for line in new]
-        if len(renamed) > len(before & after):  # All were changed, so the rest say nothing.
+        if len(renamed) > len(before & after):  # Most were renamed, so ignore unmatched names.
             known = before & after | set(renamed.values())
             self.places, self.new_places = (
                 [(tags, name if name in known else "?") for tags, name in places]
@@ -160,15 +165,15 @@ class Pairing:
         return 2 * len(before & after) / (len(before) + len(after))
 
     def _alike(self, i: int, j: int) -> bool:
-        return self._likeness(i, j) >= (0.4 if self.old[i].tags == self.new[j].tags else 0.8)
+        return self._likeness(i, j) >= _OVERLAP_BESIDE_A_PAIR[self.old[i].tags == self.new[j].tags]
 
     def _same_place(self, i: int, j: int) -> bool:
         return self.places[i] == self.new_places[j]
 
     def _spread(self, fits: Callable[[int, int], bool]) -> None:
-        """Pair the free neighbours of pairs, starting with those that the tree holds closest.
+        """Pair the unpaired neighbours of pairs, those with the deepest common element first.
 
-        That order gives a repeated "Reply" to the post that it stands in, not to the one before.
+        That order pairs a repeated "Reply" line by the post that holds it, not by the next post.
         """
         old, new, waiting = self.old, self.new, list[tuple[int, bool, int, int]]()
 

@@ -2,14 +2,15 @@
 
 FTS5 splits at spaces, which Japanese does not have, and its trigram tokenizer cannot find a word
 of two characters. Unspaced scripts are therefore indexed as overlapping pairs of characters.
-Stores hold text in this form, so a change to it needs a new format.
+Stores hold text in this form, so a change to it needs a new format. That is why the shipped models,
+which are retrained, have tokenisers of their own.
 """
 
 import re
 
 from guidenb.pages.text import fold, storable
 
-MAX_QUERY = 1000
+MAX_QUERY = 1000  # Characters. Chosen by hand, to bound the time of a search.
 
 # Thai and Lao, Myanmar, Khmer, kana, Han and Hangul.
 _UNSPACED = (
@@ -57,7 +58,7 @@ def expression(query: str) -> str:
             continue
         word = found[0]
         tokens, open_ended = indexed(word).split(), False
-        if _RUN.match(word[-1]):  # The text may go on where the query stops.
+        if _RUN.match(word[-1]):  # In the text, more characters may follow the last.
             if len(word) > 1 and _RUN.match(word[-2]):
                 tokens.pop()
             else:

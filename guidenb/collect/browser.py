@@ -77,9 +77,8 @@ class Browser:
             raise OSError(f"{path} did not start as a Chromium: {error.message}") from None
 
     def close(self) -> None:
-        if (
-            sys.is_finalizing()
-        ):  # Daemon threads have stopped, and the browser ends with this process.
+        # At exit, daemon threads have stopped, and the browser ends with this process.
+        if sys.is_finalizing():
             return
         self._call(self._stop())
         self.loop.call_soon_threadsafe(self.loop.stop)

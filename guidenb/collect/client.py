@@ -23,7 +23,7 @@ NOT_HTML = "it is not HTML"
 RENDERED_TYPE = "text/html; charset=utf-8"
 _REDIRECTS = (301, 302, 303, 307, 308)
 _WORTH_RETRYING = (408, 429, 500, 502, 503, 504)
-_MAX_BACKOFF = 60  # Seconds. The pause doubles with each try, up to this.
+_MIN_BACKOFF, _MAX_BACKOFF = 0.1, 60  # Seconds, set by hand. The pause doubles with each try.
 
 
 class Response(NamedTuple):
@@ -61,7 +61,7 @@ class Failure(NamedTuple):
 
     def pause(self, attempt: int, delay: float) -> float:
         """Seconds to leave the host alone after this failure of attempt 0, 1, 2..."""
-        backoff = min(max(delay, 0.1) * 2.0 ** min(attempt + 1, 20), _MAX_BACKOFF)
+        backoff = min(max(delay, _MIN_BACKOFF) * 2.0 ** min(attempt + 1, 20), _MAX_BACKOFF)
         return max(self.retry_after, backoff, delay)
 
 

@@ -12,6 +12,7 @@ FURNITURE = "nav,aside,footer,[role=navigation],[role=complementary],[role=conte
 # A name with three digits in a row, such as "post-1207", belongs to one item.
 _TEMPLATE_NAME = re.compile(r"(?!.*\d{3})[A-Za-z_][\w-]{0,60}")
 _ANY_SCRIPT_NAME = re.compile(r"(?!.*\d{3})[^\W\d][\w-]{0,60}")
+_DIGITS = re.compile(r"\d+")
 # Names of an element's state or position, which differ between the rows of one list.
 _STATE = re.compile(
     r"(?:.*[-_])?(?:odd|even|alt|first|last|active|selected|hover|clearfix)(?:[-_]?row)?$"
@@ -24,6 +25,14 @@ _STATE = re.compile(
 def is_template_name(name: str) -> bool:
     """Whether a tag, class name or id can be shared by many pages, and needs no CSS escape."""
     return bool(_TEMPLATE_NAME.fullmatch(name))
+
+
+def without_digits(names: str) -> str:
+    """`names` with "post-12" and "post-13" made alike, for comparing the elements of one page.
+
+    The other rules drop such names, because they choose selectors, which must match as written.
+    """
+    return _DIGITS.sub("", names)
 
 
 @lru_cache(maxsize=1 << 12)

@@ -103,7 +103,7 @@ def _too_large() -> PageError:
 
 
 def _well_formed(text: str) -> str:
-    """`text` without a BOM and lone surrogates, which no file could store."""
+    """`text` without a BOM and lone surrogates. Unlike `storable`, it leaves NUL to the parser."""
     try:
         if not text.isascii() and len(text.encode()) > MAX_BYTES:
             raise _too_large()

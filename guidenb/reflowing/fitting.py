@@ -65,7 +65,7 @@ class Fitter:
         _drop_unusable(part)
         spell_out(part, but=("sup", "sub", "rt"))
         make_heading(part, title)
-        # Last, so that nothing touches the markup after it.
+        # Sanitising comes last, so that no edit can bring unsafe markup back.
         return sanitise(part, remote=self.remote, keep=KEPT)
 
     def _rename(self, part: Element) -> None:

@@ -13,7 +13,7 @@ _WORDS = {
     "en": {"contents": "Contents", "menu": "Menu", "footer": "Footer", "adverts": "Adverts"},
     "ja": {"contents": "目次", "menu": "メニュー", "footer": "フッター", "adverts": "広告"},
 }
-_OPEN_CONTENTS = 6  # A longer list would push the content off the first screen.
+_OPEN_CONTENTS = 6  # A longer list is folded, since it would fill a phone's first screen.
 _STYLE = """
 :root { color-scheme: light dark; --line: #8885; -webkit-text-size-adjust: 100% }
 * { box-sizing: border-box; max-width: 100%; min-width: 0 }
