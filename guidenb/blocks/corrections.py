@@ -2,8 +2,9 @@
 
 A correction has two parts, and is plain data:
 
-- "known" remembers the answer for each kind of row (a leaf or a block) on the labelled pages. It
-  decides on pages of their templates, so new shipped weights do not change those.
+- "known" remembers the answer for each row (a leaf or a block) on the labelled pages, so that new
+  shipped weights do not change it. The answer for a row that a label covers also decides for rows
+  with the same markup on other pages of the template.
 - "model", a classifier over the rows' terms, overrides the shipped answer for other rows.
 """
 
@@ -25,7 +26,6 @@ Model = dict[str, Any]
 
 MAX_TERMS = 4000  # Bounds the dense matrix that a user's classifier is given.
 _ROWS_AT_ONCE = 2048
-_KEYS_A_ROW = 3
 # A page is of a labelled template if this share of its kinds of row is known. Chosen by hand.
 _SAME_TEMPLATE = 0.5
 # The default SVM's C, and how far below zero it scores a row with no known term. They match the
@@ -44,20 +44,31 @@ class Rows(NamedTuple):
     shipped: list[Any]
 
 
-def learn(examples: Sequence[tuple[Rows, list[Any]]], classifier: Any) -> Correction:
+class Example(NamedTuple):
+    """One page's rows, with the right answer for each and whether a label covers it."""
+
+    rows: Rows
+    wanted: list[Any]
+    covered: list[bool]
+
+
+def learn(examples: Sequence[Example], classifier: Any) -> Correction:
     """A correction that gives each page's rows their wanted answers."""
     known: dict[str, Any] = {}
     unsettled = [
-        pair for rows, wanted in examples for pair in zip(_keys(rows), wanted, strict=True)
+        row
+        for rows, wanted, covered in examples
+        for row in zip(_keys(rows), wanted, covered, strict=True)
     ]
-    for _ in range(_KEYS_A_ROW):
-        keyed = [(next(keys), keys, answer) for keys, answer in unsettled]
-        for key, _, answer in keyed:  # None sends a look-up on to the row's next key.
-            known[key] = answer if known.get(key, answer) == answer else None
-        unsettled = [(keys, answer) for key, keys, answer in keyed if known[key] is None]
-    terms = [row for rows, _ in examples for row in rows.terms]
-    shipped = [answer for rows, _ in examples for answer in rows.shipped]
-    wanted = [answer for _, answers in examples for answer in answers]
+    for is_last in (False, False, True):  # A round for each of a row's three keys.
+        keyed = [(next(row[0]), row) for row in unsettled]
+        usable = {key for key, (_, _, covered) in keyed if covered or is_last}
+        for key, (_, answer, _) in keyed:  # None sends a look-up on to the row's next key.
+            known[key] = answer if key in usable and known.get(key, answer) == answer else None
+        unsettled = [row for key, row in keyed if known[key] is None]
+    terms = [row for example in examples for row in example.rows.terms]
+    shipped = [answer for example in examples for answer in example.rows.shipped]
+    wanted = [answer for example in examples for answer in example.wanted]
     return {"known": known, "model": _fit(terms, shipped, wanted, classifier)}
 
 

@@ -10,8 +10,9 @@ import numpy as np
 from sklearn.base import is_classifier
 from sklearn.utils import Tags
 
+from guidenb.blocks.arrays import earlier
 from guidenb.blocks.block import Block
-from guidenb.blocks.corrections import Rows, from_format_1, learn
+from guidenb.blocks.corrections import Example, Rows, from_format_1, learn
 from guidenb.blocks.dividing import Division, blocks_of, divide, roles_of
 from guidenb.blocks.labels import as_label, find_labels, read_block_labels
 from guidenb.blocks.layout import lay_out
@@ -24,8 +25,6 @@ from guidenb.pages.mapping import map_pages, open_page
 from guidenb.pages.page import Page, PageError
 from guidenb.pages.parsing import Document
 from guidenb.parameters import Rule
-
-Example = tuple[Rows, list[Any]]  # A page's leaves or blocks, and their right answers.
 
 
 class TitleBlockSegmenter(PageEstimator):
@@ -163,7 +162,9 @@ def _examples(document: Document, labels: list[Any]) -> dict[str, Example]:
     given = divide(layout, {})
     titles, cuts = given.titles.copy(), given.cuts.copy()
     leaf_roles: list[str | None] = [None] * len(cuts)
+    covered = np.zeros(len(cuts), dtype=bool)
     for label, start, stop, title in located:
+        covered[start:stop] = True
         cuts[start:stop] = titles[start + 1 : stop] = False
         cuts[start] = cuts[stop : stop + 1] = True
         if "title" in label:
@@ -177,8 +178,13 @@ def _examples(document: Document, labels: list[Any]) -> dict[str, Example]:
     wanted = [leaf_roles[start] or role for start, role in zip(starts, roles, strict=True)]
     texts, leaves = layout.raw_texts, given.scores.leaves
     terms = leaf_terms(leaves)
+    with_next = covered | earlier(covered)  # A label also sets the cut after its last leaf.
     return {
-        "titles": (Rows(texts, terms, given.titles.tolist()), titles.tolist()),
-        "cuts": (Rows(texts, terms, given.cuts.tolist()), cuts.tolist()),
-        "roles": (Rows(texts, block_terms(leaves, starts), roles), wanted),
+        "titles": Example(
+            Rows(texts, terms, given.titles.tolist()), titles.tolist(), covered.tolist()
+        ),
+        "cuts": Example(Rows(texts, terms, given.cuts.tolist()), cuts.tolist(), with_next.tolist()),
+        "roles": Example(
+            Rows(texts, block_terms(leaves, starts), roles), wanted, covered[starts].tolist()
+        ),
     }

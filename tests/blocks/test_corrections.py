@@ -107,7 +107,20 @@ def test_labels_hold_on_their_pages_and_template_under_other_weights(classifier,
     unfitted, wanted = TitleBlockSegmenter().segment(pages), fitted(classifier).segment(pages)
     retrain()
     assert TitleBlockSegmenter().segment(pages) != unfitted
-    assert guidenb.load(tmp_path / "model.json").segment(pages) == wanted
+    segmenter = guidenb.load(tmp_path / "model.json")
+    assert segmenter.segment(pages)[0] == wanted[0]
+    assert set(CORRECTED[2:4]) <= set(outcome(segmenter))
+
+
+def test_what_no_label_covers_is_not_copied_to_the_templates_other_pages(retrain):
+    label = {"text": "Home", "role": "advert"}
+    segmenter = TitleBlockSegmenter().fit([page(0)], [[label]])
+    retrain()
+    found, plain = (one.segment([page(3)])[0] for one in (segmenter, TitleBlockSegmenter()))
+    assert (found[0].text, found[0].role) == ("Home", "advert")
+    assert [(b.text, b.role) for b in found[2:]] == [(b.text, b.role) for b in plain][
+        len(plain) + 2 - len(found) :
+    ]
 
 
 def test_labels_that_no_term_tells_apart_hold_on_their_pages(retrain):
