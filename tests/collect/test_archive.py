@@ -116,3 +116,11 @@ def test_a_foreign_or_damaged_file_is_left_alone(site, tmp_path, name):
         with pytest.raises(ValueError, match=cause):
             run(site, path)
         assert path.read_bytes() == content
+
+
+def test_a_response_header_of_any_name_may_hold_a_token(serve, tmp_path):
+    headers = {"X-Session": "s3cret", "Link": "</next?key=s3cret>", "Content-Language": "ja"}
+    run(serve({"/": (200, headers, "<p>Tea")}), tmp_path / "run.warc")
+    stored = (tmp_path / "run.warc").read_text()
+    assert "content-language: ja" in stored
+    assert "s3cret" not in stored
