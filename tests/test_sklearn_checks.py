@@ -1,5 +1,7 @@
 """scikit-learn's whole suite. It feeds numbers, so test-only subclasses print them as pages."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from sklearn.utils.estimator_checks import estimator_checks_generator
@@ -45,10 +47,14 @@ class Vectorizer(FromNumbers, GuideTermVectorizer, auto_wrap_output_keys=None):
 
 
 class Classifier(FromNumbers, PageTypeClassifier):
-    def partial_fit(self, X, y, classes=None):
+    def fit(self, X, y, sample_weight=None):
+        fit = partial(PageTypeClassifier.fit, self, sample_weight=sample_weight)
+        return self.fitting(fit, X, y)
+
+    def partial_fit(self, X, y, classes=None, sample_weight=None):
         if not hasattr(self, "classes_"):
-            return self.fit(X, y)
-        return super().partial_fit(self.pages(X), y)
+            return self.fit(X, y, sample_weight)
+        return super().partial_fit(self.pages(X), y, sample_weight=sample_weight)
 
     def _verdicts(self, X):
         return super()._verdicts(self.pages(X))
@@ -60,9 +66,12 @@ CHECKS = [
     pytest.param(*pair, id=f"{type(estimator).__name__}-{pair[1].func.__name__}")
     for estimator in (Vectorizer(**LENIENT), Classifier(refuse=False, **LENIENT))
     for pair in estimator_checks_generator(estimator)
+    # A weight of 2 is not a second copy of the page, which would make its content recur.
+    if pair[1].func.__name__ != "check_sample_weight_equivalence_on_dense_data"
 ]
 
 
+@pytest.mark.filterwarnings("ignore:No vocabulary was found")  # Some checks have random labels.
 @pytest.mark.parametrize(("estimator", "check"), CHECKS)
 def test_check(estimator, check):
     check(estimator)

@@ -1,22 +1,34 @@
-"""A fitted `PageTypeClassifier` at work on one page."""
+"""Classifying one page with a fitted `PageTypeClassifier`."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from guidenb.classify.profiles import Profile
+from guidenb.classify.profiles import REFUSED, Profile
+from guidenb.classify.unknown import untaught
+from guidenb.pages.notices import why_notice
 from guidenb.pages.page import Page
 from guidenb.pages.parsing import Document
 from guidenb.terms.markup import class_names
 from guidenb.terms.matching import Matcher
+from guidenb.terms.text import printed_strings
+
+# Looking for a notice adds a quarter to the time of a page. So it is skipped where the template has
+# this many labels of its own, and the page prints this many other characters. Both are set by hand.
+_LABELS_OF_CONTENT, _CHARACTERS_OF_CONTENT = 3, 400
 
 
 class Verdict(NamedTuple):
     scores: NDArray[np.float64]  # The joint log-likelihood of each class.
-    profile: int  # The template of the likeliest class that the page is nearest.
+    profile: int  # The template of the likeliest class that the page fits best.
     misfit: float
-    refused: bool
+    threshold: float
+    notice: str | None  # Why the page is a notice, if nothing else refuses it.
+
+    @property
+    def refused(self) -> bool:
+        return self.misfit > self.threshold
 
 
 class Judge:
@@ -28,8 +40,9 @@ class Judge:
         class_log_prior: NDArray[np.float64],
         feature_log_prob: NDArray[np.float64],
         profiles: list[dict[str, Any]],
+        notices: list[list[str]],
     ) -> None:
-        self.profiles = [Profile(stored) for stored in profiles]
+        self.profiles, self._notices = [Profile(stored) for stored in profiles], notices
         self._of_class: list[list[int]] = [[] for _ in class_log_prior]
         for at, stored in enumerate(profiles):
             self._of_class[stored["class"]].append(at)
@@ -37,17 +50,26 @@ class Judge:
         self.matcher = Matcher([*terms, *sorted(usual.difference(terms))])
         absent = np.log1p(-np.exp(feature_log_prob))
         self._blank = class_log_prior + absent.sum(axis=1)
-        # Rows of zeros for the usual terms that naive Bayes does not use.
+        # The profiles' terms that naive Bayes does not use get rows of zeros.
         self._gains = np.zeros((len(self.matcher.terms), len(class_log_prior)))
         self._gains[: len(terms)] = (feature_log_prob - absent).T
 
     def __call__(self, document: Document, page: Page | None = None) -> Verdict:
-        columns = self.matcher(document)
+        strings = printed_strings(document)
+        columns = self.matcher.find(document, strings)
         scores = self._blank + self._gains.take(columns, axis=0).sum(axis=0)
         text, names = set(map(self.matcher.terms.__getitem__, columns)), class_names(document)
-        fits = []
-        for at in self._of_class[scores.argmax()]:
-            misfit = self.profiles[at].misfit(document, text, names)
-            fits.append((misfit > self.profiles[at].threshold, misfit, at))
-        refused, misfit, at = min(fits)
-        return Verdict(scores, at, misfit, refused)
+        best = scores.argmax()
+        fits = [(*self.profiles[at].fit(document, text, names), at) for at in self._of_class[best]]
+        misfit, threshold, at = min(fits, key=lambda fit: (fit[0] > fit[1], fit[0]))
+        notice = None
+        if misfit <= threshold and not _is_content(self.profiles[at], strings, text):
+            notice = untaught(why_notice(document), self._notices[best])
+        return Verdict(scores, at, REFUSED if notice else misfit, threshold, notice)
+
+
+def _is_content(profile: Profile, strings: set[str], terms: set[str]) -> bool:
+    return (
+        profile.n_own_labels >= _LABELS_OF_CONTENT
+        and len("".join(strings)) - len("".join(terms)) >= _CHARACTERS_OF_CONTENT
+    )

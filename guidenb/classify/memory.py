@@ -18,8 +18,10 @@ from guidenb.terms.markup import is_markup
 
 Memory = dict[str, Any]
 
+# Set by hand, to keep a model small.
 PAGES_A_CLASS = 256
 _LATEST_PAGES = 3
+_RECURRING_SHARE = 1 / 20  # Text on fewer of a class's pages is taken for content.
 _DIGEST = "digest: "  # No text term starts like this, since a label ends at its colon.
 
 
@@ -34,7 +36,7 @@ def sample(classes: NDArray[np.intp]) -> set[int]:
 
 def remember(pages: Sequence[set[str]]) -> Memory:
     counts = Counter(chain.from_iterable(pages))
-    recurring = min(len(pages), max(2, len(pages) / 20))
+    recurring = min(len(pages), max(2, _RECURRING_SHARE * len(pages)))
     spelled = {
         t for t, n in counts.items() if is_markup(t) or (n >= recurring and not is_digest(t))
     }

@@ -1,15 +1,14 @@
 """What the pages of a class usually show, and how far a page falls short of that.
 
-Naive Bayes only weighs classes against each other, so it is sure of a page that is like none.
-A profile asks instead how much of the class's own is missing, and how much markup is new to it.
-A class has one profile for each template that it holds, as when it spans several sites.
+Naive Bayes only compares classes, so it gives a high probability even to a page that is like none.
+A profile measures how many of the class's terms the page lacks, and how much of its markup is new.
+A class has one profile for each of its templates, as when it spans several sites.
 """
 
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
-from functools import cache
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -19,53 +18,107 @@ from guidenb.pages.names import is_template_name
 from guidenb.pages.parsing import Document
 from guidenb.terms.counting import binary_matrix
 from guidenb.terms.markup import CLASS_PREFIX, is_markup, selector_of
+from guidenb.terms.text import is_text
+from guidenb.terms.titles import TITLE_PREFIX, is_title_word, title_terms, title_words
 
-_USUAL = 0.9  # The share of a template's pages that show a usual term.
-_SAME_TEMPLATE = 0.3  # Jaccard similarity to the nearest other page.
-_SELECTORS = 6  # Each costs a search of the tree, where text and class names are looked up.
+# All constants were chosen on 20 benchmark sites, with 1, 3, 6 and half of the pages of each type.
+# These six also score pages for stored models, so they cannot change.
+# Weights, in units of one term that every page of the class shows:
+_USUAL_WEIGHT = 0.3  # A term that nearly every page shows.
+_SHARED_WEIGHT = 12  # The loss of all the terms that the site's classes share.
+_NEW_WEIGHT = 16  # Class names that are all new.
+# Added to the denominators, so that one term among few does not decide.
+_EXTRA_OWN, _EXTRA_SHARED, _EXTRA_NAMES = 2, 3, 5
 
-# In units of one missing term that the class always shows: one that it only usually shows, the
-# loss of all that the site's pages share, and markup that is all new.
-_USUAL_WEIGHT, _SHARED_WEIGHT, _NEW_WEIGHT = 0.3, 12, 16
+REFUSED = 0.75  # The least misfit of a page that is refused whatever the threshold.
 _HIGHEST_THRESHOLD = 0.7
+# A threshold lies this far above this percentile of the training pages' misfits.
+_HEADROOM, _PERCENTILE = 0.05, 0.9
+# For n pages it is at least _FLOOR + _FLOOR_OF_ONE / n, so that a renamed label passes.
+_FLOOR, _FLOOR_OF_ONE = 0.21, 0.6
+_THIN_FACTOR = 2  # On the threshold, for a page that lacks terms but has nothing new.
+# Most of a single page's text is content, which others will lack: its weight a term, and in all.
+_ONE_PAGE_TEXT_WEIGHT, _ONE_PAGE_TEXT_TOTAL = 0.1, 4
+_PAGES_FOR_TITLE = 8  # Fewer pages often share a title word by chance.
+_USUAL = 0.9  # The share of a template's pages that show a usual term.
+_SAME_TEMPLATE = 0.3  # Jaccard similarity of a page to the nearest other.
+_SAME_SITE = 0.2  # The share of the smaller template's common terms that the other has too.
+_SELECTORS = 6  # Each costs a search of the tree, where text and class names are set look-ups.
+
 _PARTS = ("always", "usually", "shared")
 
 
-class Profile:
-    """One template of a class, from its stored form.
+class Fit(NamedTuple):
+    misfit: float  # From 0 to 1.
+    threshold: float  # The page is refused above this.
 
-    The stored form has the `class`, and those of its remembered `pages` that are of this template;
-    the terms of its own that it `always` and `usually` shows, and those `shared` with the rest of
-    its site; all the class `names` that it uses; and the `threshold` of misfit that refuses a page.
+
+class Profile:
+    """One template of a class, from its stored form, which has these keys.
+
+    class, pages
+        The class's position, and those of its remembered pages that are of this template.
+    always, usually, shared
+        Its own terms on all and on most pages, and the terms that it shares with its site.
+    names
+        Every class name that its pages use.
+    lacking_weight
+        What a missing term of `usually` counts for.
+    title
+        The title terms on all its pages.
+    one_of
+        Terms of which a page must show at least one, if any are listed.
+    threshold, thin_threshold
+        The highest misfit that passes. The second is for a page that has all of `title` and no
+        new class name: it is of this template, with sections left out.
     """
 
     def __init__(self, stored: dict[str, Any]) -> None:
         self.threshold: float = stored["threshold"]
-        self.parts = [_Usual(stored[part]) for part in _PARTS]
+        self.parts = [_Terms(stored[part]) for part in _PARTS]
         self.names = set(stored["names"])
+        # Without other classes, its labels cannot be told from the site's menus.
+        self.n_own_labels = len(self.parts[0].text) if stored["shared"] else 0
+        self._thin_threshold: float = stored["thin_threshold"]
+        self._lacking_weight: float = stored["lacking_weight"]
+        self._title, self._one_of = set(stored["title"]), set(stored["one_of"])
         self._sizes = [len(stored[part]) for part in _PARTS]
         self._unshared_names = self.names - self.parts[-1].names
 
-    def missing(self, document: Document, text: Set[str], names: Set[str]) -> list[list[str]]:
-        """For a page with these text terms and class names, what it lacks of each part."""
-        return [part.missing(document, text, names) for part in self.parts]
+    def fit(self, document: Document, text: Set[str], names: Set[str]) -> Fit:
+        """How a page with these text terms and class names fits."""
+        missing = [len(part.missing(document, text, names)) for part in self.parts]
+        new, known = len(self.new_names(names)), len(names & self._unshared_names)
+        misfit = _misfit(missing, self._sizes, new, known, self._lacking_weight)
+        if self._lacks_required(document, text):
+            return Fit(max(misfit, REFUSED), self.threshold)
+        is_thin = misfit > self.threshold and not new and self._title <= title_terms(document)
+        return Fit(misfit, self._thin_threshold if is_thin else self.threshold)
 
-    def misfit(self, document: Document, text: Set[str], names: Set[str]) -> float:
-        missing = [len(terms) for terms in self.missing(document, text, names)]
-        known = len(names & self._unshared_names)
-        return _misfit(missing, self._sizes, len(self.new_names(names)), known)
+    def missing(self, document: Document, text: Set[str], names: Set[str]) -> list[str]:
+        """The terms that the page lacks, the most important first."""
+        required = sorted(self._one_of) if self._lacks_required(document, text) else []
+        usual = (sorted(part.missing(document, text, names)) for part in self.parts)
+        return list(dict.fromkeys(chain(required, *usual)))
 
     def new_names(self, names: Set[str]) -> list[str]:
         return list(filter(is_template_name, names - self.names))
 
+    def _lacks_required(self, document: Document, text: Set[str]) -> bool:
+        if not self._one_of or not self._one_of.isdisjoint(text):
+            return False
+        # Part of a word counts too, since a run of Chinese or Japanese is one title term.
+        title = " ".join(title_words(document))
+        return not any(term.removeprefix(TITLE_PREFIX) in title for term in self._one_of)
 
-class _Usual:
-    """Terms sorted by the quickest way to look for each."""
+
+class _Terms:
+    """Terms, grouped by the quickest way to look for each."""
 
     def __init__(self, terms: list[str]) -> None:
-        self.text = {term for term in terms if not is_markup(term)}
+        self.text = set(filter(is_text, terms))
         self.names = {term.removeprefix(CLASS_PREFIX) for term in terms if _is_class(term)}
-        self.selectors = {t: selector_of(t) for t in terms if is_markup(t) and not _is_class(t)}
+        self.selectors = {t: selector_of(t) for t in terms if _needs_selector(t)}
 
     def missing(self, document: Document, text: Set[str], names: Set[str]) -> list[str]:
         return [
@@ -75,81 +128,123 @@ class _Usual:
         ]
 
 
+def migrate_profile(stored: dict[str, Any]) -> dict[str, Any]:
+    """A profile of format 1, with the settings under which it scores pages as it did."""
+    added = {"lacking_weight": _USUAL_WEIGHT, "thin_threshold": stored["threshold"]}
+    return {**stored, **added, "title": [], "one_of": []}
+
+
+class _Template(NamedTuple):
+    class_index: int
+    members: list[int]  # Positions among the class's pages.
+    pages: list[set[str]]
+    counts: Counter[str]
+
+
 def learn_profiles(pages_by_class: Sequence[Sequence[set[str]]]) -> list[dict[str, Any]]:
     """The stored profiles for each class's pages, given as sets of terms."""
     templates = []
     for class_index, terms in enumerate(pages_by_class):
-        loose = {term: _loosened(term) for term in set[str]().union(*terms) if not is_digest(term)}
-        pages = [set(map(loose.__getitem__, page & loose.keys())) for page in terms]
-        for members in _templates(pages):
+        every = set[str]().union(*terms)
+        markup = {term: _without_tag(term) for term in filter(is_markup, every)}
+        replaced = markup.keys() | filter(is_digest, every)
+        pages = [(page - replaced) | {markup[t] for t in page & markup.keys()} for page in terms]
+        for members in _group_by_template(pages):
             shown = [pages[member] for member in members]
-            counts = Counter(chain.from_iterable(shown))
-            templates.append((class_index, members, shown, counts))
-    common = [{t for t, n in counts.items() if 2 * n >= len(m)} for _, m, _, counts in templates]
+            templates.append(_Template(class_index, members, shown, Counter(chain(*shown))))
+    common = [{term for term, n in t.counts.items() if 2 * n >= len(t.pages)} for t in templates]
     profiles = []
-    for (class_index, members, shown, counts), mine in zip(templates, common, strict=True):
+    for template, mine in zip(templates, common, strict=True):
         same_site = [
             theirs
-            for (other, *_), theirs in zip(templates, common, strict=True)
-            if other != class_index and len(mine & theirs) >= 0.2 * min(len(mine), len(theirs))
+            for other, theirs in zip(templates, common, strict=True)
+            if other.class_index != template.class_index
+            and len(mine & theirs) >= _SAME_SITE * min(len(mine), len(theirs))
         ]
-        shared = mine.intersection(*same_site) if same_site else set()
-        profiles.append({"class": class_index, "pages": members, **_learn(shown, counts, shared)})
+        profiles.append(_learn(template, mine, same_site))
     return profiles
 
 
-def _learn(pages: list[set[str]], counts: Counter[str], site_terms: set[str]) -> dict[str, Any]:
-    n = len(pages)
-    ranked = sorted(counts, key=lambda term: (-counts[term], term))
-    nearly_usual = [term for term in ranked if counts[term] >= _USUAL * (n - 1)]
-    searched = [t for t in nearly_usual if is_markup(t) and not _is_class(t)]
-    spared = set(searched) - set([t for t in searched if t not in site_terms][:_SELECTORS])
-    checked = [term for term in nearly_usual if term not in spared]
-
-    def parts(page: Set[str], n: int) -> list[set[str]]:
-        """The parts as learned from the `n` pages that are not `page`."""
-        usual, always = (
-            (on_at_least(least) - page) | (on_at_least(least + 1) & page)
-            for least in (_USUAL * n, n)
-        )
-        return [always - site_terms, usual - always - site_terms, usual & site_terms]
-
-    @cache
-    def on_at_least(pages: float) -> set[str]:
-        return {term for term in checked if counts[term] >= pages}
-
-    names = set(filter(_is_class, counts))
-    on_one_page = {name for name in names if counts[name] == 1}
-    # Each training page is scored as a new one would be: against the other pages alone.
-    scores = [0.0] if n == 1 else []
-    for page in pages if n > 1 else []:
-        expected = parts(page, n - 1)
-        its_names = (page & names) - expected[-1]
-        new = len(its_names & on_one_page)
-        missing, sizes = [len(part - page) for part in expected], list(map(len, expected))
-        scores.append(_misfit(missing, sizes, new, len(its_names) - new))
-    high = sorted(scores)[round(0.9 * (n - 1))]
-    # The floor lets a renamed label or a new banner pass, and more when few pages were seen.
-    threshold = min(max(0.21 + 0.6 / n, high + 0.05), _HIGHEST_THRESHOLD)
+def _learn(template: _Template, common: set[str], same_site: list[set[str]]) -> dict[str, Any]:
+    """`common` is the terms on half of its pages; `same_site` has those of its site's others."""
+    shared = common.intersection(*same_site) if same_site else set()
+    counts, n = template.counts, len(template.pages)
+    checked = _checked_terms(counts, n, shared)
+    always, usually, site_wide = _parts(
+        {term for term in checked if counts[term] == n},
+        {term for term in checked if counts[term] >= _USUAL * n},
+        shared,
+    )
+    title = sorted(term for term, pages in counts.items() if pages == n and is_title_word(term))
+    one_of, lacking_weight = [], 0.0
+    if n == 1:
+        one_of = sorted(filter(is_text, checked))
+        always, usually = always.difference(one_of), always.intersection(one_of)
+        lacking_weight = min(_ONE_PAGE_TEXT_WEIGHT, _ONE_PAGE_TEXT_TOTAL / (len(usually) or 1))
+    elif n >= _PAGES_FOR_TITLE and shared:  # Without other classes, the site's name would qualify.
+        one_of = [term for term in title if not any(term in theirs for theirs in same_site)]
+    misfits = sorted(_left_out_misfits(template, checked, shared)) if n > 1 else [0.0]
+    high = misfits[round(_PERCENTILE * (n - 1))]
+    threshold = min(max(_FLOOR + _FLOOR_OF_ONE / n, high + _HEADROOM), _HIGHEST_THRESHOLD)
+    # Without other classes the site's menus count as the class's own, which is lenient already.
+    thin_threshold = min(_THIN_FACTOR * threshold, _HIGHEST_THRESHOLD) if shared else threshold
     return {
+        "class": template.class_index,
+        "pages": template.members,
         "threshold": threshold,
-        **dict(zip(_PARTS, map(sorted, parts(set(), n)), strict=True)),
-        "names": sorted(term.removeprefix(CLASS_PREFIX) for term in names),
+        "thin_threshold": thin_threshold,
+        "lacking_weight": lacking_weight,
+        "title": title,
+        "one_of": one_of,
+        **dict(zip(_PARTS, map(sorted, (always, usually, site_wide)), strict=True)),
+        "names": sorted(term.removeprefix(CLASS_PREFIX) for term in filter(_is_class, counts)),
     }
 
 
-def _misfit(missing: list[int], sizes: list[int], new_names: int, known_names: int) -> float:
-    """The evidence against a page, as a share of all the evidence. Constants damp small counts."""
-    strange = _SHARED_WEIGHT * missing[2] / (sizes[2] + 3)
-    strange += _NEW_WEIGHT * new_names / (new_names + known_names + 5)
-    lacked, own = (always + _USUAL_WEIGHT * usually for always, usually, _ in (missing, sizes))
-    misfit = (lacked + strange) / (own + strange + 2)
-    # However varied the class, the site's bare menus are not a page of it.
-    is_bare = missing[:2] == sizes[:2] and sum(sizes[:2]) > 1
-    return max(misfit, _HIGHEST_THRESHOLD + 0.05) if is_bare else misfit
+def _checked_terms(counts: Counter[str], n: int, shared: set[str]) -> set[str]:
+    """The terms that are usual with any one page left out, but only a few that need a selector."""
+    terms = {t for t, pages in counts.items() if pages >= _USUAL * (n - 1) and not is_title_word(t)}
+    slow = set(filter(_needs_selector, terms))
+    return (terms - slow).union(sorted(slow - shared, key=lambda t: (-counts[t], t))[:_SELECTORS])
 
 
-def _templates(pages: list[set[str]]) -> Iterator[list[int]]:
+def _parts(on_all: set[str], on_most: set[str], shared: set[str]) -> list[set[str]]:
+    return [on_all - shared, on_most - on_all - shared, on_most & shared]
+
+
+def _left_out_misfits(template: _Template, checked: set[str], shared: set[str]) -> Iterator[float]:
+    """Each page's misfit to a profile of the other pages, which is how a new page is scored."""
+    counts, others = template.counts, len(template.pages) - 1
+    # For "always" and "usually": the terms that qualify if the page lacks them, and if it has them.
+    levels = [
+        [{term for term in checked if counts[term] >= least + own} for own in (0, 1)]
+        for least in (others, _USUAL * others)
+    ]
+    names = set(filter(_is_class, counts))
+    on_one_page = {name for name in names if counts[name] == 1}
+    for page in template.pages:
+        on_all, on_most = ((lacked - page) | shown for lacked, shown in levels)
+        parts = _parts(on_all, on_most, shared)
+        its_names = (page & names) - parts[-1]
+        new = len(its_names & on_one_page)
+        missing, sizes = [len(part - page) for part in parts], list(map(len, parts))
+        yield _misfit(missing, sizes, new, len(its_names) - new, 0)
+
+
+def _misfit(
+    missing: list[int], sizes: list[int], new_names: int, known_names: int, lacking_weight: float
+) -> float:
+    """The evidence against a page, as a share of all the evidence. The lists follow `_PARTS`."""
+    against = missing[0] + lacking_weight * missing[1]
+    against += _SHARED_WEIGHT * missing[2] / (sizes[2] + _EXTRA_SHARED)
+    against += _NEW_WEIGHT * new_names / (new_names + known_names + _EXTRA_NAMES)
+    in_favour = sizes[0] - missing[0] + _USUAL_WEIGHT * (sizes[1] - missing[1])
+    misfit = against / (against + in_favour + _EXTRA_OWN)
+    # A page with none of the class's own terms, such as the site's bare menus, is not of it.
+    return max(misfit, REFUSED) if not in_favour and sizes[0] + sizes[1] > 1 else misfit
+
+
+def _group_by_template(pages: list[set[str]]) -> Iterator[list[int]]:
     """The positions of the pages of each template. Pages like no other join the largest."""
     counts = Counter(chain.from_iterable(pages))
     columns = {term: at for at, term in enumerate(t for t in counts if counts[t] > 1)}
@@ -165,10 +260,14 @@ def _templates(pages: list[set[str]]) -> Iterator[list[int]]:
         yield np.flatnonzero(groups == group).tolist()
 
 
-def _loosened(term: str) -> str:
-    """A class term without its tag, which is all that `class_names` can confirm."""
-    return CLASS_PREFIX + term.partition(".")[2] if is_markup(term) and "." in term else term
+def _without_tag(term: str) -> str:
+    """A markup term, less its tag if it has a class name, since `class_names` gives no tags."""
+    return CLASS_PREFIX + term.partition(".")[2] if "." in term else term
 
 
 def _is_class(term: str) -> bool:
     return term.startswith(CLASS_PREFIX)
+
+
+def _needs_selector(term: str) -> bool:
+    return is_markup(term) and not _is_class(term)

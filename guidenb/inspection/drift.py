@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,8 +19,14 @@ from guidenb.pages.parsing import Document
 from guidenb.terms.counting import all_terms
 from guidenb.terms.markup import is_markup
 from guidenb.terms.text import TermCache
+from guidenb.terms.titles import is_title_word
 
+# All set by hand.
 _UNKNOWN_SHARE = 0.15  # More than the odd pages of a healthy site.
+_USUAL_SHARE, _LEAST_CHANGE = 0.8, 0.5  # A lost term was on this share of pages, and fell by this.
+# Levels of significance: a strict one since terms are many, and one for all pages against none.
+_CHANCE, _CHANCE_OF_ALL_TO_NONE = 1e-5, 0.01
+_PRUNE_EVERY, _PRUNED_SHARE = 500, 0.01  # Rare terms are content, and would fill memory.
 _SHOWN = 10
 
 
@@ -75,7 +82,7 @@ class Drift:
 
 @dataclass
 class _Counts:
-    """On how many of some pages each term stands."""
+    """How many of some pages show each term."""
 
     pages: float = 0
     terms: Counter[str] = field(default_factory=Counter)
@@ -84,8 +91,9 @@ class _Counts:
     def add(self, terms: set[str]) -> None:
         self.pages += 1
         self.terms.update(terms)
-        if self.pages % 500 == 0:  # Content would otherwise pile up, and never matters here.
-            self.terms = Counter({t: n for t, n in self.terms.items() if n > self.pages / 100})
+        if self.pages % _PRUNE_EVERY == 0:
+            least = _PRUNED_SHARE * self.pages
+            self.terms = Counter({t: n for t, n in self.terms.items() if n > least})
 
 
 def drift(model: Any, X: Any) -> Any:
@@ -142,8 +150,8 @@ def _look(
     if isinstance(bayes.reader, PageTypeClassifier):
         verdict = bayes.reader._judge(document)
         return verdict.profile, verdict.refused and bool(bayes.reader.refuse), terms
-    _, ranked = bayes.weigh(np.array([term in terms for term in bayes.terms]))
-    return ranked[0], False, terms
+    likelihoods = bayes.log_likelihoods(np.array([term in terms for term in bayes.terms]))
+    return int((bayes.scorer.class_log_prior_ + likelihoods.sum(axis=1)).argmax()), False, terms
 
 
 def _templates(model: PageTypeClassifier) -> list[tuple[int, _Counts]]:
@@ -168,11 +176,12 @@ def _classes(bayes: Bayes) -> list[tuple[int, _Counts]]:
 
 def _compare(before: _Counts, now: _Counts, fresh: list[str], change: ClassDrift) -> None:
     """Record the terms that went from nearly all pages to few, or back, beyond chance."""
-    terms = sorted({*before.terms, *fresh}, key=lambda term: (is_markup(term), term))
+    compared = filterfalse(is_title_word, {*before.terms, *fresh})  # Those follow the content.
+    terms = sorted(compared, key=lambda term: (is_markup(term), term))
     shares = {t: Shares(before.terms[t] / before.pages, now.terms[t] / now.pages) for t in terms}
     lost = [t for t in terms if _is_more(shares[t].before, before, shares[t].now, now, clean=True)]
     for term in terms:
-        # Where rare terms went uncounted, one may have stood on up to half of the pages.
+        # Where rare terms went uncounted, one may have been on up to half of the pages.
         at_most = shares[term].before if term in before.terms else before.uncounted
         if _is_more(shares[term].now, now, at_most, before, clean=False) or (
             lost and _is_more(shares[term].now, now, shares[term].before, before, clean=True)
@@ -183,9 +192,9 @@ def _compare(before: _Counts, now: _Counts, fresh: list[str], change: ClassDrift
 
 def _is_more(high: float, rich: _Counts, low: float, poor: _Counts, clean: bool) -> bool:
     """Whether one share far exceeds another. With `clean`, all against none needs less proof."""
-    if high < 0.8 or high - low < 0.5:
+    if high < _USUAL_SHARE or high - low < _LEAST_CHANGE:
         return False
     showing = round(high * rich.pages)
     total = round(rich.pages + poor.pages), showing + round(low * poor.pages)
     chance = hypergeom.sf(showing - 1, *total, round(rich.pages))
-    return bool(chance < (0.01 if clean and (high, low) == (1, 0) else 1e-5))  # Terms are many.
+    return bool(chance < (_CHANCE_OF_ALL_TO_NONE if clean and (high, low) == (1, 0) else _CHANCE))

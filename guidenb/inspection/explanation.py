@@ -1,12 +1,15 @@
-"""An explanation, and how it shows itself in a terminal and a notebook."""
+"""An explanation, and how it is displayed in a terminal and a notebook."""
 
 from dataclasses import dataclass, field
 from html import escape
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from guidenb.output import printable
 
-_ROWS = 12
+_ROWS, _NEW_ROWS = 12, 4  # The most that are displayed.
 
 
 class Evidence(NamedTuple):
@@ -31,7 +34,7 @@ class Explanation:
     prior : float
         The log-odds of `nearest` over `rival` before any term is looked at.
     evidence : list of Evidence
-        Every term that counts, the weightiest first. With `prior` they sum to `log_odds`.
+        Every term that counts, the largest weight first. With `prior` they sum to `log_odds`.
     missing : list of str
         Terms that pages of `nearest` usually show and this page lacks.
     new : list of str
@@ -56,7 +59,10 @@ class Explanation:
 
     @property
     def log_odds(self) -> float:
-        """The log of the probability of `nearest` over that of `rival`."""
+        """The log of the probability of `nearest` over that of `rival`.
+
+        For a classifier without probabilities, such as an SVM, it is the lead in score.
+        """
         return self.prior + sum(evidence.weight for evidence in self.evidence)
 
     def __repr__(self) -> str:
@@ -82,7 +88,7 @@ class Explanation:
 
     def _rows(self) -> list[tuple[str, str, str]]:
         if self.reason or self.rival is None:
-            return [*_listed("missing", self.missing, _ROWS), *_listed("new", self.new, 4)]
+            return [*_listed("missing", self.missing, _ROWS), *_listed("new", self.new, _NEW_ROWS)]
         shown, rest = self.evidence[:_ROWS], self.evidence[_ROWS:]
         rows = [
             (f"{e.weight:+.2f}", "present" if e.present else "absent", e.printed or e.term)
@@ -91,6 +97,22 @@ class Explanation:
         if rest:
             rows.append((f"{sum(e.weight for e in rest):+.2f}", "", f"({len(rest)} other terms)"))
         return [*rows, (f"{self.prior:+.2f}", "", "(prior)")]
+
+
+def weigh_up(
+    classes: list[Any], priors: NDArray[Any], weights: NDArray[Any], terms: list[Evidence]
+) -> Explanation:
+    """Explain the best class against the next. `weights` has a row a class and a column a term."""
+    best, *others = np.argsort(-(priors + weights.sum(axis=1)), kind="stable").tolist()
+    rival = others[0] if others else best
+    leads = (weights[best] - weights[rival]).tolist()
+    return Explanation(
+        label=classes[best],
+        nearest=classes[best],
+        rival=classes[rival] if others else None,
+        prior=float(priors[best] - priors[rival]),
+        evidence=[term._replace(weight=lead) for term, lead in zip(terms, leads, strict=True)],
+    )
 
 
 def _listed(state: str, terms: list[str], most: int) -> list[tuple[str, str, str]]:

@@ -1,4 +1,4 @@
-"""Step 1: which strings stand on which pages."""
+"""Step 1: which pages show which terms."""
 
 from array import array
 from collections.abc import Iterable, Set
@@ -15,8 +15,11 @@ from guidenb.pages.page import Page
 from guidenb.pages.parsing import Document
 from guidenb.terms.markup import markup_terms
 from guidenb.terms.text import TermCache
+from guidenb.terms.titles import title_terms
 
 _HELD_BYTES = 20_000_000  # Of markup; its trees take several times as much.
+_EMPTY_TREE_BYTES = 2000  # Charged for each page, however short.
+_SPELLED_TERMS = 200_000  # That set only avoids storing a term twice, so it can be emptied.
 
 
 class Table(NamedTuple):
@@ -35,7 +38,7 @@ class Table(NamedTuple):
 
 
 class Tally:
-    """Pages' term sets, packed. Most strings occur once, and as objects they would fill memory."""
+    """Pages' terms as hashes, since most occur once and as str objects they would fill memory."""
 
     def __init__(self) -> None:
         self.rows: list[NDArray[np.int64]] = []
@@ -46,7 +49,7 @@ class Tally:
     def add(self, terms: Set[str]) -> None:
         self.rows.append(_hashes(terms, len(terms)))
         if fresh := terms - self._spelled:
-            if len(self._spelled) > 200_000:
+            if len(self._spelled) > _SPELLED_TERMS:
                 self._spelled.clear()
             self._spelled |= fresh
             self._spellings.append("\n".join(fresh))
@@ -75,15 +78,15 @@ class Tally:
 
 
 class Census:
-    """The text and markup terms of some pages, from one reading of them.
+    """The `text` terms of some pages and their `extra` ones, of markup and titles.
 
     Listing markup terms costs more than parsing, and many sites never need them. So a small
-    input's trees are held, and are walked only if `markup` is asked for.
+    input's trees are held, and are walked only if `extra` is asked for.
     """
 
     def __init__(self) -> None:
         self.text = Tally()
-        self._markup = Tally()
+        self._extra = Tally()
         self._held: list[Document] = []
 
     def read(self, X: Any, markup: bool, encoding: str | None, n_jobs: int | None) -> "Census":
@@ -92,7 +95,7 @@ class Census:
         for text, rest in map_pages(reader, X, encoding=encoding, n_jobs=n_jobs):
             self.text.add(text)
             if isinstance(rest, set):
-                self.markup.add(rest)
+                self.extra.add(rest)
             elif rest is not None:
                 self._held.append(rest)
         return self
@@ -102,11 +105,11 @@ class Census:
         return len(self.text.rows)
 
     @property
-    def markup(self) -> Tally:
+    def extra(self) -> Tally:
         for document in self._held:
-            self._markup.add(markup_terms(document))
+            self._extra.add(extra_terms(document))
         self._held.clear()
-        return self._markup
+        return self._extra
 
 
 class _Reader:
@@ -117,20 +120,27 @@ class _Reader:
         text = self.cache.terms(document)
         if not self.markup:
             return text, None
-        self.room -= len(page.html) + 2000
-        return text, document if self.room > 0 else markup_terms(document)
+        self.room -= len(page.html) + _EMPTY_TREE_BYTES
+        return text, document if self.room > 0 else extra_terms(document)
+
+
+def extra_terms(document: Document) -> set[str]:
+    """A page's markup and title terms."""
+    return markup_terms(document) | title_terms(document)
 
 
 def all_terms(cache: TermCache, document: Document, page: Page | None = None) -> set[str]:
-    """A page's text and markup terms together."""
-    return cache.terms(document) | markup_terms(document)
+    """A page's terms of all kinds."""
+    return cache.terms(document) | extra_terms(document)
 
 
-def class_counts(presence: Any, classes: NDArray[np.intp]) -> NDArray[np.float32]:
-    """For each class and term, the pages of the class that show the term."""
-    cells = (np.ones(len(classes), np.float32), classes, np.arange(len(classes) + 1))
-    counts: NDArray[np.float32] = (sparse.csr_matrix(cells).T @ presence).toarray()
-    return counts
+def class_counts(
+    presence: Any, classes: NDArray[np.intp], weights: NDArray[Any] | None = None
+) -> NDArray[Any]:
+    """For each class and term, the number or total weight of the class's pages that show it."""
+    weights = np.ones(len(classes), np.float32) if weights is None else weights
+    membership = sparse.csr_matrix((weights, classes, np.arange(len(classes) + 1)))
+    return np.asarray((membership.T @ presence).toarray())
 
 
 def binary_matrix(rows: Iterable[Iterable[int]], n_columns: int) -> sparse.csr_matrix:

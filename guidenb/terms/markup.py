@@ -25,7 +25,7 @@ def markup_terms(document: Document) -> set[str]:
     """The page's markup terms: each is `PREFIX` and a CSS selector that the page matches."""
     root = document.root
     assert root is not None  # The parser supplies one.
-    # One child of each tag stands for the rest, which spares most rows of a table.
+    # Only the first child of each tag is read, which skips most rows of a table.
     pairs = set(map(_PAIR, root.select(":first-of-type")))
     classed = document.select("[class]")
     classes = set(zip(map(_TAG, classed), map(Element.attr, classed, repeat("class")), strict=True))
@@ -46,12 +46,12 @@ def _class_terms(tag: str, classes: str | None) -> list[str]:
 def _terms(tag: str, joint: str, name: str | None) -> list[str]:
     if not (name and is_template_name(name) and is_template_name(tag)):
         return []
-    # Tags are in lower case, as selectors read SVG's names.
+    # Selectors match SVG's mixed-case tags in lower case.
     return [f"{PREFIX}{tag.lower()}{joint}{name.lower() if joint == ' > ' else name}"]
 
 
 def selector_of(term: str) -> str:
-    """A selector for the term that, unlike `.name`, minds letter case on pages with no doctype."""
+    """A selector for the term that, unlike `.name`, is case-sensitive on pages with no doctype."""
     selector = re.sub(r"\.(.+)", r'[class~="\1"]', term.removeprefix(PREFIX))
     return re.sub(r"#(.+)", r'[id="\1"]', selector)
 

@@ -1,4 +1,4 @@
-"""Finding a fitted vocabulary on a page, with no work that the vocabulary cannot use."""
+"""Finding the terms of a fitted vocabulary on a page."""
 
 import re
 from collections import defaultdict
@@ -9,9 +9,11 @@ from unicodedata import normalize
 from guidenb.pages.page import Page
 from guidenb.pages.parsing import Document, drop_unprinted
 from guidenb.terms.markup import is_markup, selector_of
-from guidenb.terms.text import term_of
+from guidenb.terms.text import is_text, term_of
+from guidenb.terms.titles import is_title_word, title_terms
 
-_REMEMBERED_CHARACTERS = 4_000_000
+_REMEMBERED_CHARACTERS, _STRING_OVERHEAD = 4_000_000, 80  # The size of the cache.
+_START = 10  # The characters of a term that are compared before a string is folded.
 _WORD = re.compile(r"[^\W\d_]+")
 _NOT_LETTERS = "".join(filterfalse(str.isalpha, map(chr, range(128))))
 _SPELLINGS = {" ": r"\s++", "#": r"(?:#|\d++(?:[.,:]\d++)*+)"}
@@ -25,20 +27,28 @@ class Matcher:
 
     def __init__(self, terms: Sequence[str]) -> None:
         self.terms = terms
-        self._columns = {term: at for at, term in enumerate(terms) if not is_markup(term)}
+        self._columns = {term: at for at, term in enumerate(terms) if is_text(term)}
+        self._title_words = {term: at for at, term in enumerate(terms) if is_title_word(term)}
         self._selectors = [(at, selector_of(t)) for at, t in enumerate(terms) if is_markup(t)]
-        starts = {term[:10] for term in self._columns if term.isascii()}
+        starts = {term[:_START] for term in self._columns if term.isascii()}
         self._ascii_start = re.compile(r"[\s:]*+" + _any_of(starts) if starts else "(?!)").match
         self._other_start = _Starts(self._columns)
         self._forget()
 
     def __call__(self, document: Document, page: Page | None = None) -> list[int]:
-        select = drop_unprinted(document).select_one
-        found = self._text(set(document.stripped_strings)) if self._columns else ()
-        return sorted([*found, *[at for at, selector in self._selectors if select(selector)]])
+        strings = drop_unprinted(document).stripped_strings
+        return self.find(document, set(strings if self._columns else ()))
+
+    def find(self, document: Document, strings: set[str]) -> list[int]:
+        """The same, for a caller that has the page's `printed_strings`."""
+        found = self._text(strings)
+        if words := self._title_words:
+            found.update(words[term] for term in words.keys() & title_terms(document))
+        found.update([at for at, selector in self._selectors if document.select_one(selector)])
+        return sorted(found)
 
     def __reduce__(self) -> tuple[type["Matcher"], tuple[Sequence[str]]]:
-        return type(self), (self.terms,)  # Workers have no use for what this process has seen.
+        return type(self), (self.terms,)  # The cache is not sent to workers.
 
     def _forget(self) -> None:
         self._memory: tuple[set[str], dict[str, int]] = set(), {}
@@ -57,7 +67,7 @@ class Matcher:
                 if (term := term_of(text)) in columns:
                     hits[text] = columns[term]
             seen |= fresh
-            self._room -= sum(map(len, fresh), 80 * len(fresh))
+            self._room -= sum(map(len, fresh), _STRING_OVERHEAD * len(fresh))
             if self._room < 0:
                 self._forget()
         return set(map(hits.__getitem__, hits.keys() & strings))

@@ -1,4 +1,4 @@
-"""The paper's four steps from all printed strings to guide terms, and our fifth."""
+"""The paper's four steps from all printed strings to guide terms, and a fifth for accuracy."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -10,12 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from guidenb.terms.counting import Census, Table, Tally, class_counts
-from guidenb.terms.markup import is_markup
-from guidenb.terms.separation import Mask, Separation
+from guidenb.terms.separation import Separation
+from guidenb.terms.smoothing import LAPLACE, LIGHT, Counts, Mask, Smoothing
+from guidenb.terms.solving import solve
+from guidenb.terms.text import is_text
+from guidenb.terms.titles import is_title_word
 
 MAX_CLASSES = 500
-# With min_df="auto", the share of a class's pages that make a term typical, or worth considering.
+# With min_df="auto", the share of a class's pages that make a term typical, or a candidate.
 _MOST, _SOME = 0.501, 0.1
+# Set by hand, and checked on the benchmark sites and on generated ones with many small classes.
+_LOSS_WITH_MARKUP = 0.9  # Markup is used if it brings the loss under this share.
+_WEAK_MARGIN = 2.0  # A class that Laplace smoothing leaves under this calls for a lighter one.
+_POOR_ERROR_RATE = 1 / 3  # A class with this many training errors calls for the exact search.
 
 # Each step, and what to do when it leaves nothing.
 _REMEDIES = {
@@ -39,25 +46,28 @@ class Selector:
     stop_keys: frozenset[str]
     max_features: int | None
     markup: bool | str
+    may_lighten: bool  # Whether the classifier can use another smoothing than Laplace's.
+    # What `select` finds, beside the terms.
     dropped: dict[str, str] = field(default_factory=dict)  # The step, for terms that are not rare.
+    smoothing: Smoothing = LAPLACE
+    unrecognised: list[int] = field(default_factory=list)  # Classes with most pages wrong.
 
     def select(self, census: Census) -> tuple[Table, dict[str, int]]:
         """The chosen terms, and how many were left after each step."""
-        tallies = [census.text, census.markup] if self.markup is True else [census.text]
+        tallies = [census.text, census.extra] if self.markup is True else [census.text]
         table = reduce(Table.beside, map(self._four_steps, tallies))
         kept = np.zeros(len(table.terms), bool)
         if self.classes is not None and self.classes.max() > 0:
-            choice = self._separate(table, self.classes)
+            choice = self._separate(table)
             if self.markup == "auto" and not choice.is_safe:
                 text_dropped = self.dropped.copy()
-                wider = table.beside(self._four_steps(census.markup))
-                with_markup = self._separate(wider, self.classes)
-                if with_markup.loss < 0.9 * choice.loss:
-                    table, choice, tallies = wider, with_markup, [census.text, census.markup]
+                wider = table.beside(self._four_steps(census.extra))
+                with_markup = self._separate(wider)
+                if with_markup.loss < _LOSS_WITH_MARKUP * choice.loss or self._is_poor(choice):
+                    table, choice, tallies = wider, with_markup, [census.text, census.extra]
                 else:
                     self.dropped = text_dropped
-            choice.restore(self._typical(table), self._limit(table))
-            kept = choice.kept
+            kept = self._complete(table, choice)
         if not kept.any():  # There are no classes, or nothing tells them apart.
             kept = self._commonest(table)
         table = self._drop(table, ~kept, "trim")
@@ -75,11 +85,16 @@ class Selector:
         return tally.table(2, np.flatnonzero(self._fewest_pages(groups, _SOME)[groups] == 1))
 
     def _drop_rare(self, table: Table) -> Table:
-        """Step 2. The labels of one template within a class stay on call for step 5."""
-        return table.take(self._frequent(table, _SOME))
+        """Step 2. Terms on a tenth of a class's pages stay as candidates for step 5.
+
+        Title words do not: one that most of a class lacks is part of some items' names.
+        """
+        table = table.take(self._frequent(table, _SOME))
+        titles = np.array([is_title_word(term) for term in table.terms], bool)
+        return table.take(~titles | self._frequent(table, _MOST)) if titles.any() else table
 
     def _drop_universal(self, table: Table) -> Table:
-        """Step 3. It counts pages, so a label on every row of one listing is safe from it."""
+        """Step 3. It counts pages, so a label on every row of one listing is kept."""
         pages, n_pages = np.diff(table.presence.indptr), table.presence.shape[0]
         most = self.max_df if isinstance(self.max_df, Integral) else self.max_df * n_pages
         common = (pages > most) | ((pages == n_pages) & self.drop_universal)
@@ -90,14 +105,37 @@ class Selector:
         stopped = [bool(self.stop_keys) and t.casefold() in self.stop_keys for t in table.terms]
         return self._drop(table, np.array(stopped, bool), "stop")
 
-    def _separate(self, table: Table, classes: NDArray[np.intp]) -> Separation:
+    def _separate(self, table: Table) -> Separation:
         """Step 5. The typical terms if they are safe; else a search for terms that are."""
-        text = np.array([not is_markup(term) for term in table.terms], bool)
-        choice, limit = Separation(table.presence, classes, text), self._limit(table)
+        assert self.classes is not None
+        text = np.array([is_text(term) for term in table.terms], bool)
+        choice = Separation(table.presence, self.classes, text, self.smoothing)
         choice.start_from(self._typical(table))
-        if not choice.is_safe or choice.kept.sum() > limit:
-            choice.search(limit)
+        if not choice.is_safe or choice.kept.sum() > self._limit(table):
+            choice.search(self._limit(table))
         return choice
+
+    def _complete(self, table: Table, choice: Separation) -> Mask:
+        """The end of step 5: put back the typical terms, and see that every class is recognised."""
+        if self.may_lighten and choice.weakest_margin < _WEAK_MARGIN:
+            self.smoothing = LIGHT
+            choice = self._separate(table)
+        choice.restore(self._typical(table), self._limit(table))
+        if self.may_lighten or not self._is_poor(choice):
+            return choice.kept
+        candidates = np.flatnonzero(choice.kept | self._frequent(table, _MOST))
+        candidates = candidates[np.argsort(~choice.kept[candidates], kind="stable")]
+        shown, sizes, text = choice.counts
+        solved = np.zeros_like(text)
+        solved[candidates] = solve(
+            Counts(shown[:, candidates], sizes, text[candidates]), self._limit(table)
+        )
+        kept = min(choice.kept, solved, key=lambda terms: choice.error_rates(terms).sum())
+        self.unrecognised = np.flatnonzero(choice.error_rates(kept) > 0.5).tolist()
+        return kept
+
+    def _is_poor(self, choice: Separation) -> bool:
+        return not choice.is_safe and choice.error_rates(choice.kept).max() >= _POOR_ERROR_RATE
 
     def _commonest(self, table: Table) -> Mask:
         typical = np.flatnonzero(self._typical(table))
@@ -107,7 +145,7 @@ class Selector:
     def _drop(self, table: Table, unwanted: Mask, step: str) -> Table:
         if not unwanted.any():
             return table
-        noted = unwanted & self._frequent(table, _MOST)  # The others were rare, and only on call.
+        noted = unwanted & self._frequent(table, _MOST)  # The others count as rare.
         self.dropped |= dict.fromkeys(compress(table.terms, noted), step)
         return table.take(~unwanted)
 
@@ -123,7 +161,7 @@ class Selector:
 
     def _typical(self, table: Table) -> Mask:
         """Terms that stay unless accuracy suffers. Markup stays only if it was asked for."""
-        asked = [self.markup is True or not is_markup(term) for term in table.terms]
+        asked = [self.markup is True or is_text(term) for term in table.terms]
         return np.asarray(self._frequent(table, _MOST) & np.array(asked, bool))
 
     def _frequent(self, table: Table, auto_share: float) -> Mask:
@@ -134,7 +172,7 @@ class Selector:
         return np.asarray(enough.any(axis=0))
 
     def _fewest_pages(self, groups: NDArray[np.intp], auto_share: float) -> NDArray[np.intp]:
-        """For each class, on how many of its pages a term must stand."""
+        """For each class, how many of its pages must show a term."""
         sizes = np.bincount(groups)
         if isinstance(self.min_df, str):
             fewest = np.maximum(2, sizes * (0 if self.classes is None else auto_share))
@@ -142,7 +180,7 @@ class Selector:
             share = not isinstance(self.min_df, Integral)
             fewest = np.maximum(1, self.min_df * (sizes if share else np.ones_like(sizes)))
         if self.classes is not None:
-            fewest = np.minimum(fewest, sizes)  # No setting erases a small class.
+            fewest = np.minimum(fewest, sizes)  # A small class keeps terms under any min_df.
         return np.asarray(np.ceil(fewest - 1e-9), np.intp)
 
     def _groups(self, n_pages: int) -> NDArray[np.intp]:

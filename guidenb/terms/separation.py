@@ -1,53 +1,68 @@
-"""Choosing terms with which plain `BernoulliNB()` tells every pair of classes apart.
+"""A greedy search for terms with which naive Bayes tells every pair of classes apart.
 
-Laplace smoothing charges a small class for every term, even one that no page of it ever shows.
-A few hundred such charges outweigh the handful of labels that set two classes apart. So a
-vocabulary is judged by the log-odds that naive Bayes gives each training page, left out in
-turn, over each rival class. Those margins are sums over terms, and so are cheap to update.
+Laplace smoothing lowers a small class's likelihood for every term, even one that no page of it
+shows, and a few hundred such terms outweigh the handful that set two classes apart. So a
+vocabulary is judged by its margins: the log-odds of each training page's class over each rival,
+with that page left out of the counts. Margins are sums over terms, and so are cheap to update.
 """
-
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
 from guidenb.terms.counting import class_counts
+from guidenb.terms.smoothing import Counts, Floats, Mask, Smoothing
 
-Mask = NDArray[np.bool_]
-Floats = NDArray[Any]
-
-SAFE = 8.0  # A margin at which text alone is trusted.
-_AMPLE = 20.0  # A margin past which the search stops.
-_SCALE = 2.0  # Naive Bayes is overconfident by about this factor.
-_TERMS_A_PAGE_VOUCHES_FOR = 20
-_ROUNDS, _TRIES_A_ROUND = 60, 12
+# These were chosen by hand on the benchmark sites, where scores change little around them.
+_SAFE = 8.0  # A margin at which text terms are trusted without markup.
+_AMPLE = 20.0  # A margin at which the search stops.
+_TEMPERATURE = 2.0  # Naive Bayes's log-odds are too large by about this factor.
+_LEAST_GAIN = 0.02  # A step must remove this share of an average class's loss.
+_COMPANION_PAGES = 5  # Terms on fewer pages can have the same pages by chance.
+# The errors that restored terms may add: a share of the present ones, up to a cap.
+_ADDED_ERROR_SHARE, _ADDED_ERROR_CAP = 0.1, 0.005
+_NEGLIGIBLE_ERROR = np.exp(-1.5 * _SAFE / _TEMPERATURE)  # Always allowed, in one class.
+# Bounds on the work.
+_ROUNDS, _TRIES_A_ROUND, _TRIES_TO_RESTORE = 60, 12, 300
+_FEW_TERMS = 8  # Up to this many, a loop is quicker than slicing a sparse matrix.
 
 
 class Separation:
-    """A set of terms, `kept`, with the margins that it gives."""
+    """A set of terms, `kept`, with the `margins` that it gives each page over each class."""
 
-    def __init__(self, presence: sparse.csc_matrix, classes: NDArray[np.intp], text: Mask) -> None:
-        # Sums of random weights tell unlike rows, and unlike columns, apart.
+    def __init__(
+        self,
+        presence: sparse.csc_matrix,
+        classes: NDArray[np.intp],
+        text: Mask,
+        smoothing: Smoothing,
+    ) -> None:
+        # A sum of random weights serves as a hash of a row or a column.
         weights = np.random.default_rng(0).integers(1, 1 << 40, max(presence.shape)).astype(float)
-        # One order of pages, whatever the caller's, so that sums round alike and ties fall alike.
+        # Pages are sorted, so that rounding and ties do not depend on the caller's order.
         order = np.lexsort((presence @ weights[: len(text)], classes))
         self.presence, self.classes, self.text = presence[order], classes[order], text
         self._pattern = self.presence.T @ weights[: len(classes)]
-        counts = class_counts(self.presence, self.classes).astype(float)
         sizes = np.bincount(classes)
-        n = sizes[:, None]
+        k, n = class_counts(self.presence, self.classes).astype(float), sizes[:, None]
+        self.counts = counts = Counts(k, n, text)
         self._starts = np.cumsum(sizes) - sizes
         self._page_weight = 1 / (sizes[self.classes] * len(sizes))
-        self._reliability = ((counts + 0.5) / (n + 1)).max(axis=0)
+        self._reliability = ((k + 0.5) / (n + 1)).max(axis=0)
 
-        # A term's log-likelihood when absent, by class, and what a page gains by showing it. Each
-        # comes twice: under a rival class, and under the page's own with the page left out.
-        self._absent = np.log((n - counts + 1) / (n + 2))
-        self._gain = np.log((counts + 1) / (n + 2)) - self._absent
-        self._own_absent = _left_out(n - counts, n)
-        trust = 1 - _doubt(counts, n, text)
-        own_gain = trust * _left_out(counts, n) + (1 - trust) * self._absent - self._own_absent
+        # By class, a term's log-likelihood when absent, and what a page gains by showing it.
+        chances = smoothing.chances(counts)
+        self._absent = np.log1p(-chances)
+        self._gain = np.log(chances) - self._absent
+        # The same for the page's own class, whose other pages are scaled up to its whole size.
+        # A class of one page has no others, and is left as it is.
+        scale = n / np.maximum(n - 1, 1)
+        others_shown = np.where(n > 1, np.maximum(k - 1, 0) * scale, k)
+        own_present = np.log(smoothing.chances(counts, others_shown))
+        self._own_absent = np.log1p(-smoothing.chances(counts, np.minimum(k * scale, n)))
+        # Text that may be content counts as partly absent, as it would be on a new page.
+        trust = 1 - np.minimum(1, counts.content_odds) * text
+        own_gain = trust * own_present + (1 - trust) * self._absent - self._own_absent
         self._shown, self._own_gain = self._by_page(trust), self._by_page(own_gain)
 
         self._prior = np.log(sizes)[self.classes, None] - np.log(sizes)
@@ -56,11 +71,23 @@ class Separation:
 
     @property
     def is_safe(self) -> bool:
-        return bool(self.margins.min() > SAFE)
+        return bool(self.margins.min() > _SAFE)
 
     @property
     def loss(self) -> float:
         return self._loss(self.margins)
+
+    @property
+    def weakest_margin(self) -> float:
+        """The lowest, over the classes, of their median page's margin over its closest rival."""
+        return float(min(map(np.median, np.split(self.margins.min(axis=1), self._starts[1:]))))
+
+    def error_rates(self, kept: Mask) -> Floats:
+        """For each class, the share of its training pages that naive Bayes gets wrong."""
+        sizes = self.counts.sizes[:, 0]
+        scores = self.presence[:, kept] @ self._gain[:, kept].T
+        scores += self._absent[:, kept].sum(axis=1) + np.log(sizes)
+        return np.asarray(np.bincount(self.classes, scores.argmax(axis=1) != self.classes) / sizes)
 
     def start_from(self, kept: Mask) -> None:
         self.kept, self.margins = kept.copy(), self._prior + self._effect(np.flatnonzero(kept))
@@ -69,7 +96,7 @@ class Separation:
         """From no terms, add or drop those that most help the pages nearest a wrong class."""
         self.kept, self.margins = np.zeros_like(self.kept), self._prior
         loss, n_classes = self.loss, len(self._starts)
-        worthwhile = 1 - 0.02 / n_classes  # A step must take a fiftieth of one class's loss.
+        worthwhile = 1 - _LEAST_GAIN / n_classes
         failed = np.zeros_like(self.kept)
         for _ in range(_ROUNDS):
             before, is_retry = loss, failed.any()
@@ -92,12 +119,11 @@ class Separation:
     def restore(self, wanted: Mask, limit: int) -> None:
         """Add as many of the `wanted` terms as accuracy allows, the most reliable first."""
         errors = self._errors(self.margins)
-        negligible = np.exp(-1.5 * SAFE / _SCALE) / len(self._starts)
-        allowed = errors + min(0.1 * errors, 0.005) + negligible
+        allowed = errors + min(_ADDED_ERROR_SHARE * errors, _ADDED_ERROR_CAP)
+        allowed += _NEGLIGIBLE_ERROR / len(self._starts)
         rest = np.flatnonzero((wanted | self._companions()) & ~self.kept)
         runs = [rest[np.argsort(-self._reliability[rest], kind="stable")]]
-        # Whole runs are tried and halved on failure. The bound keeps many classes affordable.
-        for _ in range(300):
+        for _ in range(_TRIES_TO_RESTORE):  # A run of terms that adds errors is tried in halves.
             if not runs:
                 break
             run = runs.pop()[: limit - self.kept.sum()]
@@ -108,8 +134,8 @@ class Separation:
                 runs += [run[len(run) // 2 :], run[: len(run) // 2]]
 
     def _companions(self) -> Mask:
-        """Text on just the same pages as a kept term: the labels of one template of a class."""
-        common = np.diff(self.presence.indptr) >= 5
+        """Text terms on exactly the same pages as a kept term, such as one template's labels."""
+        common = np.diff(self.presence.indptr) >= _COMPANION_PAGES
         return np.asarray(self.text & common & np.isin(self._pattern, self._pattern[self.kept]))
 
     def _by_page(self, by_class: Floats) -> sparse.csc_matrix:
@@ -123,13 +149,13 @@ class Separation:
         return float(self._page_weight @ np.log1p(_odds(margins).sum(axis=1)))
 
     def _errors(self, margins: Floats) -> float:
-        """A smooth error rate. Being bounded, it lets no mislabelled page veto a good term."""
+        """A smooth error rate. It is bounded, so one mislabelled page cannot exclude a term."""
         odds = _odds(margins).sum(axis=1)
         return float(self._page_weight @ (odds / (1 + odds)))
 
     def _effect(self, terms: NDArray[np.intp]) -> Floats:
         """What the terms add to each page's margin over each class."""
-        if len(terms) <= 8:  # Slicing a sparse matrix costs more than this many.
+        if len(terms) <= _FEW_TERMS:
             return sum(map(self._effect_of_one, terms), np.zeros_like(self._prior))
         own = self._own_gain @ np.bincount(terms, minlength=len(self.text))
         own += self._own_absent[:, terms].sum(axis=1)[self.classes]
@@ -145,7 +171,7 @@ class Separation:
         return effect
 
     def _promising(self, allowed: Mask, most: int) -> NDArray[np.intp]:
-        """The terms along which the loss falls most steeply, one of each pattern."""
+        """The terms along which the loss falls most steeply, one for each set of pages."""
         odds = _odds(self.margins)
         risk = self._page_weight[:, None] * odds / (1 + odds.sum(axis=1, keepdims=True))
         page_risk = risk.sum(axis=1)
@@ -161,22 +187,4 @@ class Separation:
 
 def _odds(margins: Floats) -> Floats:
     """The odds on each rival class."""
-    return np.asarray(np.exp(np.minimum(margins / -_SCALE, 500)))
-
-
-def _doubt(counts: Floats, sizes: Floats, text: Mask) -> Floats:
-    """For each class and term, the chance that a new page lacks text that training pages show.
-
-    A few pages that share a great many strings share content, such as one category's filters,
-    and that content goes missing all at once.
-    """
-    own = text & (2 * counts > sizes) & (2 * counts >= counts.sum(axis=0))
-    crowd = own.sum(axis=1, keepdims=True)
-    doubt: Floats = np.minimum(1, (crowd + 1) / (_TERMS_A_PAGE_VOUCHES_FOR * sizes)) * text
-    return doubt
-
-
-def _left_out(alike: Floats, sizes: Floats) -> Floats:
-    """The log-likelihood of a page that is one of `alike`, judged by the other pages alone."""
-    others = np.where(sizes > 1, np.maximum(alike - 1, 0) * sizes / np.maximum(sizes - 1, 1), alike)
-    return np.asarray(np.log((others + 1) / (sizes + 2)))
+    return np.asarray(np.exp(np.minimum(margins / -_TEMPERATURE, 500)))

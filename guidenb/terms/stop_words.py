@@ -1,10 +1,9 @@
-"""Stop lists of page furniture: strings that come and go without saying what a page is."""
+"""Stop lists: whole strings of menus and footers, which do not tell page types apart."""
 
 from collections.abc import Iterable
 
 from guidenb.pages.text import fold
-from guidenb.terms.markup import is_markup
-from guidenb.terms.text import term_of
+from guidenb.terms.text import is_text, term_of
 
 BUILT_IN = {
     "english": """
@@ -33,6 +32,4 @@ def stop_keys(stop_words: str | Iterable[str] | None) -> frozenset[str]:
     if isinstance(stop_words, str):
         stop_words = BUILT_IN[stop_words].replace("\n", "|").split("|")
     words = () if stop_words is None else stop_words
-    return frozenset(
-        (fold(word) if is_markup(word) else term_of(word)).casefold() for word in words
-    )
+    return frozenset((term_of(word) if is_text(word) else fold(word)).casefold() for word in words)

@@ -1,16 +1,24 @@
-"""What a text term is: a whole printed string, folded so that its spellings meet."""
+"""What a text term is: a whole printed string, normalised so that its spellings are equal."""
 
 import re
 
 from guidenb.pages.parsing import Document, drop_unprinted
 from guidenb.pages.text import fold
+from guidenb.terms import markup, titles
 
 MAX_TERM_LENGTH = 120  # Anything longer is prose, not a label.
+_READ, _READ_WORDS = 200, 100  # How much of a longer string is searched for a label and colon.
+_CACHED_STRINGS = 50_000
 
 _NUMBER = re.compile(r"\d\d*(?:[.,:]\d+)*")  # `re` skips ahead to a set, but not to `\d+`.
 # A colon ends a label, except inside a time, a URL or a name such as `std::vector`.
 _LABEL_END = re.compile(r":(?<!::)(?!:|//)(?<!\d:(?=\d))")
 _LETTER = re.compile(r"[^\W\d_]")
+
+
+def is_text(term: str) -> bool:
+    """Whether a term is a text term. The other kinds start with a prefix such as "markup: "."""
+    return not term.startswith((markup.PREFIX, titles.TITLE_PREFIX))
 
 
 def printed_strings(document: Document) -> set[str]:
@@ -24,8 +32,8 @@ def term_of(text: str) -> str:
     >>> [term_of(text) for text in ("ＩＳＢＮ：", "Seller: ann", "Reviews (1,204)", "12:30")]
     ['ISBN', 'Seller', 'Reviews (#)', '']
     """
-    if len(text) > 200:  # Only the start of prose matters.
-        text = " ".join(text.split(None, 100))[:200]
+    if len(text) > _READ:
+        text = " ".join(text.split(None, _READ_WORDS))[:_READ]
     term = fold(text)
     if ":" in term:
         term = _LABEL_END.split(term.lstrip(": "), 1)[0].rstrip()
@@ -37,18 +45,18 @@ def term_of(text: str) -> str:
 
 
 class TermCache(dict[str, str]):
-    """`term_of` with a memory, since pages of one site print the same strings again and again."""
+    """`term_of` with a cache, since pages of one site print the same strings again and again."""
 
     def __missing__(self, text: str) -> str:
         term = self[text] = term_of(text)
         return term
 
     def __reduce__(self) -> tuple[type["TermCache"], tuple[()]]:
-        return type(self), ()  # Folding again is quicker than crossing to another process.
+        return type(self), ()  # Workers start empty: folding is quicker than pickling.
 
     def terms(self, document: Document) -> set[str]:
         """The page's text terms."""
-        if len(self) > 50_000:
+        if len(self) > _CACHED_STRINGS:
             self.clear()
         terms = set(map(self.__getitem__, printed_strings(document)))
         terms.discard("")

@@ -1,5 +1,6 @@
 """`GuideTermVectorizer`."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from importlib import import_module
@@ -17,11 +18,10 @@ from guidenb.estimator import PageEstimator, check_labels, check_page_count
 from guidenb.pages.mapping import map_pages
 from guidenb.parameters import COUNT, COUNT_OR_SHARE, FLAG, Rule
 from guidenb.terms.counting import Census, Table, binary_matrix
-from guidenb.terms.markup import is_markup
 from guidenb.terms.matching import Matcher
 from guidenb.terms.selection import MAX_CLASSES, Selector
 from guidenb.terms.stop_words import BUILT_IN, stop_keys
-from guidenb.terms.text import term_of
+from guidenb.terms.text import is_text, term_of
 
 
 def _is_word_list(words: Any) -> bool:
@@ -72,7 +72,7 @@ class GuideTermEstimator(PageEstimator):
         a model keeps no record of its pages' content.
         """
         check_is_fitted(self, "vocabulary_")
-        known = text in self.vocabulary_ or text in self.dropped_ or is_markup(text)
+        known = text in self.vocabulary_ or text in self.dropped_ or not is_text(text)
         term = text if known else term_of(text)
         if term in self.vocabulary_:
             return None
@@ -86,7 +86,9 @@ class GuideTermEstimator(PageEstimator):
     def _matcher(self) -> Matcher:
         return Matcher(self._terms)
 
-    def _select(self, census: Census, classes: NDArray[np.intp] | None) -> Table:
+    def _select(
+        self, census: Census, classes: NDArray[np.intp] | None, may_lighten: bool = False
+    ) -> tuple[Table, Selector]:
         if self.by_class and classes is not None and classes.max() >= MAX_CLASSES:
             raise ValueError(
                 f"y has {classes.max() + 1} classes, over the limit of {MAX_CLASSES}. "
@@ -100,11 +102,12 @@ class GuideTermEstimator(PageEstimator):
             stop_keys(self.stop_words),
             self.max_features,
             "auto" if self.markup == "auto" else bool(self.markup),
+            may_lighten,
         )
         table, self.steps_ = selector.select(census)
         self.vocabulary_ = {term: column for column, term in enumerate(table.terms)}
         self.dropped_ = dict(sorted(selector.dropped.items()))
-        return table
+        return table, selector
 
 
 class GuideTermVectorizer(TransformerMixin, GuideTermEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
@@ -112,7 +115,7 @@ class GuideTermVectorizer(TransformerMixin, GuideTermEstimator, auto_wrap_output
 
     Guide terms are whole strings, such as "Current bid". `fit` counts every string outside tags,
     then drops the rare ones, those on all pages and a stop list. With labels it then makes sure
-    that plain `BernoulliNB()` can tell every pair of classes apart.
+    that plain `BernoulliNB()` can tell every pair of classes apart, and warns if it cannot.
 
     `GuideTermVectorizer(min_df=2, by_class=False, markup=False)` is the paper's plain method.
 
@@ -133,8 +136,8 @@ class GuideTermVectorizer(TransformerMixin, GuideTermEstimator, auto_wrap_output
     max_features : int, optional
         The most terms to keep: the most telling with labels, else the commonest.
     markup : "auto" or bool, default="auto"
-        Add terms such as "markup: div.price". "auto" adds them only where text alone does not
-        safely separate the classes.
+        Add terms such as "markup: div.price", and words of the title such as "title: search".
+        "auto" adds them only where text alone does not safely separate the classes.
     encoding : str, optional
         Decode bytes as this, whatever their header or `<meta>` says.
     n_jobs : int, optional
@@ -208,8 +211,17 @@ class GuideTermVectorizer(TransformerMixin, GuideTermEstimator, auto_wrap_output
         census = Census().read(X, markup, self.encoding, self.n_jobs)
         check_page_count(census.n_pages, labels)
         classes = None if labels is None else np.unique(labels, return_inverse=True)[1]
-        table = self._select(census, classes)
-        self._matcher = Matcher(table.terms)  # scikit-learn has `transform` set no attribute.
+        table, selector = self._select(census, classes)
+        if labels is not None and selector.unrecognised:
+            missed = ", ".join(map(repr, np.unique(labels)[selector.unrecognised].tolist()))
+            limit = " Raising max_features may also help." if self.max_features else ""
+            warnings.warn(
+                "No vocabulary was found with which BernoulliNB() recognises the training pages "
+                f"of {missed}. Check their labels, give them more pages, or use "
+                f"PageTypeClassifier, which suits classes of any size.{limit}",
+                stacklevel=3,
+            )
+        self._matcher = Matcher(table.terms)  # scikit-learn forbids `transform` to set it.
         return table
 
     def _output(self, matrix: sparse.csr_matrix, X: Any) -> Any:

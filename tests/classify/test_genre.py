@@ -1,10 +1,15 @@
 import random
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn import config_context
+from sklearn.model_selection import GridSearchCV, GroupKFold
 
 from guidenb import Page, PageGenreClassifier, explain, load, save
+from guidenb.classify.genre import classifier
+from guidenb.classify.genre.columns import SCALES
 from guidenb.classify.genre.features import features_of
 from guidenb.classify.genre.names import suggest_names
 from guidenb.classify.genre.shipped import FILE
@@ -93,6 +98,11 @@ BOT_CHECKS = [
     "<h1>Access Denied</h1><p>You don't have permission to access this page on this server.</p>",
     "<h1>Vänta</h1><form><div class=g-recaptcha></div><button>Skicka</button></form>",
 ]
+NOTICES = {
+    "<title>502 Bad Gateway</title><center><h1>502 Bad Gateway</h1></center><hr>nginx": "error",
+    "<h1>Not Found</h1><p>The requested URL was not found on this server.</p>": "error",
+    "<h1>Sign in</h1><form><input name=user><input type=password></form>": "log-in",
+}
 
 
 def example(genre, site="site"):
@@ -134,6 +144,19 @@ def test_shells_and_bot_checks_are_unknown(shipped, page):
     explanation = explain(shipped, page)
     assert explanation.label == "unknown"
     assert ("shell" if page in SHELLS else "bot check") in explanation.reason
+
+
+@pytest.mark.parametrize(("page", "reason"), NOTICES.items())
+def test_error_pages_and_log_in_walls_are_unknown(shipped, page, reason):
+    assert shipped.predict([page]).tolist() == ["unknown"]
+    assert reason in explain(shipped, page).reason
+    assert PageGenreClassifier.pretrained().set_params(refuse=False).predict([page]) != "unknown"
+
+
+def test_a_class_of_notices_can_be_taught():
+    error, _, log_in = NOTICES
+    model = PageGenreClassifier().fit([example("forum"), log_in], ["forum", "login"])
+    assert model.predict([log_in, error]).tolist() == ["login", "unknown"]
 
 
 def test_a_page_about_bot_checks_is_not_one(shipped):
@@ -199,6 +222,41 @@ def test_a_term_of_one_site_is_dropped():
     terms = PageGenreClassifier().fit(pages, [0, 1] * 20 + [0] * 9).terms_
     assert "zebra" not in terms["word"]
     assert "add to cart" in terms["guide term"]
+
+
+def test_groups_stand_in_for_hosts():
+    pages = [example(genre).html for _ in range(20) for genre in ("forum", "product")]
+    pages += ["<p>zebra</p>"] * 9
+    labels, groups = [0, 1] * 20 + [0] * 9, [*np.arange(20).repeat(2), *[0] * 9]
+    assert "zebra" in PageGenreClassifier().fit(pages, labels).terms_["word"]
+    assert "zebra" not in PageGenreClassifier().fit(pages, labels, groups).terms_["word"]
+    with config_context(enable_metadata_routing=True):
+        search = GridSearchCV(PageGenreClassifier(), {}, cv=GroupKFold(2))
+        search.fit(pages, labels, groups=groups)
+    assert "zebra" not in search.best_estimator_.terms_["word"]
+    with pytest.raises(ValueError, match="49 pages but 2 groups"):
+        PageGenreClassifier().fit(pages, labels, [1, 2])
+
+
+@pytest.mark.parametrize("stored", ["shipped", "format 1"])
+def test_a_stored_model_outlives_new_weights_and_features(stored, shipped, monkeypatch, tmp_path):
+    file = Path(__file__).parents[1] / "fixtures/format-1/models/genres/model.json"
+    if stored == "shipped":
+        save(shipped, file := tmp_path / "model.json")
+    pages = list(map(example, EXAMPLES))
+    before = load(file).predict_proba(pages)
+
+    def more_features(document, page):
+        found = features_of(document, page)
+        terms, measures = {"new kind": Counter("ab")}, {"new measure": len(page.html)}
+        return found._replace(terms=terms | found.terms, measures=measures | found.measures)
+
+    monkeypatch.setattr(classifier, "features_of", more_features)
+    monkeypatch.delattr(classifier.shipped, "read")
+    for kind in [*SCALES, "new kind"]:
+        monkeypatch.setitem(SCALES, kind, 0.5)
+    assert load(file).predict_proba(pages) == pytest.approx(before)
+    assert PageGenreClassifier().fit(pages, list(EXAMPLES)).terms_["new kind"] == ["a", "b"]
 
 
 def test_labels_that_are_noise_give_modest_probabilities():

@@ -118,6 +118,45 @@ def test_partial_fit_one_page_at_a_time_learns_a_new_template(auction):
     assert model.score(*labelled("gavelpost", seed=1)) == 1
 
 
+def test_partial_fit_keeps_the_priors():
+    pages, labels = ["<p>Price"] * 1000 + ["<p>Results"] * 20, ["item"] * 1000 + ["list"] * 20
+    model = PageTypeClassifier().fit(pages, labels).partial_fit(["<p>Results"], ["list"])
+    assert np.exp(model.class_log_prior_) == pytest.approx([1000 / 1021, 21 / 1021])
+    model.partial_fit(["<p>Price", "<p>Help"], ["item", "help"], sample_weight=[3, 2])
+    assert model.class_count_ == pytest.approx([2, 1003, 21])
+
+
+def test_weights_set_the_priors_and_the_term_probabilities():
+    pages, labels = ["<p>Price<p>Sale"] * 2 + ["<p>Price", *["<p>Results"] * 3], list("aaabbb")
+    weights = np.array([1, 1, 4, 1, 1, 0.5])
+    for scale in (1, 1e-3):
+        model = PageTypeClassifier().fit(pages, labels, sample_weight=scale * weights)
+        assert np.exp(model.class_log_prior_) == pytest.approx([6 / 8.5, 2.5 / 8.5])
+        # A third of the weight of three pages, with Laplace smoothing.
+        sale = np.exp(model.feature_log_prob_[0, model.vocabulary_["Sale"]])
+        assert sale == pytest.approx((1 + 1) / (3 + 2))
+
+
+def test_a_page_of_weight_zero_is_left_out(auction, auction_classifier):
+    pages, labels = ["<p>Stray", *auction[0]], ["stray", *auction[1]]
+    model = PageTypeClassifier().fit(iter(pages), labels, [0] + [1] * len(auction[0]))
+    assert model.classes_.tolist() == ["detail", "listing"]
+    assert model.profiles_ == auction_classifier.profiles_
+    assert model.predict_proba(pages) == pytest.approx(auction_classifier.predict_proba(pages))
+
+
+@pytest.mark.parametrize("weights", [[1], [1, -1], [0, 0], [1, np.nan], [[1, 1], [1, 1]]])
+def test_bad_weights(weights):
+    with pytest.raises(ValueError, match="sample_weight"):
+        PageTypeClassifier().fit(["<p>Results", "<p>Price"], ["a", "b"], weights)
+
+
+@pytest.mark.parametrize("n_pages", [1, 3])
+def test_pages_and_labels_must_pair_up(n_pages):
+    with pytest.raises(ValueError, match=f"{n_pages} pages but 2 labels"):
+        PageTypeClassifier().fit(["<p>Results"] * n_pages, ["a", "b"])
+
+
 def test_a_model_holds_no_text_that_one_page_alone_shows(auction, tmp_path):
     pages = [page.text for page in auction[0]]
     pages[-1] += "<p>ann@mail.example</p>"

@@ -1,8 +1,13 @@
 import matplotlib
 import numpy as np
 import pytest
+from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
-from sklearn.svm import LinearSVC
+from sklearn.preprocessing import MaxAbsScaler, Normalizer
+from sklearn.svm import SVC, LinearSVC
+from sklearn.tree import DecisionTreeClassifier
 
 from guidenb import GuideTermVectorizer, PageTypeClassifier, explain, plot_terms
 from guidenb.datasets import make_auction_pages, make_no_such_item
@@ -35,9 +40,32 @@ def test_the_pages_own_words_stay_text():
     assert "<script>" not in explanation._repr_html_()
 
 
-def test_another_model_is_refused(auction):
-    with pytest.raises(ValueError, match="LinearSVC"):
-        explain(make_pipeline(GuideTermVectorizer(), LinearSVC()).fit(*auction), auction[0][0])
+@pytest.mark.parametrize("output", ["default", "pandas"])
+@pytest.mark.parametrize("site", ["gavelpost", None], ids=["2 classes", "6 classes"])
+@pytest.mark.parametrize(
+    "steps",
+    [[LogisticRegression()], [LinearSVC()], [MultinomialNB()], [MaxAbsScaler(), RidgeClassifier()]],
+    ids=str,
+)
+def test_other_linear_classifiers(steps, site, output):
+    pages = make_auction_pages(site, n_listings=5, n_details=5)
+    model = clone(make_pipeline(GuideTermVectorizer(), *steps)).set_output(transform=output)
+    model.fit(pages, [page.site + page.label for page in pages])
+    score = getattr(model, "decision_function", None) or model.predict_log_proba
+    for page in (pages[0], pages[-1], ""):
+        explanation, (scores,) = explain(model, page), score([page])
+        lead = np.diff(np.sort(scores)[-2:])[0] if scores.ndim else abs(scores)
+        assert explanation.label == model.predict([page])[0]
+        assert explanation.log_odds == pytest.approx(lead, abs=1e-5)
+        assert bool(explanation.evidence) == bool(page)
+
+
+@pytest.mark.parametrize(
+    "steps", [[DecisionTreeClassifier()], [SVC()], [Normalizer(), LinearSVC()]], ids=str
+)
+def test_a_model_that_is_not_linear_is_refused(auction, steps):
+    with pytest.raises(ValueError, match=f"{type(steps[-1]).__name__} are not a sum"):
+        explain(make_pipeline(GuideTermVectorizer(), *steps).fit(*auction), auction[0][0])
 
 
 def test_the_picture_shows_terms_by_class(auction_pipeline):

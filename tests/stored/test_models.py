@@ -86,6 +86,16 @@ def test_partial_fit_remembers_the_training_pages(file):
     assert model.predict(groups["no such item"]).tolist() == ["unknown"]
 
 
+@files_of("classifier")
+def test_partial_fit_continues_the_counts_and_adds_no_title_terms(file):
+    model, (page, *_) = load(file), read_groups(file.parent)["as trained"]
+    pages = sum(of_class["pages"] for of_class in model.memory_)
+    titled = "<title>Shop</title>" + page.html
+    model.set_params(markup=True).partial_fit([titled] * 3, ["titled"] * 3)
+    assert model.class_count_.sum() == pytest.approx(pages + 3)
+    assert "title: shop" not in model.vocabulary_
+
+
 @files_of("classifier-digests")
 def test_partial_fit_knows_text_that_was_stored_as_a_digest(file):
     pages = read_groups(file.parent)["a second page with the text"]

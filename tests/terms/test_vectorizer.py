@@ -22,6 +22,7 @@ from guidenb.pages import mapping
 from guidenb.terms import counting
 from guidenb.terms.markup import is_markup
 from guidenb.terms.separation import Separation
+from guidenb.terms.smoothing import LAPLACE
 
 
 def page(*strings):
@@ -186,7 +187,10 @@ def test_margins_are_those_of_naive_bayes_with_the_page_left_out(seed):
     rng = np.random.default_rng(seed)
     classes = np.repeat([0, 1, 2], [3, 5, 9])
     choice = Separation(
-        sparse.csc_matrix(rng.random((17, 8)) < 0.4, dtype=float), classes, np.zeros(8, bool)
+        sparse.csc_matrix(rng.random((17, 8)) < 0.4, dtype=float),
+        classes,
+        np.zeros(8, bool),
+        LAPLACE,
     )
     choice.search(8)
     X = choice.presence.toarray()[:, choice.kept]

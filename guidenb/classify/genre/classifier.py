@@ -1,6 +1,6 @@
 """Telling what kind of page a page is, on sites that the model has never seen."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -12,19 +12,28 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from guidenb.classify.genre import shipped
-from guidenb.classify.genre.columns import KINDS, Columns, Floats, Row, Table
+from guidenb.classify.genre.columns import SCALES, Columns, Floats, Row, Table, term_kinds
 from guidenb.classify.genre.features import Features, features_of
 from guidenb.classify.genre.fitting import FOLDS, fit_calibrated
 from guidenb.classify.genre.measures import WORD_MEASURES
-from guidenb.classify.unknown import with_unknown
+from guidenb.classify.unknown import NOTICE_NAMES, taught_notices, untaught, with_unknown
 from guidenb.estimator import PageEstimator, check_labels, check_page_count
 from guidenb.pages.mapping import map_pages
-from guidenb.parameters import COUNT, POSITIVE, Rule
+from guidenb.pages.notices import ERROR, LOG_IN
+from guidenb.parameters import COUNT, FLAG, POSITIVE, Rule
 
 _KINDS_IN_ANY_LANGUAGE = ("class word", "data", "url", "measure")
+# Set by hand.
+_SITES_A_STEP = 20  # A small training set lowers `min_sites`: to 1, plus 1 for this many sites.
+_LEAST_DEVIATION = 0.01  # A measure that hardly varies would otherwise dominate on a new page.
+# The `scales_` of every model of format 1, which did not store them.
+_FORMAT_1_SCALES = {
+    "word": 0.2, "label word": 0.1, "title word": 0.1, "heading word": 0.05, "menu word": 0.05,
+    "guide term": 0.05, "class word": 0.15, "data": 0.1, "url": 0.1, "measure": 0.03,
+}  # fmt: skip
 
 
-class Reading(NamedTuple):
+class Scoring(NamedTuple):
     """One page's row, and the linear model that suits the page."""
 
     row: Row
@@ -44,6 +53,8 @@ class PageGenreClassifier(ClassifierMixin, PageEstimator):
 
     Parameters
     ----------
+    refuse : bool, default=True
+        Answer "unknown" for an error page, a bot check, a log-in wall or an empty shell.
     alpha : float, default=0.25
         The strength of regularisation.
     min_sites : int, default=4
@@ -64,6 +75,10 @@ class PageGenreClassifier(ClassifierMixin, PageEstimator):
     coef_ : ndarray of shape (2, 2, n_classes, n_columns)
         Four models: for a page with and without known words, then with and without a URL.
     intercept_ : ndarray of shape (2, 2, n_classes)
+    scales_ : dict
+        The weight of each kind of term, and of the measures, in a page's row.
+    notices_ : list of list of str
+        For each class, the kinds of notice that it was trained on, and so accepts.
     least_known_ : float
         A page with a smaller share of known words is taken to be in another language.
 
@@ -77,16 +92,24 @@ class PageGenreClassifier(ClassifierMixin, PageEstimator):
     ['product', 'unknown']
     """
 
-    _parameter_rules: ClassVar[dict[str, Rule]] = {"alpha": POSITIVE, "min_sites": COUNT}
+    _parameter_rules: ClassVar[dict[str, Rule]] = {
+        "refuse": FLAG,
+        "alpha": POSITIVE,
+        "min_sites": COUNT,
+    }
+    # With metadata routing, the groups that split the folds also reach `fit`.
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True}
 
     def __init__(
         self,
         *,
+        refuse: bool = True,
         alpha: float = 0.25,
         min_sites: int = 4,
         encoding: str | None = None,
         n_jobs: int | None = None,
     ) -> None:
+        self.refuse = refuse
         self.alpha = alpha
         self.min_sites = min_sites
         self.encoding = encoding
@@ -103,14 +126,15 @@ class PageGenreClassifier(ClassifierMixin, PageEstimator):
             setattr(model, name, value)
         return model
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Learn the classes `y`. A page's site is the host of its URL."""
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Learn the classes `y`. `groups` names each page's site; by default, its URL's host."""
         self._start_fit()
         labels = check_labels(y)
         table = Table.of(self._features(X))
         check_page_count(len(table.hosts), labels)
         self.classes_, classes = np.unique(labels, return_inverse=True)
-        sites = _number_sites(table.hosts, classes)
+        self.scales_, self.notices_ = dict(SCALES), taught_notices(table.notices, classes)
+        sites = _number_sites(_site_names(table.hosts, groups), classes)
         matrix = self._learn_columns(table, sites)
         columns = self._columns
         any_language = np.isin(columns.kinds, _KINDS_IN_ANY_LANGUAGE)
@@ -126,7 +150,7 @@ class PageGenreClassifier(ClassifierMixin, PageEstimator):
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """Each page's class. An empty shell or a bot check is "unknown", or -1 among numbers."""
+        """Each page's class. A notice, such as an error page, is "unknown", or -1 among numbers."""
         return self.classify(X)[0]
 
     def predict_proba(self, X: Any) -> Floats:
@@ -139,9 +163,19 @@ class PageGenreClassifier(ClassifierMixin, PageEstimator):
         indices = np.where(unknown, -1, probabilities.argmax(axis=1))
         return with_unknown(self.classes_, indices), np.where(unknown, 1, probabilities.max(axis=1))
 
+    @classmethod
+    def _migrate(cls, state: dict[str, Any], version: int) -> None:
+        if version == 1:
+            state["refuse"] = True
+        if version == 1 and "coef_" in state:
+            state["scales_"] = dict(_FORMAT_1_SCALES)
+            # It refused only shells and bot checks, so it may have a class of the other notices.
+            kinds = NOTICE_NAMES[ERROR], NOTICE_NAMES[LOG_IN]
+            state["notices_"] = [list(kinds) for _ in state["classes_"]]
+
     @cached_property
     def _columns(self) -> Columns:
-        return Columns(self.terms_, self.measures_)
+        return Columns(self.terms_, self.measures_, self.scales_)
 
     def _features(self, X: Any) -> Iterator[Features]:
         return map_pages(features_of, X, encoding=self.encoding, n_jobs=self.n_jobs)
@@ -150,49 +184,59 @@ class PageGenreClassifier(ClassifierMixin, PageEstimator):
         """Keep the terms that recur across sites, and give the pages' rows."""
         by_site = sparse.csr_array((np.ones(len(sites)), (sites, np.arange(len(sites)))))
         spread = np.bincount((by_site @ table.values).indices, minlength=len(table.terms))
-        least = min(self.min_sites, 1 + by_site.shape[0] // 20)
+        least = min(self.min_sites, 1 + by_site.shape[0] // _SITES_A_STEP)
         kept = np.flatnonzero(spread >= least)
-        self.terms_: dict[str, list[str]] = {kind: [] for kind in KINDS}
+        self.terms_: dict[str, list[str]] = {kind: [] for kind in term_kinds(SCALES)}
         for kind, term in (table.terms[column] for column in kept):
             self.terms_[kind].append(term)
         self.measures_ = {
-            # The floor keeps a measure that hardly varies from swinging widely on a new page.
-            name: [float(values.mean()), max(float(values.std()), 0.01)]
+            name: [float(values.mean()), max(float(values.std()), _LEAST_DEVIATION)]
             for name, values in table.measures.items()
         }
-        # The words that a page would find known if its own site had been left out.
+        # The words that would still be terms if any one site were left out.
         words = np.array([kind == "word" for kind, _ in table.terms], bool) & (spread > least)
-        known = table.values.power(2) @ words.astype(float) / KINDS["word"]
+        known = table.values.power(2) @ words.astype(float) / self.scales_["word"]
         self.least_known_ = float(np.median(known) / 2)
         measures = self._columns.scaled(np.column_stack(list(table.measures.values())))
         return sparse.hstack([table.values[:, kept], sparse.csr_array(measures)], format="csr")
 
-    def _read(self, features: Features) -> Reading:
+    def _scoring(self, features: Features) -> Scoring:
         columns, values = row = self._columns.row(features)
         words = values[columns < len(self.terms_["word"])]
-        foreign = int(words @ words < self.least_known_ * KINDS["word"])
+        foreign = int(words @ words < self.least_known_ * self.scales_["word"])
         view = foreign, int(not features.terms["url"])
-        return Reading(row, self.coef_[view][:, columns], self.intercept_[view])
+        return Scoring(row, self.coef_[view][:, columns], self.intercept_[view])
+
+    def _refusal(self, features: Features, scores: Floats) -> str | None:
+        """Why the answer is "unknown", or None."""
+        return untaught(features.notice, self.notices_[scores.argmax()]) if self.refuse else None
 
     def _answers(self, X: Any) -> tuple[Floats, NDArray[np.bool_]]:
         check_is_fitted(self, "coef_")
         scores, unknown = [], []
         for features in self._features(X):
-            scores.append(self._read(features).scores)
-            unknown.append(features.unknown is not None)
+            scores.append(self._scoring(features).scores)
+            unknown.append(self._refusal(features, scores[-1]) is not None)
         probabilities = softmax(np.reshape(scores, (-1, len(self.classes_))), axis=1)
         return probabilities, np.array(unknown, bool)
 
 
-def _number_sites(hosts: list[str], classes: NDArray[np.intp]) -> NDArray[np.intp]:
-    """Each page's site, numbered class by class so that every fold gets some of each.
+def _site_names(hosts: list[str], groups: Any) -> list[Hashable]:
+    """A page is its own site if it has no URL, or if sites are too few to hold any out."""
+    if groups is None:
+        names: list[Hashable] = [host.removeprefix("www.") or at for at, host in enumerate(hosts)]
+    else:
+        names = list(np.asarray(groups, object).ravel())
+        if len(names) != len(hosts):
+            raise ValueError(
+                f"There are {len(hosts)} pages but {len(names)} groups. Pass one a page."
+            )
+    return names if len(set(names)) >= FOLDS else list(range(len(hosts)))
 
-    A page is a site of its own if it has no URL, or if there are too few sites to hold any out.
-    """
-    names = [host.removeprefix("www.") or at for at, host in enumerate(hosts)]
-    if len(set(names)) < FOLDS:
-        names = list(range(len(hosts)))
-    numbers: dict[str | int, int] = {}
+
+def _number_sites(names: list[Hashable], classes: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Each page's site, numbered class by class so that every fold gets some of each."""
+    numbers: dict[Hashable, int] = {}
     for at in np.argsort(classes, kind="stable"):
         numbers.setdefault(names[at], len(numbers))
     return np.array([numbers[name] for name in names])

@@ -1,6 +1,8 @@
 """What a page shows of its genre: several kinds of terms, and measures of its shape.
 
-The shipped model is trained on these. After any change, rebuild it with `training/genres.py`.
+Users' stored models hold weights for these features by name, so the meaning of a name cannot
+change. Add a new kind of term or a new measure instead: a model reads only those that it was fitted
+on. Then rebuild the shipped model with `training/genres.py`.
 """
 
 import re
@@ -11,18 +13,19 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from guidenb.classify.genre.measures import record_measures, shape_measures, word_measures
-from guidenb.classify.genre.unknown import why_unknown
 from guidenb.classify.genre.words import count_words, name_words, words_of
 from guidenb.extract.repeats import find_records
 from guidenb.pages.names import FURNITURE
+from guidenb.pages.notices import why_notice
 from guidenb.pages.page import Page
 from guidenb.pages.parsing import Document, Element, Node, Text, drop_unprinted
 from guidenb.terms.text import term_of
 
-_LABEL_LENGTH = 40
-_MOST_LABELS = 300
-_MOST_FRAME = 4000
-_PARAGRAPH = 150
+# All set by hand. Lengths are in characters.
+_LABEL_LENGTH = 40  # Shorter strings are labels.
+_MOST_LABELS, _MOST_FRAME, _MOST_HEADLINE = 300, 4000, 300  # How much of each is read.
+_PARAGRAPH, _PARAGRAPHS_OF_CONTENT = 150, 3  # An element with this many long ones holds content.
+_LARGEST_FRAME = 0.85  # An element with a larger share of the page's strings is no menu.
 _POP_UP = "dialog, [role=dialog], [class*=cookie i], [class*=modal i]"
 _FRAME = f"{FURNITURE},header,dialog,select,[role=dialog],[id*=footer i]," + ",".join(
     f"[class*={name} i]"
@@ -36,17 +39,19 @@ class Features(NamedTuple):
     terms: dict[str, Counter[str]]  # By kind.
     measures: dict[str, float]
     host: str
-    unknown: str | None  # Why the page has no genre, if it has none.
+    notice: str | None  # Why the page is a notice, if it is one.
 
 
 def features_of(document: Document, page: Page) -> Features:
     url = page.url or _stated_url(document)
     host, address = _address_terms(url)
     data = _structured_data(document)
-    scripted = document.select_one("script") is not None
+    notice = why_notice(document)
     drop_unprinted(document)
     title, heading = (document.select_one(selector) for selector in ("title", "h1"))
-    headline = " ".join(" ".join(e.strings)[:300] for e in (title, heading) if e is not None)
+    headline = " ".join(
+        " ".join(e.strings)[:_MOST_HEADLINE] for e in (title, heading) if e is not None
+    )
     body = document.select_one("body, frameset")
     assert body is not None  # The parser supplies one.
     with _frame_set_aside(body) as frame:
@@ -68,7 +73,7 @@ def features_of(document: Document, page: Page) -> Features:
         }
         measures = shape_measures(body, strings, text, classes) | word_measures(terms["word"])
         measures |= record_measures(find_records(document), text)
-    return Features(terms, measures, host, why_unknown(body, headline, text, frame, scripted))
+    return Features(terms, measures, host, notice)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -79,9 +84,9 @@ def _guide_term(label: str) -> str:
 @contextmanager
 def _frame_set_aside(body: Element) -> Iterator[str]:
     """Take the menus, footers and pop-ups out of the tree for a while, and give their text."""
-    # A wrapper round the content may be named for the menu or sidebar beside it.
+    # An ancestor of the content is kept, even if it has a class name such as "has-sidebar".
     kept = {above for mark in _marks_of_content(body) for above in (mark, *mark.ancestors)}
-    most = 0.85 * len(list(body.stripped_strings))
+    most = _LARGEST_FRAME * len(list(body.stripped_strings))
     places, strings = [], []
     for element in body.select(_FRAME):
         if element not in kept and element.closest("body") is not None:
@@ -103,7 +108,11 @@ def _marks_of_content(body: Element) -> Iterator[Node]:
             yield mark
     parents = Counter([e.parent for e in body.select("p") if len(e.text) > _PARAGRAPH])
     for parent, count in parents.most_common(1):
-        if parent is not None and count >= 3 and parent.closest(_POP_UP) is None:
+        if (
+            parent is not None
+            and count >= _PARAGRAPHS_OF_CONTENT
+            and parent.closest(_POP_UP) is None
+        ):
             yield parent
 
 

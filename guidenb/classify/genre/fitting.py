@@ -11,8 +11,10 @@ from guidenb.classify.genre.columns import Floats
 
 FOLDS = 5
 
+# Chosen by cross-validation by site on WCXB.
 _BALANCE = 0.7  # 1 would give each class the same weight, and 0 each page.
-_USUAL_SHARPNESS = 8.0
+_USUAL_SHARPNESS = 8.0  # The factor from scores to log-probabilities that calibration starts at.
+_PENALTY = 4  # On moving from there, so that a handful of pages changes little.
 
 
 def fit_calibrated(
@@ -21,7 +23,7 @@ def fit_calibrated(
     """Coefficients, a row a class, and intercepts. `y` and `sites` are numbered from 0.
 
     Least squares scores as well here as a linear SVM, and its scores calibrate better. The
-    calibration is learned on sites held out in turn, since those are what the model will meet.
+    calibration is learned on sites held out in turn, since the model is used on unseen sites.
     """
     sizes = np.bincount(y)
     if len(sizes) == 1:
@@ -35,7 +37,7 @@ def fit_calibrated(
     scores, judged = np.zeros_like(targets), np.zeros(len(y), bool)
     for fold in np.unique(sites % FOLDS):
         held = sites % FOLDS == fold
-        # A page whose class has no other site says nothing of how sure to be.
+        # A page whose class has no other site cannot be got right, and is left out.
         scored = held & np.isin(y, y[~held])
         if scored.any():
             scores[scored] = fit(~held).predict(X[scored])
@@ -50,8 +52,7 @@ def _calibration(scores: Floats, targets: Floats) -> tuple[float, Floats]:
 
     def loss(change: Floats) -> float:
         logits = _USUAL_SHARPNESS * np.exp(change[0]) * scores + change[1:]
-        # The penalty keeps a handful of pages from moving anything far.
-        return float(4 * change @ change - (targets * log_softmax(logits, axis=1)).sum())
+        return float(_PENALTY * change @ change - (targets * log_softmax(logits, axis=1)).sum())
 
     change = minimize(loss, np.zeros(1 + targets.shape[1]), method="L-BFGS-B").x
     return _USUAL_SHARPNESS * np.exp(change[0]), change[1:]

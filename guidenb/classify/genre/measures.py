@@ -1,4 +1,7 @@
-"""Measures of a page's content. Each is a share, or a count on a log scale."""
+"""Measures of a page's content. Each is a share, or a count on a log scale.
+
+The limits in them were set by hand, and are part of what a measure's name means to stored models.
+"""
 
 import re
 from collections import Counter
@@ -9,7 +12,7 @@ import numpy as np
 from guidenb.pages.parsing import Element
 from guidenb.pages.text import width
 
-# Words that give a text its voice: a firm's "we", a poster's "I", a report's "said".
+# Function words that differ by genre: firms write "we", forum posters "I" and reports "said".
 _VOICES = {
     'use of "we"': ("we", "our", "us"),
     'use of "I"': ("i", "my", "me", "thanks"),
@@ -27,6 +30,7 @@ _TAGS = (
 )  # fmt: skip
 _CURRENCIES = "$€£¥￥₹円"
 _YEAR = re.compile(r"20[0-3]\d(?!\d)")
+_SHORT, _LONG, _VERY_LONG = 30, 100, 300  # Widths of a string.
 _HEADINGS = "h2, h3, h4"
 
 
@@ -39,7 +43,7 @@ def word_measures(words: Counter[str]) -> dict[str, float]:
 def shape_measures(
     body: Element, strings: list[str], text: str, classes: Counter[str]
 ) -> dict[str, float]:
-    """What holds in any language, given the content's `strings`, joined as `text`."""
+    """The measures that need no words, given the content's `strings`, joined as `text`."""
     size = width(text) + 1
     tags = Counter([element.tag for element in body.iter_elements()])
     prices = sum(map(text.count, _CURRENCIES))
@@ -67,10 +71,10 @@ def _string_measures(strings: list[str], size: int) -> dict[str, float]:
     return {
         "strings": log1p(len(strings)),
         "length of a string": log1p(size / (len(strings) + 1)),
-        "long strings": log1p((widths > 100).sum()),
-        "share of text in short strings": float(widths[widths < 30].sum() / size),
-        "share of text in long strings": float(widths[widths > 100].sum() / size),
-        "share of text in very long strings": float(widths[widths > 300].sum() / size),
+        "long strings": log1p((widths > _LONG).sum()),
+        "share of text in short strings": float(widths[widths < _SHORT].sum() / size),
+        "share of text in long strings": float(widths[widths > _LONG].sum() / size),
+        "share of text in very long strings": float(widths[widths > _VERY_LONG].sum() / size),
         "share of strings repeated": sum(repeated) / (len(strings) + 1),
         "repeats of one string": log1p(max(repeated, default=0)),
     }
@@ -85,7 +89,7 @@ def _paragraph_measures(body: Element, size: int) -> dict[str, float]:
     return {
         "text in paragraphs": log1p(sum(widths)),
         "share of text in paragraphs": min(sum(widths) / size, 1),
-        "long paragraphs": log1p(sum(length > 100 for length in widths)),
+        "long paragraphs": log1p(sum(length > _LONG for length in widths)),
         "length of a paragraph": log1p(sum(widths) / (len(widths) + 1)),
         "paragraphs in one run": log1p(run),
         "share of paragraphs in one run": run / (len(widths) + 1),
@@ -105,7 +109,7 @@ def _link_measures(body: Element, size: int) -> dict[str, float]:
     return {
         "links": log1p(len(links)),
         "share of text in links": min(sum(widths) / size, 1),
-        "long links": log1p(sum(length > 30 for length in widths)),
+        "long links": log1p(sum(length > _SHORT for length in widths)),
         "linked images": log1p(len(body.select("a img"))),
         "pages linked twice": log1p(sum(targets[target] > 1 for target in pages)),
         "links into one folder": log1p(max(folders.values(), default=0)),

@@ -15,7 +15,8 @@ CREDIT = (
 
 def write(model: Any, path: Path = FILE) -> None:
     """Store a fitted `PageGenreClassifier`, its weights at half precision."""
-    plain = {name: getattr(model, name) for name in ("terms_", "measures_", "least_known_")}
+    names = "terms_", "measures_", "scales_", "notices_", "least_known_"
+    plain = {name: getattr(model, name) for name in names}
     np.savez_compressed(
         path,
         credit=np.array(CREDIT),

@@ -1,13 +1,16 @@
-"""Splitting text into words, quickly, in any script."""
+"""Splitting text into words, quickly, in any script.
+
+Stored genre models hold these words, so the search index's different splitting cannot replace it.
+"""
 
 import re
 import unicodedata
 from collections import Counter
 from string import ascii_letters, digits
 
-_MOST_TEXT = 30_000  # More of a page says no more of its genre.
+_MOST_TEXT = 30_000  # Characters. Set by hand, to bound the time for a page.
 _SIGNS = "$?%"
-# Byte by byte, which is several times quicker than a regular expression.
+# A table for `bytes.translate`, which is several times quicker than a regular expression.
 _SPACED = bytes(
     ord("0") if chr(byte) in digits else byte if byte > 127 or chr(byte) in ascii_letters else 32
     for byte in range(256)
