@@ -2,6 +2,7 @@
 
 import http.client
 import io
+import re
 import socket
 import time
 from collections.abc import Mapping
@@ -19,10 +20,12 @@ from guidenb.pages.responses import HTML_TYPES, looks_like_markup
 
 MAX_WAIT = 300  # Seconds. A host that asks for a longer pause is left for another run.
 MAX_REDIRECTS = 10
+LONG_PAUSE = f"it asked for a pause of over {MAX_WAIT} s. Run again later"
 NOT_HTML = "it is not HTML"
 RENDERED_TYPE = "text/html; charset=utf-8"
 _REDIRECTS = (301, 302, 303, 307, 308)
 _WORTH_RETRYING = (408, 429, 500, 502, 503, 504)
+_LIST_COMMA = re.compile(r"(?<![a-z]),")  # Not the comma after a date's weekday.
 _MIN_BACKOFF, _MAX_BACKOFF = 0.1, 60  # Seconds, set by hand. The pause doubles with each try.
 
 
@@ -40,6 +43,10 @@ class Response(NamedTuple):
     @property
     def is_redirect(self) -> bool:
         return self.status in _REDIRECTS
+
+    @property
+    def retry_after(self) -> float:
+        return _retry_after(self.headers)
 
     def location(self, address: Address) -> Address | None:
         """Where a redirect from `address` leads, unless that is not an http or https URL."""
@@ -127,7 +134,7 @@ class Client:
                 response.read()
             return Response(status, headers)
         if status not in ((200, 203) if html else range(200, 300)):
-            return _refusal(response)
+            return _refusal(status, headers)
         kind = response.headers.get("content-type", "").partition(";")[0].strip().lower()
         if html and kind and not kind.startswith(HTML_TYPES):
             return Failure(f"{NOT_HTML} but {kind[:80]}")
@@ -157,11 +164,18 @@ class Client:
         return Failure(f"the response is broken ({detail})", worth_retrying=broken)
 
 
-def _refusal(response: Any) -> Failure:
-    status, seconds = response.status, 0.0
-    if status in _WORTH_RETRYING:
-        with suppress(exceptions.InvalidHeader, ValueError, OverflowError):
-            seconds = urllib3.Retry().get_retry_after(response) or 0
+def _retry_after(headers: list[tuple[str, str]]) -> float:
+    """The longest pause that a Retry-After header asks for, in seconds."""
+    pauses = [0.0]
+    for joined in (value for name, value in headers if name == "retry-after"):
+        for value in _LIST_COMMA.split(joined):
+            with suppress(exceptions.InvalidHeader, ValueError, OverflowError):
+                pauses.append(urllib3.Retry().parse_retry_after(value))
+    return max(pauses)
+
+
+def _refusal(status: int, headers: list[tuple[str, str]]) -> Failure:
+    seconds = _retry_after(headers) if status in _WORTH_RETRYING else 0
     cause = f"the server answered {status} {http.client.responses.get(status, '')}".strip()
     return Failure(cause, status, status in _WORTH_RETRYING, seconds)
 

@@ -10,7 +10,15 @@ from typing import TYPE_CHECKING, Any
 
 from w3lib.encoding import html_to_unicode, http_content_type_encoding
 
-from guidenb.collect.client import MAX_REDIRECTS, MAX_WAIT, NOT_HTML, Client, Failure, Response
+from guidenb.collect.client import (
+    LONG_PAUSE,
+    MAX_REDIRECTS,
+    MAX_WAIT,
+    NOT_HTML,
+    Client,
+    Failure,
+    Response,
+)
 from guidenb.collect.credentials import ByOrigin
 from guidenb.collect.frontier import Frontier, Host, Task
 from guidenb.collect.options import Options
@@ -165,6 +173,10 @@ class Crawl:
             self._try_again(host, task, answer)
         else:
             host.free += 1
+            if isinstance(answer, Response) and answer.is_redirect:
+                if answer.retry_after > MAX_WAIT:
+                    self._close(host, LONG_PAUSE)
+                self.frontier.rest(host, answer.retry_after)
             if self.archive:
                 self.archive.add(str(task.address), answer)
             self._settle(task, answer)
@@ -174,7 +186,7 @@ class Crawl:
     def _try_again(self, host: Host, task: Task, failure: Failure) -> None:
         if failure.retry_after > MAX_WAIT:
             self._fail(task, failure.cause)
-            self._close(host, f"it asked for a pause of over {MAX_WAIT} s. Run again later")
+            self._close(host, LONG_PAUSE)
             return
         if failure.worth_retrying:
             self.frontier.rest(host, failure.pause(task.attempt, host.delay))

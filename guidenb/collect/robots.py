@@ -6,34 +6,29 @@ import time
 from collections.abc import Container
 from typing import NamedTuple
 
-from protego import Protego
-
-from guidenb.collect.client import MAX_WAIT, Client, Failure, Response
+from guidenb.collect.client import LONG_PAUSE, MAX_WAIT, Client, Failure, Response
+from guidenb.collect.robots_txt import RobotsTxt
 from guidenb.collect.urls import Address
 
 DISALLOWED = "robots.txt disallows it"
 _MAX_BYTES = 512 * 1024  # The RFC asks for at least 500 KiB, five redirects and a daily refresh.
 _MAX_REDIRECTS = 5
 _LIFETIME = 24 * 3600
-_AGENT = re.compile(
-    r"(?:^|(?<=[\r\n]))[ \t]*user-agent[ \t]*:[ \t]*([^\s/#*]+)[^\r\n]*", re.IGNORECASE
-)
 
 
 class Rules(NamedTuple):
     """What one origin allows. With a `refusal`, which says why, it allows nothing."""
 
-    parsed: Protego
-    token: str
+    parsed: RobotsTxt
     expires: float
     refusal: str | None = None
 
     @property
     def delay(self) -> float:
-        return self.parsed.crawl_delay(self.token) or 0
+        return self.parsed.delay
 
     def allow(self, address: Address) -> bool:
-        return not self.refusal and self.parsed.can_fetch(str(address), self.token)
+        return not self.refusal and self.parsed.allows(address.target)
 
 
 class Robots:
@@ -62,44 +57,41 @@ class Robots:
 
     def _read(self, address: Address) -> Rules:
         answer = self._follow(address)
-        text, refusal = "", None
+        content, refusal = b"", None
         if isinstance(answer, Response):
-            text = answer.body.decode("utf-8-sig", "replace")
-            if len(answer.body) == _MAX_BYTES:
-                text = text.rpartition("\n")[0]  # Half of an Allow line would allow too much.
+            content = answer.body
+            if len(content) == _MAX_BYTES:  # Half of an Allow line would allow too much.
+                content = content[: max(content.rfind(b"\n"), content.rfind(b"\r"), 0)]
         elif answer.worth_retrying or not 400 <= (answer.status or 0) < 500:
             refusal = f"the site's robots.txt could not be read: {answer.cause}"
-        parsed = Protego.parse(_AGENT.sub(self._agent_line, text))
-        rules = Rules(parsed, self.token, time.monotonic() + _LIFETIME, refusal)
+        rules = Rules(RobotsTxt(content, self.token), time.monotonic() + _LIFETIME, refusal)
         if rules.delay > max(MAX_WAIT, self.delay):
             refusal = f"robots.txt asks for {rules.delay:g} s between pages. Set delay to that"
             return rules._replace(refusal=refusal)
         return rules
 
-    def _agent_line(self, line: re.Match[str]) -> str:
-        """Rewrite a User-agent line to match only if it has our whole token, whatever its version.
-
-        Protego would take the group of "guide" for ours, and not that of "guidenb/1.0".
-        """
-        return f"User-agent: {self.token if line[1].lower() == self.token.lower() else '/'}"
-
     def _follow(self, address: Address) -> Response | Failure:
+        """Follow redirects to any host. Only the first host gets credentials and cookies."""
+        host = address.host
         for _ in range(_MAX_REDIRECTS + 1):
-            answer = self._insist(address)
+            answer = self._insist(address, anonymous=address.host != host)
             if isinstance(answer, Failure) or not answer.is_redirect:
                 return answer
-            target = answer.location(address)
-            if not target or target.host not in self.hosts:
+            if not (target := answer.location(address)):
                 return Failure(leaves_hosts(target))
-            address = target
-            if self.closed.wait(self.delay):
+            if answer.retry_after > MAX_WAIT:
+                return Failure(LONG_PAUSE)
+            if self.closed.wait(max(self.delay, answer.retry_after)):
                 return Failure("the run ended")
+            address = target
         return Response(200, [])  # Past five redirects the RFC takes the file to be absent.
 
-    def _insist(self, address: Address) -> Response | Failure:
+    def _insist(self, address: Address, anonymous: bool) -> Response | Failure:
         attempt = 0
         while True:
-            answer = self.client.request(address, {"accept": "text/plain,*/*"}, cut_at=_MAX_BYTES)
+            answer = self.client.request(
+                address, {"accept": "text/plain,*/*"}, cut_at=_MAX_BYTES, anonymous=anonymous
+            )
             if isinstance(answer, Response) or not answer.worth_retrying:
                 return answer
             hopeless = attempt == self.retries or answer.retry_after > MAX_WAIT

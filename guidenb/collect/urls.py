@@ -6,9 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from ada_url import join_url
 from urllib3.util import parse_url
-
-from guidenb.pages.links import absolute
 
 # A link is a trap if it is longer than this, or has one name in its path more often. Set by hand.
 MAX_LENGTH, _MAX_REPEATS = 2000, 3
@@ -82,7 +81,10 @@ def _resolve(base: str, reference: str, encoding: str) -> Address | None:
     path, mark, query = reference.partition("?")
     if not query.isascii() and not encoding.startswith("utf"):
         query = _NOT_ASCII.sub(lambda m: quote(m[0], "", encoding, "xmlcharrefreplace"), query)
-    return address_of(absolute(base, path.replace("\\", "/") + mark + query))
+    try:
+        return address_of(join_url(base, path + mark + query))
+    except ValueError:
+        return None
 
 
 def is_trap(address: Address) -> bool:

@@ -46,8 +46,8 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         usual = {"Content-Type": "text/html", "Content-Length": len(body)}
         for name, value in (usual | (headers or {})).items():
-            if value is not None:
-                self.send_header(name, value)
+            for one in value if isinstance(value, list) else [value] * (value is not None):
+                self.send_header(name, one)
         self.end_headers()
         self.wfile.write(body)
 

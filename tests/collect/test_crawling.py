@@ -50,6 +50,14 @@ def test_links_resolve_as_in_a_browser(serve):
     assert server.paths[1:] == ["/d/%E6%9C%AC?q=%96%7B", "/d/5%25?a=%2B%20b"]
 
 
+def test_empty_segments_and_an_empty_query_are_kept(serve, links):
+    start = "/web/2020/http://shop.example/a/"
+    server = serve({start + "?p=1": links("a//b", "?", "next.html", "../up"), "*": "<p>"})
+    list(Collector(delay=0).collect([server.url + start + "?p=1"]))
+    ends = ["a/?p=1", "a/a//b", "a/?", "a/next.html", "up"]
+    assert server.paths == ["/web/2020/http://shop.example/" + end for end in ends]
+
+
 def test_any_link_gives_no_address_or_a_stable_one():
     random = Random(0)
     pieces = ["http:", "//", "/", "\\", "@", ":", "%", "%2e", "41", ".", "..", "?", "#", "[", "é"]

@@ -122,16 +122,26 @@ def test_retries_are_bounded_and_only_for_passing_trouble(serve):
     assert server.paths == ["/busy"] * 3 + ["/forbidden"] + ["/flaky"] * 2
 
 
-def test_retry_after_pauses_the_whole_host(serve):
-    server = serve({"/a": [(429, {"Retry-After": "1"}), "<p>a"], "/b": "<p>b"})
+@pytest.mark.parametrize(
+    "first",
+    [
+        (429, {"Retry-After": "1"}),
+        (503, {"Retry-After": ["0", "1"]}),
+        (503, {"Retry-After": "Sun, 06 Nov 1994 08:49:37 GMT, 1"}),
+        (302, {"Retry-After": "1", "Location": "/c"}),
+    ],
+)
+def test_retry_after_pauses_the_whole_host(serve, first):
+    server = serve({"/a": [first, "<p>a"], "*": "<p>b"})
     assert len(list(Collector(delay=0).fetch([server.url + "/a", server.url + "/b"]))) == 2
     _, refused, *later = server.hits
     assert min(hit.time for hit in later) - refused.time >= 1
 
 
 @pytest.mark.parametrize("wait", ["3600", formatdate(time.time() + 7200, usegmt=True)], ids="sd")
-def test_a_long_retry_after_ends_the_hosts_run(serve, wait):
-    server = serve({"*": (429, {"Retry-After": wait})})
+@pytest.mark.parametrize("status", [429, 302])
+def test_a_long_retry_after_ends_the_hosts_run(serve, wait, status):
+    server = serve({"*": (status, {"Retry-After": wait, "Location": "/c"})})
     collector = Collector(delay=0)
     assert list(collector.fetch([server.url + "/a", server.url + "/b"])) == []
     assert server.paths == ["/a"]

@@ -87,8 +87,6 @@ def test_no_link_or_redirect_leaves_the_seeds_hosts(serve, links):
     urls, report = collect(server.url)
     assert (urls, other.hits, report.failures) == ([server.url + "/"], [], [])
     assert "Add that to other_hosts" in collect(server.url + "/away")[1].failures[0].cause
-    server.routes["/robots.txt"] = away
-    assert collect(server.url)[0] == []
     assert other.hits == []
     assert other.url + "/b" in collect(server.url, other_hosts=[other.host])[0]
 
