@@ -1,43 +1,51 @@
 """Grouping pages by template, with no labels and no count of groups."""
 
 from collections import Counter
-from collections.abc import Iterable
-from functools import cached_property
-from itertools import islice
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property, partial
+from itertools import chain
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from sklearn.base import ClusterMixin
+from sklearn.feature_extraction import DictVectorizer
 from sklearn.utils.validation import check_is_fitted
 
 from guidenb.estimator import PageEstimator, check_page_count
-from guidenb.groups.merging import merge_pages
-from guidenb.groups.pairs import MIN_LIKENESS, Group, Pair, distinct_codes, unit_rows
-from guidenb.groups.terms import TITLE, Sketch, codes_of, page_codes, sketch_page
+from guidenb.groups.merging import MIN_SIMILARITY, merge_pages
+from guidenb.groups.pairs import Group, merge_score
+from guidenb.groups.terms import TITLE, Sketch, layout_terms, sketch_page
 from guidenb.pages.mapping import map_pages
 from guidenb.parameters import COUNT, POSITIVE, Rule
 from guidenb.terms.markup import is_markup
 
-_SAMPLE = 60  # The pages of a group that its terms and exemplar are drawn from.
-_KEPT_SHARE = 0.05
+# What is kept of a group, set by hand.
+_SAMPLE = 40  # The pages that its terms and exemplar are drawn from.
+_MIN_SHARE = 0.05  # Rarer terms are left out of `templates_`.
+_RIVALS = 10  # The most similar groups, against which its telling terms are chosen.
 _TELLING_TERMS = 10
-_RIVALS = 10
-_MOST_LACKING = 0.15
-_LEEWAY = 1.5  # A new page has had no chance to merge with others of its variant first.
+_WEAK_LEAD, _STRONG_LEAD = 0.1, 0.6  # A term's lead is its share here less its share in rivals.
+_LABEL_LENGTH = 12  # Terms of about this many characters, a word or two, are listed first.
+
+# The limits of `predict`, as shares of a group's usual markup terms. Chosen on 20 sites.
+_USUAL_SHARE = 0.9  # A usual term is on at least this share of the group's pages.
+_MAX_MISSING = 0.15  # A "no such item" page has the site's menus, and lacks the rest.
+_MAX_REPLACED = 0.03  # Another type of page lacks some terms, and has new ones in their place.
 
 
 class TemplateClusterer(ClusterMixin, PageEstimator):
     """Group pages by template, within one site or across many.
 
-    Pages merge, the most alike first, unless each side has markup that nearly all its pages
-    show and the other side's lack. Time and memory grow about in line with the number of pages.
+    Pages merge by average linkage on their markup. A logistic regression, trained on real sites,
+    accepts or refuses each merge. Time and memory grow about in line with the number of pages.
 
     Parameters
     ----------
     tolerance : float, default=1.0
-        How far the pages of one group may differ. Try 2 for fewer groups, or 0.5 for more.
+        Multiplies the odds of each merge, and above 1 the limits of `predict`. Try 2 to join the
+        variants of a type, or 0.5 and less to separate types that look alike.
     min_cluster_size : int, default=2
         The pages of a smaller group are left ungrouped, with the label -1.
     encoding : str, optional
@@ -97,28 +105,28 @@ class TemplateClusterer(ClusterMixin, PageEstimator):
     def predict(self, X: Any) -> NDArray[np.int_]:
         """Each page's group, or -1 for a page of none of the templates."""
         check_is_fitted(self)
-        pages = map_pages(page_codes, X, encoding=self.encoding, n_jobs=self.n_jobs)
-        labels: list[int] = []
-        while batch := [Group.of_page(codes) for codes in islice(pages, 256)]:
-            labels += self._assign(batch) if self.templates_ else [-1] * len(batch)
-        return np.array(labels, dtype=int)
+        pages = map_pages(layout_terms, X, encoding=self.encoding, n_jobs=self.n_jobs)
+        return np.array([self._assign(terms) for terms in pages], dtype=int)
 
     def _fit_sketches(self, pages: Iterable[Sketch]) -> Self:
         """`fit` on results of `sketch_page`, for a command that goes on after a bad page."""
         self._start_fit()
         sketches = list(pages)
         check_page_count(len(sketches))
-        merged = merge_pages([sketch.codes for sketch in sketches], self.tolerance)
-        found = [(group, sorted(at)) for group, at in merged if group.size >= self.min_cluster_size]
-        found.sort(key=lambda item: (-item[0].size, item[1][0]))
+        found = [
+            (group, members)
+            for group, members in _merge_distinct(sketches, self.tolerance)
+            if len(members) >= self.min_cluster_size
+        ]
+        found.sort(key=lambda item: (-len(item[1]), item[1][0]))
         self.labels_ = np.full(len(sketches), -1)
-        self.sizes_ = np.array([group.size for group, _ in found], dtype=int)
+        self.sizes_ = np.array([len(members) for _, members in found], dtype=int)
         self.exemplars_ = np.zeros(len(found), int)
         self.templates_: list[dict[str, float]] = []
         printed = []
         for label, (group, members) in enumerate(found):
             self.labels_[members] = label
-            sample = members[:: -(-len(members) // _SAMPLE)]
+            sample = group.members[:: -(-len(group.members) // _SAMPLE)]
             self.exemplars_[label] = max(sample, key=lambda at: _typicality(sketches[at], group))
             layouts, texts = zip(*(sketches[at].terms() for at in sample), strict=True)
             self.templates_.append(_shares(layouts))
@@ -131,40 +139,62 @@ class TemplateClusterer(ClusterMixin, PageEstimator):
         return self
 
     @cached_property
-    def _groups(self) -> list[Group]:
-        groups = []
-        for template, size in zip(self.templates_, self.sizes_, strict=True):
-            codes, first = np.unique(codes_of(template), return_index=True)
-            groups.append(Group(codes, np.fromiter(template.values(), np.float32)[first], size))
-        return groups
+    def _index(self) -> tuple[dict[str, int], csr_array]:
+        """The row of each term, and a column for each group: its shares, scaled for cosines."""
+        vectorizer = DictVectorizer(sort=False)
+        shares = csr_array(vectorizer.fit_transform(self.templates_))
+        return vectorizer.vocabulary_, (shares.T / np.sqrt(shares.sum(axis=1))).tocsr()
 
     @cached_property
-    def _index(self) -> tuple[NDArray[np.uint32], csr_array]:
-        codes = distinct_codes(self._groups)
-        return codes, unit_rows(self._groups, codes).T.tocsr()
+    def _usual(self) -> list[set[str]]:
+        return [
+            {term for term, share in template.items() if share >= _USUAL_SHARE and is_markup(term)}
+            for template in self.templates_
+        ]
 
-    def _likeness(self, groups: list[Group]) -> NDArray[np.float32]:
-        codes, templates = self._index
-        likeness: NDArray[np.float32] = (unit_rows(groups, codes) @ templates).toarray()
-        return likeness
+    def _similarities(self, terms: Collection[str]) -> NDArray[np.float64]:
+        """About the mean cosine between a page with these terms and each group's pages."""
+        row_of, table = self._index
+        rows = [row_of[term] for term in terms if term in row_of]
+        similarities: NDArray[np.float64] = table[rows].sum(axis=0) / np.sqrt(len(terms) or 1)
+        return similarities
 
     def _rivals(self, label: int) -> list[int]:
-        (likeness,) = self._likeness([self._groups[label]])
-        return [rival for rival in np.argsort(-likeness)[: _RIVALS + 1] if rival != label]
+        nearest = np.argsort(-self._similarities(self._usual[label]))[: _RIVALS + 1]
+        return [rival for rival in nearest if rival != label]
 
-    def _assign(self, pages: list[Group]) -> list[int]:
-        labels = []
-        for page, likeness in zip(pages, self._likeness(pages), strict=True):
-            label = int(likeness.argmax())
-            pair = Pair(page, self._groups[label])
-            fits = (
-                likeness[label] >= MIN_LIKENESS
-                and pair.gap() <= self.tolerance * _LEEWAY * pair.allowance_among([])
-                # A "no such item" page has the site's frame and nothing of its own.
-                and pair.lacking() <= self.tolerance * _MOST_LACKING
-            )
-            labels.append(label if fits else -1)
-        return labels
+    def _assign(self, terms: set[str]) -> int:
+        if not self.templates_:
+            return -1
+        similarities = self._similarities(terms)
+        label = int(similarities.argmax())
+        usual, template = self._usual[label], self.templates_[label]
+        missing = len(usual - terms)
+        new = sum(map(is_markup, terms.difference(template)))
+        # One inserted section replaces one order term, however small the template is.
+        replaced = min(missing, new) - 1
+        scale = max(self.tolerance, 1) * len(usual)
+        fits = (
+            similarities[label] >= MIN_SIMILARITY
+            and missing <= _MAX_MISSING * scale
+            and replaced <= _MAX_REPLACED * scale
+        )
+        return label if fits else -1
+
+
+def _merge_distinct(sketches: list[Sketch], tolerance: float) -> Iterator[tuple[Group, list[int]]]:
+    """Each group, and the positions of its pages. The `Group` holds only the first of any copies.
+
+    If copies counted, one page's content would pass for a template.
+    """
+    copies: dict[bytes, list[int]] = {}
+    for position, sketch in enumerate(sketches):
+        copies.setdefault(sketch.packed, []).append(position)
+    distinct = list(copies.values())
+    codes = [sketches[same[0]].codes for same in distinct]
+    for group in merge_pages(codes, partial(merge_score, tolerance=tolerance)):
+        members = sorted(distinct[at] for at in group.members)
+        yield group._replace(members=[same[0] for same in members]), list(chain(*members))
 
 
 def _typicality(sketch: Sketch, group: Group) -> float:
@@ -174,7 +204,7 @@ def _typicality(sketch: Sketch, group: Group) -> float:
 def _shares(pages: tuple[Iterable[str], ...]) -> dict[str, float]:
     counts = Counter(term for terms in pages for term in terms)
     shares = ((term, count / len(pages)) for term, count in sorted(counts.items()))
-    return {term: round(share, 2) for term, share in shares if share >= _KEPT_SHARE}
+    return {term: round(share, 2) for term, share in shares if share >= _MIN_SHARE}
 
 
 def _telling(shares: dict[str, float], rivals: list[dict[str, float]]) -> list[str]:
@@ -185,12 +215,12 @@ def _telling(shares: dict[str, float], rivals: list[dict[str, float]]) -> list[s
             elsewhere = [rival.get(term, 0) for rival in rivals] or [0]
             leads[term] = share - (max(elsewhere) + sum(elsewhere) / len(elsewhere)) / 2
     best = sorted(
-        (term for term, lead in leads.items() if lead > 0.1),
+        (term for term, lead in leads.items() if lead > _WEAK_LEAD),
         key=lambda term: (
-            leads[term] < 0.6,
+            leads[term] < _STRONG_LEAD,
             is_markup(term),
             -round(leads[term], 1),
-            abs(len(term) - 12),  # A label of a word or two reads best.
+            abs(len(term) - _LABEL_LENGTH),
         ),
     )
     return best[:_TELLING_TERMS]

@@ -1,87 +1,87 @@
-"""Merging pages into groups, the most alike first, until only different templates are left."""
+"""Merging pages into groups by average linkage, with a rule that may refuse each merge."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.cluster.hierarchy import linkage
+from scipy.sparse import csr_array
+from scipy.spatial.distance import squareform
 
-from guidenb.groups.pairs import MIN_LIKENESS, Group, Pair, distinct_codes, unit_rows
+from guidenb.groups.pairs import Group, Pair
 
-Members = tuple[Group, list[int]]
+Score = Callable[[Pair], float]  # Positive if the two groups should merge.
 
-_BATCH = 600  # The most groups compared at once, which bounds time and memory.
-_IDLE_ROUNDS = 3
-_TRIES = 10  # A group that this many of its nearest refuse is a template of its own.
-_NEIGHBOURS = 8
+MIN_SIMILARITY = 0.2  # Pages of unrelated sites have a lower cosine. Set by hand.
+
+# Bounds on time and memory, set by hand.
+_BATCH = 600  # The most groups in one linkage.
+_TRIES = 3  # Where two branches meet, this many of the largest groups of each are compared.
+_IDLE_ROUNDS = 3  # Stop after this many rounds that each kept over `_IDLE_SHARE` of the groups.
+_IDLE_SHARE = 0.9
+_MIN_HASHES = 3
 
 
-def merge_pages(pages: Sequence[NDArray[np.uint32]], tolerance: float) -> list[Members]:
-    """Each template's group, with the positions of its pages.
+def merge_pages(pages: Sequence[NDArray[np.uint32]], score: Score) -> list[Group]:
+    """Group pages, given as their sorted term codes.
 
-    Each round lines the groups up by MinHash, which brings like ones together, and merges within
-    batches. Rounds go on until one batch holds all, or little more merges.
+    Each round sorts the groups by MinHash, which brings similar ones together, and merges within
+    batches. Rounds go on until little more merges.
     """
-    groups = [(Group.of_page(codes), [position]) for position, codes in enumerate(pages)]
+    groups = [
+        Group(codes, np.broadcast_to(np.float32(1), len(codes)), [position])
+        for position, codes in enumerate(pages)
+    ]
     rng = np.random.default_rng(0)
     idle = 0
     while idle < _IDLE_ROUNDS:
         before = len(groups)
-        batches = _batches(groups, rng)
-        groups = [item for batch in batches for item in _merge(batch, tolerance, variants=False)]
-        idle += _IDLE_ROUNDS if len(batches) == 1 else len(groups) > 0.9 * before
-    batches = _batches(groups, rng)
-    return [item for batch in batches for item in _merge(batch, tolerance, variants=True)]
+        groups = [group for batch in _batches(groups, rng) for group in _merge(batch, score)]
+        idle += len(groups) > _IDLE_SHARE * before
+    return groups
 
 
-def _batches(groups: list[Members], rng: np.random.Generator) -> list[list[Members]]:
-    hashes = rng.integers(1 << 32, size=(3, 1), dtype=np.uint32) | np.uint32(1)
+def _batches(groups: list[Group], rng: np.random.Generator) -> list[list[Group]]:
+    hashes = rng.integers(1 << 32, size=(_MIN_HASHES, 1), dtype=np.uint32) | np.uint32(1)
 
-    def key(item: Members) -> tuple[list[int], bytes]:
-        codes, shares, _ = item[0]
-        least = (codes[shares > 0.5] * hashes).min(axis=1, initial=2**32 - 1)
-        return least.tolist(), codes.tobytes()  # Ties too must not follow the pages' order.
+    def key(group: Group) -> tuple[list[int], bytes]:
+        least = (group.codes[group.shares > 0.5] * hashes).min(axis=1, initial=2**32 - 1)
+        return least.tolist(), group.codes.tobytes()  # Ties must not depend on the pages' order.
 
     ordered = sorted(groups, key=key)
     parts = np.array_split(np.arange(len(groups)), -(-len(groups) // _BATCH))
     return [[ordered[at] for at in part] for part in parts]
 
 
-def _merge(batch: list[Members], tolerance: float, *, variants: bool) -> list[Members]:
-    """Average linkage, in which a merge across too wide a gap is refused."""
-    groups, members = [group for group, _ in batch], [pages for _, pages in batch]
-    rows = unit_rows(groups, distinct_codes(groups))
-    likeness = (rows @ rows.T).toarray()
-    np.fill_diagonal(likeness, -np.inf)
-    untried = likeness.copy()
-    refusals = np.zeros(len(groups), int)
-    # At least each row's greatest value, so that finding the best pair reads few rows.
-    ceiling = untried.max(axis=1)
-    while True:
-        a = int(ceiling.argmax())
-        b = int(untried[a].argmax())
-        if untried[a, b] < ceiling[a]:
-            ceiling[a] = untried[a, b]
-            continue
-        if untried[a, b] < MIN_LIKENESS:
-            return [item for item in zip(groups, members, strict=True) if item[1]]
-        pair = Pair(groups[a], groups[b])
-        if variants:
-            near = np.minimum(likeness[a], likeness[b])
-            nearest = (groups[at] for at in np.argsort(-near)[:_NEIGHBOURS] if near[at] > 0)
-            allowance = pair.allowance_among([group for group in nearest if group.size >= 3])
-        else:
-            allowance = pair.allowance()
-        if pair.gap() <= tolerance * allowance:
-            mean = (groups[a].size * likeness[a] + groups[b].size * likeness[b]) / pair.size
-            for table in (likeness, untried):
-                table[a] = table[:, a] = mean
-                table[b] = table[:, b] = -np.inf
-            groups[a], members[a], members[b] = pair.merged(), members[a] + members[b], []
-            refusals[a], ceiling[a] = 0, mean.max()
-        else:
-            untried[a, b] = untried[b, a] = -np.inf
-            refusals[[a, b]] += 1
-            settled = refusals >= _TRIES
-            for one in (a, b):
-                if settled[one]:
-                    untried[one, settled] = untried[settled, one] = -np.inf
+def _merge(batch: list[Group], score: Score) -> list[Group]:
+    """Walk up the average-linkage tree. Each branch holds its groups, the largest first."""
+    if len(batch) == 1:
+        return batch
+    branches = {at: [group] for at, group in enumerate(batch)}
+    for at, (a, b, distance, _) in enumerate(linkage(_distances(batch), "average"), len(batch)):
+        left, right = branches.pop(int(a)), branches.pop(int(b))
+        groups = _join(left, right, score) if 1 - distance >= MIN_SIMILARITY else left + right
+        branches[at] = sorted(groups, key=lambda group: -len(group.members))
+    return branches.popitem()[1]
+
+
+def _join(left: list[Group], right: list[Group], score: Score) -> list[Group]:
+    """Merge groups across two branches, the best scores first, and each group at most once."""
+    pairs = [Pair(one, other) for one in left[:_TRIES] for other in right[:_TRIES]]
+    groups = {group.members[0]: group for group in left + right}
+    merged = []
+    for value, pair in sorted(((score(pair), pair) for pair in pairs), key=lambda item: -item[0]):
+        one, other = (group.members[0] for group in pair.groups)
+        if value > 0 and one in groups and other in groups:
+            del groups[one], groups[other]
+            merged.append(pair.merged())
+    return [*groups.values(), *merged]
+
+
+def _distances(groups: list[Group]) -> NDArray[np.float64]:
+    """For each two groups, about 1 minus the mean cosine of their pages, in SciPy's form."""
+    _, columns = np.unique(np.concatenate([group.codes for group in groups]), return_inverse=True)
+    values = np.concatenate([group.shares / np.sqrt(group.shares.sum()) for group in groups])
+    rows = csr_array((values, columns, np.cumsum([0, *(len(group.codes) for group in groups)])))
+    distances: NDArray[np.float64] = squareform(1 - (rows @ rows.T).toarray(), checks=False)
+    return distances.clip(0)

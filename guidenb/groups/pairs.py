@@ -1,39 +1,33 @@
-"""Groups of pages, and the test of whether two of them share a template.
+"""Groups of pages, and the learned rule for whether two of them share a template."""
 
-An optional section gives one group terms that the other lacks. Another template gives *each*
-group such terms, so the test looks mostly at the group that has fewer. The constants were chosen
-on 18 sites, 10 of them generated documentation.
-"""
-
-from collections.abc import Sequence
+import json
+from math import log, sqrt
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
-from guidenb.groups.terms import FIRST_PLACE, PLACE, TITLE_WORD
+from guidenb.groups.terms import KIND_BITS, Kind, distinct_codes
 
-MIN_LIKENESS = 0.2  # Pages of unrelated sites share less than this.
+# A logistic regression on `Pair.features`, which training/groups.py writes.
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+WEIGHTS: dict[str, float] = json.loads(WEIGHTS_FILE.read_text("utf-8"))
 
-_RARE = 0.01
-# How much a term of each kind says of the template. What a parent starts with seldom varies.
-_WEIGHTS = np.zeros(4)
-_WEIGHTS[[PLACE, FIRST_PLACE]] = 1, 2
-# However large a site's menus and footer are, they count as no more shared terms than this.
-_MOST_FRAME = 200
+# These two were chosen on 20 sites, by folds over the sites.
+_MAX_SHARED = 100  # Shared terms past this many are not counted, or large menus would hide types.
+_SIZE_DISCOUNT = 0.9  # What n pages have in common counts 1 - 0.9 / n: it may be their content.
+
+_MIN_SHARE = 0.01  # Rarer terms are dropped from a group, to bound its memory. Set by hand.
+_ONE_HOT_KINDS = np.eye(len(Kind), dtype=np.float32)
 
 
 class Group(NamedTuple):
-    """Some pages, as the share of them that has each term. `codes` is sorted."""
+    """Some pages: their sorted term codes, the share of pages with each, and their positions."""
 
     codes: NDArray[np.uint32]
     shares: NDArray[np.float32]
-    size: int
-
-    @classmethod
-    def of_page(cls, codes: NDArray[np.uint32]) -> "Group":
-        return cls(codes, np.broadcast_to(np.float32(1), len(codes)), 1)
+    members: list[int]
 
     def shares_of(self, codes: NDArray[np.uint32]) -> NDArray[np.float32]:
         at = self.codes[:-1].searchsorted(codes)
@@ -41,74 +35,51 @@ class Group(NamedTuple):
 
 
 class Pair:
-    """Two groups, term by term."""
+    """Two groups, with the shares of both for every term of either."""
 
     def __init__(self, one: Group, other: Group) -> None:
-        self.small, self.large = sorted((one, other), key=lambda group: group.size)
-        self.size = one.size + other.size
-        self.codes = distinct_codes([one, other])
-        self.kinds = self.codes & 3
-        self.weights = _WEIGHTS[self.kinds]
-        self.in_small = self.small.shares_of(self.codes)
-        self.in_large = self.large.shares_of(self.codes)
-        self.in_both = self.weights * (self.in_small * self.in_large) ** 2
-        self.shared = float(self.in_both.sum())
+        self.groups = one, other
+        self.sizes = np.array([len(one.members), len(other.members)], np.float32)
+        self.codes = distinct_codes([one.codes, other.codes])
+        self.shares = np.array([one.shares_of(self.codes), other.shares_of(self.codes)])
 
     def merged(self) -> Group:
-        shares = (self.small.size * self.in_small + self.large.size * self.in_large) / self.size
-        kept = shares >= _RARE
-        return Group(self.codes[kept], shares[kept], self.size)
+        shares = self.sizes @ self.shares / self.sizes.sum()
+        kept = shares >= _MIN_SHARE
+        return Group(
+            self.codes[kept], shares[kept], self.groups[0].members + self.groups[1].members
+        )
 
-    def gap(self) -> float:
-        """About how many terms set each group apart from the other."""
-        of_small = self._own(self.in_small - self.in_large, self.small.size)
-        of_large = self._own(self.in_large - self.in_small, self.large.size)
-        fewer, more = sorted((of_small, of_large))
-        # What only a few pages have may be their content, however much of it there is.
-        trust = self.small.size / (self.small.size + 2) if of_small > of_large else 1
-        return float(fewer * (more / fewer) ** (0.15 * trust))
+    def features(self) -> dict[str, float]:
+        """How much the groups differ, from 0 to 1, in five ways.
 
-    def allowance(self, apart: float = 0) -> float:
-        """The gap that one template may show: wider for a large template, and for few pages."""
-        terms = min(self.shared, _MOST_FRAME + apart)
-        return float(5 * (terms / 100) ** 0.6 * (1 + 4 / self.size))
-
-    def allowance_among(self, neighbours: Sequence[Group]) -> float:
-        """The gap that two variants of a template may show, given the site's other groups.
-
-        Variants differ by less than the pages within each do, and by far less than what sets
-        both apart from every other group.
+        A group's own terms are on nearly all its pages and hardly any of the other's. An optional
+        section gives own terms to one group; another template gives them to both.
         """
-        elsewhere = (group.shares_of(self.codes) for group in neighbours)
-        apart = min((self.in_both @ (1 - shares) ** 2 for shares in elsewhere), default=self.shared)
-        spread = min(self.weights @ (side * (1 - side)) for side in (self.in_small, self.in_large))
-        # With no third group from the site, its frame cannot be told from the template.
-        template = apart if apart <= 0.75 * self.shared else 0.2 * self.shared
-        return float(max(self.allowance(apart), min(spread, 0.35 * template)))
-
-    def lacking(self) -> float:
-        """The share of the larger group's usual terms that the smaller lacks."""
-        usual = self.weights * (self.in_large >= 0.9)
-        return float(usual @ (1 - self.in_small) / max(usual.sum(), 1))
-
-    def _own(self, lead: NDArray[np.float32], size: int) -> float:
-        # The power counts a term on all of one side and none of the other, and little else.
-        counts = np.bincount(self.kinds, np.maximum(lead, 0) ** 4, minlength=len(_WEIGHTS))
-        # Title words only add weight to markup: alone, they would split a type by its subject.
-        words = min(counts[TITLE_WORD], 2) * (size - 1) / (size + 1)
-        return float(0.5 + counts @ _WEIGHTS * size / (size + 1) * (1 + words / 2))
+        a, b = self.shares
+        # The powers leave out terms that only some pages of a group have.
+        lead = np.square(np.square(a - b))
+        per_term = [lead * (a > b), lead * (a < b), np.square(a * b), a * (1 - a), b * (1 - b)]
+        sums = np.array(per_term) @ _ONE_HOT_KINDS.take(self.codes % 2**KIND_BITS, axis=0)
+        own = sums[:2] * (1 - _SIZE_DISCOUNT / self.sizes[:, None])
+        shared = np.minimum(sums[2], _MAX_SHARED)
+        variance = np.maximum(self.sizes @ sums[3:] / self.sizes.sum(), 0)
+        both, either = own.min(axis=0), own.sum(axis=0)
+        return {
+            "both have own text elements": _ratio(both[Kind.TEXT], shared[Kind.TEXT]),
+            "own sibling orders": _ratio(either[Kind.ORDER], shared[Kind.ORDER]),
+            "own headings": _ratio(either[Kind.HEADING], shared[Kind.HEADING]),
+            "own title words": _ratio(either[Kind.TITLE_WORD], shared[Kind.TITLE_WORD]),
+            "own unique elements over variance": _ratio(either[Kind.UNIQUE], variance[Kind.UNIQUE]),
+        }
 
 
-def distinct_codes(groups: Sequence[Group]) -> NDArray[np.uint32]:
-    codes = np.sort(np.concatenate([group.codes for group in groups]))
-    return codes.compress(np.append(True, codes[1:] != codes[:-1]))
+def merge_score(pair: Pair, tolerance: float, weights: dict[str, float] = WEIGHTS) -> float:
+    """The log of the odds that the groups share a template, times the tolerance."""
+    terms = (weights[name] * value for name, value in pair.features().items())
+    return weights["intercept"] + sum(terms) + log(tolerance)
 
 
-def unit_rows(groups: Sequence[Group], columns: NDArray[np.uint32]) -> csr_array:
-    """A row a group, such that the product of two is about the mean cosine of their pages."""
-    codes = np.concatenate([group.codes for group in groups])
-    values = np.concatenate([group.shares / np.sqrt(group.shares.sum()) for group in groups])
-    rows = np.repeat(np.arange(len(groups)), [len(group.codes) for group in groups])
-    at = columns[:-1].searchsorted(codes)
-    known = columns[at] == codes
-    return csr_array((values[known], (rows[known], at[known])), (len(groups), len(columns)))
+def _ratio(part: float, rest: float) -> float:
+    """The square root of a smoothed share, so that the first few terms count most."""
+    return sqrt(part / (part + rest + 1))

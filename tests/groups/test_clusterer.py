@@ -1,4 +1,5 @@
 import random
+from itertools import groupby
 
 import numpy as np
 import pytest
@@ -7,7 +8,8 @@ from sklearn.metrics import adjusted_rand_score
 from guidenb import PageError, TemplateClusterer, load, save
 from guidenb.datasets import SITES, make_auction_pages, make_bot_check, make_no_such_item
 from guidenb.groups import merging
-from guidenb.groups.terms import layout_terms
+from guidenb.groups.pairs import WEIGHTS, Group, Pair
+from guidenb.groups.terms import KIND_BITS, Kind, layout_terms
 from guidenb.pages.mapping import open_page
 from guidenb.terms.markup import PREFIX, is_markup
 
@@ -21,6 +23,13 @@ def framed(content, title="Manual"):
 def table(kind, rows, title="Manual"):
     cells = "".join(f"<tr class={kind}><td><a>{n}</a></td><td>{n}</td></tr>" for n in range(rows))
     return framed(f"<table class={kind}s>{cells}</table>", title)
+
+
+def product(number, way):
+    """A product page, in the variant that `way` of buying names."""
+    facts = "".join(f"<p class={name}><b>{name}</b><i>{number}</i></p>" for name in "uvwxyz")
+    form = f"<form class={way}><label>{way}</label><input><button>Go</button></form>"
+    return framed(f"<article><h1>Item {number}</h1>{facts}{form}</article>")
 
 
 def kinds(pages):
@@ -65,19 +74,68 @@ def test_finds_a_type_that_is_one_page_in_thirty(site):
 
 
 def test_types_that_share_most_of_their_markup_are_told_apart():
-    pages = [table(kind, rows) for kind in ("county", "town") for rows in range(2, 10)]
+    pages = [table(kind, rows, kind) for kind in ("county", "town") for rows in range(2, 10)]
     assert TemplateClusterer().fit_predict(pages).tolist() == [0] * 8 + [1] * 8
-    assert set(TemplateClusterer(tolerance=10).fit_predict(pages)) == {0}
+
+
+def test_a_low_tolerance_separates_types_that_differ_in_one_class_name():
+    pages = [table(kind, rows) for kind in ("county", "town") for rows in range(2, 10)]
+    model = TemplateClusterer(tolerance=0.05).fit(pages)
+    assert model.labels_.tolist() == [0] * 8 + [1] * 8
+    assert model.predict([table("town", 1), table("county", 1)]).tolist() == [1, 0]
+
+
+def test_a_larger_tolerance_joins_variants_before_types():
+    pages = [product(n, way) for way in ("cart", "quote") for n in range(10)]
+    pages += [table("town", rows, "Towns") for rows in range(2, 10)]
+    found = [
+        TemplateClusterer(tolerance=2.0**power).fit_predict(pages).tolist()
+        for power in range(-8, 24)
+    ]
+    assert [labels for labels, _ in groupby(found)] == [
+        [0] * 10 + [1] * 10 + [2] * 8,
+        [0] * 20 + [1] * 8,
+        [0] * 28,
+    ]
+
+
+@pytest.mark.parametrize("tolerance", [0.5, 2, 4])
+def test_a_moderate_tolerance_keeps_each_type_of_each_site(pages, tolerance):
+    labels = TemplateClusterer(tolerance=tolerance).fit_predict(pages)
+    assert adjusted_rand_score(kinds(pages), labels) == 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_copies_of_a_page_change_no_group(pages, model, seed):
+    at = random.Random(seed).randrange(len(pages))
+    labels = TemplateClusterer().fit_predict(pages + [pages[at]] * 50)
+    assert adjusted_rand_score([*model.labels_, *[model.labels_[at]] * 50], labels) == 1
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_features_are_symmetric_shares_and_zero_for_equal_groups(seed):
+    rng = np.random.default_rng(seed)
+    codes = (np.arange(200)[:, None] * 2**KIND_BITS + list(Kind)).ravel().astype(np.uint32)
+    one, other = (
+        Group(np.sort(rng.choice(codes, 300, replace=False)), rng.random(300, np.float32), members)
+        for members in ([0, 1], list(range(2, 3 + seed)))
+    )
+    features = Pair(one, other).features()
+    assert features == pytest.approx(Pair(other, one).features(), rel=1e-4)
+    assert all(0 < value < 1 for value in features.values())
+    assert set(Pair(one, one).features().values()) == {0}
+    assert all(WEIGHTS[name] < 0 for name in features)  # No difference favours a merge.
 
 
 def test_an_optional_section_does_not_split_a_template():
     extra = "<div class=reviews><h2>Reviews</h2><ol><li><b>Good</b><i>ann</i></li></ol></div>"
-    pages = [table("town", 3) + extra * (n % 2) for n in range(20)]
+    pages = [table("town", 2 + n) + extra * (n % 2) for n in range(20)]
     assert set(TemplateClusterer().fit_predict(pages)) == {0}
 
 
 def test_subjects_in_titles_do_not_split_a_template():
-    pages = [table("town", 3, title) for title in ("Red winter coats", "Blue desk lamps") * 10]
+    titles = ("Red winter coats", "Blue desk lamps")
+    pages = [table("town", rows, title) for title in titles for rows in range(2, 12)]
     assert set(TemplateClusterer().fit_predict(pages)) == {0}
 
 
@@ -129,7 +187,9 @@ def test_comparisons_grow_in_line_with_the_pages(monkeypatch):
     work = []
     for count in (100, 1000):
         compared.clear()
-        labels = TemplateClusterer().fit_predict(table("abcd"[n % 4], 3) for n in range(count))
+        names = (("county", "town", "road", "farm")[n % 4] for n in range(count))
+        pages = (table(name, 3, f"{name} {n}") for n, name in enumerate(names))
+        labels = TemplateClusterer().fit_predict(pages)
         assert len(set(labels)) == 4
         work.append(sum(compared))
     assert work[1] < 12 * work[0]
