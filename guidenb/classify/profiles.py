@@ -7,7 +7,7 @@ A class has one profile for each of its templates, as when it spans several site
 
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
-from itertools import chain
+from itertools import chain, filterfalse
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from guidenb.classify.memory import is_digest
 from guidenb.pages.names import is_template_name
 from guidenb.pages.parsing import Document
 from guidenb.terms.counting import binary_matrix
-from guidenb.terms.markup import CLASS_PREFIX, is_markup, selector_of
+from guidenb.terms.markup import CLASS_PREFIX, PREFIX, is_markup, selector_of
 from guidenb.terms.text import is_text
 from guidenb.terms.titles import TITLE_PREFIX, is_title_word, title_terms, title_words
 
@@ -36,10 +36,10 @@ _HIGHEST_THRESHOLD = 0.7
 _HEADROOM, _PERCENTILE = 0.05, 0.9
 # For n pages it is at least _FLOOR + _FLOOR_OF_ONE / n, so that a renamed label passes.
 _FLOOR, _FLOOR_OF_ONE = 0.21, 0.6
-_THIN_FACTOR = 2  # On the threshold, for a page that lacks terms but has nothing new.
+_OPTIONAL_FACTOR = 2  # On the threshold, for a page that only lacks sections or only adds some.
 # Most of a single page's text is content, which others will lack: its weight a term, and in all.
 _ONE_PAGE_TEXT_WEIGHT, _ONE_PAGE_TEXT_TOTAL = 0.1, 4
-_PAGES_FOR_TITLE = 8  # Fewer pages often share a title word by chance.
+_PAGES_FOR_TYPE_NAME = 8  # Fewer pages often share a title word or a class of <body> by chance.
 _USUAL = 0.9  # The share of a template's pages that show a usual term.
 _SAME_TEMPLATE = 0.3  # Jaccard similarity of a page to the nearest other.
 _SAME_SITE = 0.2  # The share of the smaller template's common terms that the other has too.
@@ -67,10 +67,10 @@ class Profile:
     title
         The title terms on all its pages.
     one_of
-        Terms of which a page must show at least one, if any are listed.
-    threshold, thin_threshold
-        The highest misfit that passes. The second is for a page that has all of `title` and no
-        new class name: it is of this template, with sections left out.
+        Groups of terms that name the type. A page must show at least one term of each group.
+    threshold, optional_threshold
+        The highest misfit that passes. The second is for a page that has all of `title`, and
+        either lacks sections or adds some, but not both: a page of another type does both.
     """
 
     def __init__(self, stored: dict[str, Any]) -> None:
@@ -79,9 +79,10 @@ class Profile:
         self.names = set(stored["names"])
         # Without other classes, its labels cannot be told from the site's menus.
         self.n_own_labels = len(self.parts[0].text) if stored["shared"] else 0
-        self._thin_threshold: float = stored["thin_threshold"]
+        self._optional_threshold: float = stored["optional_threshold"]
         self._lacking_weight: float = stored["lacking_weight"]
-        self._title, self._one_of = set(stored["title"]), set(stored["one_of"])
+        self._title = set(stored["title"])
+        self._one_of = [_Terms(group) for group in stored["one_of"]]
         self._sizes = [len(stored[part]) for part in _PARTS]
         self._unshared_names = self.names - self.parts[-1].names
 
@@ -90,47 +91,50 @@ class Profile:
         missing = [len(part.missing(document, text, names)) for part in self.parts]
         new, known = len(self.new_names(names)), len(names & self._unshared_names)
         misfit = _misfit(missing, self._sizes, new, known, self._lacking_weight)
-        if self._lacks_required(document, text):
+        if self._unmet(document, text, names):
             return Fit(max(misfit, REFUSED), self.threshold)
-        is_thin = misfit > self.threshold and not new and self._title <= title_terms(document)
-        return Fit(misfit, self._thin_threshold if is_thin else self.threshold)
+        only_adds = self._sizes[0] and not missing[0]
+        is_optional = misfit > self.threshold and (only_adds or not new)
+        if is_optional and self._title <= title_terms(document):
+            return Fit(misfit, self._optional_threshold)
+        return Fit(misfit, self.threshold)
 
     def missing(self, document: Document, text: Set[str], names: Set[str]) -> list[str]:
         """The terms that the page lacks, the most important first."""
-        required = sorted(self._one_of) if self._lacks_required(document, text) else []
-        usual = (sorted(part.missing(document, text, names)) for part in self.parts)
-        return list(dict.fromkeys(chain(required, *usual)))
+        groups = *self._unmet(document, text, names), *self.parts
+        lacked = (sorted(group.missing(document, text, names)) for group in groups)
+        return list(dict.fromkeys(chain.from_iterable(lacked)))
 
     def new_names(self, names: Set[str]) -> list[str]:
         return list(filter(is_template_name, names - self.names))
 
-    def _lacks_required(self, document: Document, text: Set[str]) -> bool:
-        if not self._one_of or not self._one_of.isdisjoint(text):
-            return False
-        # Part of a word counts too, since a run of Chinese or Japanese is one title term.
-        title = " ".join(title_words(document))
-        return not any(term.removeprefix(TITLE_PREFIX) in title for term in self._one_of)
+    def _unmet(self, document: Document, text: Set[str], names: Set[str]) -> list["_Terms"]:
+        return [g for g in self._one_of if len(g.missing(document, text, names)) == g.size]
 
 
 class _Terms:
     """Terms, grouped by the quickest way to look for each."""
 
     def __init__(self, terms: list[str]) -> None:
+        self.size = len(terms)
         self.text = set(filter(is_text, terms))
         self.names = {term.removeprefix(CLASS_PREFIX) for term in terms if _is_class(term)}
         self.selectors = {t: selector_of(t) for t in terms if _needs_selector(t)}
+        self.words = [term.removeprefix(TITLE_PREFIX) for term in terms if is_title_word(term)]
 
     def missing(self, document: Document, text: Set[str], names: Set[str]) -> list[str]:
-        return [
-            *(self.text - text),
-            *(CLASS_PREFIX + name for name in self.names - names),
-            *(term for term, css in self.selectors.items() if not document.select_one(css)),
-        ]
+        missing = list(self.text - text)
+        missing += [CLASS_PREFIX + name for name in self.names - names]
+        missing += [term for term, css in self.selectors.items() if not document.select_one(css)]
+        if self.words:  # Part of a word counts, since a run of Chinese or Japanese is one word.
+            title = " ".join(title_words(document))
+            missing += [TITLE_PREFIX + word for word in self.words if word not in title]
+        return missing
 
 
 def migrate_profile(stored: dict[str, Any]) -> dict[str, Any]:
     """A profile of format 1, with the settings under which it scores pages as it did."""
-    added = {"lacking_weight": _USUAL_WEIGHT, "thin_threshold": stored["threshold"]}
+    added = {"lacking_weight": _USUAL_WEIGHT, "optional_threshold": stored["threshold"]}
     return {**stored, **added, "title": [], "one_of": []}
 
 
@@ -139,6 +143,7 @@ class _Template(NamedTuple):
     members: list[int]  # Positions among the class's pages.
     pages: list[set[str]]
     counts: Counter[str]
+    body_names: set[str]  # The class terms that are on <body>.
 
 
 def learn_profiles(pages_by_class: Sequence[Sequence[set[str]]]) -> list[dict[str, Any]]:
@@ -149,9 +154,10 @@ def learn_profiles(pages_by_class: Sequence[Sequence[set[str]]]) -> list[dict[st
         markup = {term: _without_tag(term) for term in filter(is_markup, every)}
         replaced = markup.keys() | filter(is_digest, every)
         pages = [(page - replaced) | {markup[t] for t in page & markup.keys()} for page in terms]
+        body = {markup[term] for term in markup if term.startswith(f"{PREFIX}body.")}
         for members in _group_by_template(pages):
             shown = [pages[member] for member in members]
-            templates.append(_Template(class_index, members, shown, Counter(chain(*shown))))
+            templates.append(_Template(class_index, members, shown, Counter(chain(*shown)), body))
     common = [{term for term, n in t.counts.items() if 2 * n >= len(t.pages)} for t in templates]
     profiles = []
     for template, mine in zip(templates, common, strict=True):
@@ -178,24 +184,28 @@ def _learn(template: _Template, common: set[str], same_site: list[set[str]]) -> 
     title = sorted(term for term, pages in counts.items() if pages == n and is_title_word(term))
     one_of, lacking_weight = [], 0.0
     if n == 1:
-        one_of = sorted(filter(is_text, checked))
-        always, usually = always.difference(one_of), always.intersection(one_of)
+        one_of = [sorted(filter(is_text, checked))]
+        always, usually = set(filterfalse(is_text, always)), set(filter(is_text, always))
         lacking_weight = min(_ONE_PAGE_TEXT_WEIGHT, _ONE_PAGE_TEXT_TOTAL / (len(usually) or 1))
-    elif n >= _PAGES_FOR_TITLE and shared:  # Without other classes, the site's name would qualify.
-        one_of = [term for term in title if not any(term in theirs for theirs in same_site)]
+    elif n >= _PAGES_FOR_TYPE_NAME and shared:  # Else the site's name would pass for the type's.
+        # Sites name a page's type in its title ("Search") and on its body (class="archive").
+        groups = set(title), always & template.body_names
+        one_of = [sorted(group.difference(*same_site)) for group in groups]
     misfits = sorted(_left_out_misfits(template, checked, shared)) if n > 1 else [0.0]
     high = misfits[round(_PERCENTILE * (n - 1))]
     threshold = min(max(_FLOOR + _FLOOR_OF_ONE / n, high + _HEADROOM), _HIGHEST_THRESHOLD)
     # Without other classes the site's menus count as the class's own, which is lenient already.
-    thin_threshold = min(_THIN_FACTOR * threshold, _HIGHEST_THRESHOLD) if shared else threshold
+    optional_threshold = (
+        min(_OPTIONAL_FACTOR * threshold, _HIGHEST_THRESHOLD) if shared else threshold
+    )
     return {
         "class": template.class_index,
         "pages": template.members,
         "threshold": threshold,
-        "thin_threshold": thin_threshold,
+        "optional_threshold": optional_threshold,
         "lacking_weight": lacking_weight,
         "title": title,
-        "one_of": one_of,
+        "one_of": [group for group in one_of if group],
         **dict(zip(_PARTS, map(sorted, (always, usually, site_wide)), strict=True)),
         "names": sorted(term.removeprefix(CLASS_PREFIX) for term in filter(_is_class, counts)),
     }

@@ -58,6 +58,21 @@ def test_a_page_with_other_sections_in_place_of_the_missing_is_refused():
     assert model.predict([poll]).tolist() == ["unknown"]
 
 
+def test_a_page_with_an_added_section_passes():
+    model = fit(topic=map(topic, NAMES), listing=map(listing, NAMES))
+    gallery = "".join(f"<i class=picture-{name}></i>" for name in NAMES[:12])
+    assert model.predict([topic("new") + gallery]).tolist() == ["topic"]
+
+
+def test_a_type_that_differs_only_in_the_class_of_its_body():
+    def with_body(name, kind):
+        return listing(name).replace("<nav", f"<body class='{kind}'><nav")
+
+    model = fit(topic=map(topic, NAMES), board=[with_body(name, "board") for name in NAMES])
+    new = [with_body("x", "board paged"), with_body("x", "search")]
+    assert model.predict(new).tolist() == ["board", "unknown"]
+
+
 def test_a_type_that_differs_only_in_its_title():
     searches = [listing(name, f"Search for {name}") for name in NAMES]
     tags = [listing(name, f"Tag {name}") for name in NAMES]
