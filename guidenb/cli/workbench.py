@@ -32,11 +32,11 @@ def workbench(
     encoding: str | None,
 ) -> None:
     """Label pages and clip blocks in a browser. It listens on this computer only."""
-    import webbrowser
+    from contextlib import nullcontext
 
     from guidenb import TitleBlockSegmenter
     from guidenb.cli.running import open_model, say
-    from guidenb.workbench.server import listen
+    from guidenb.workbench.server import listen, opened_in_browser
     from guidenb.workbench.source import Source
 
     segmenter = open_model(str(model), needs="segment") if model else TitleBlockSegmenter()
@@ -45,6 +45,5 @@ def workbench(
     server, address = listen(pages, segmenter, port=port, remote=remote)
     click.echo(address)
     say(f"{len(pages.pages)} pages. Every action is saved in {output}. Stop with Ctrl+C.")
-    if not no_browser:
-        webbrowser.open(address)
-    server.run()
+    with nullcontext() if no_browser else opened_in_browser(address, output):
+        server.run()

@@ -1,7 +1,13 @@
 """The web application, and its checks on where a request comes from."""
 
 import logging
+import secrets
 import threading
+import webbrowser
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any
 
 from guidenb.extras import needing
@@ -28,8 +34,9 @@ _HEADERS = {
 
 
 def listen(source: Source, segmenter: Any, *, port: int, remote: bool) -> tuple[Any, str]:
-    """A server on loopback that is ready to `run`, and its address."""
-    app = create_app(source, segmenter, remote=remote)
+    """A server on loopback that is ready to `run`, and its address with a new token."""
+    token = secrets.token_urlsafe()
+    app = create_app(source, segmenter, token, remote=remote)
     try:
         server = waitress.create_server(
             app, host="127.0.0.1", port=port, max_request_body_size=_MAX_REQUEST_BYTES
@@ -38,10 +45,19 @@ def listen(source: Source, segmenter: Any, *, port: int, remote: bool) -> tuple[
         raise OSError(f"Cannot listen on port {port} ({error.strerror}). Choose another.") from None
     # A page of previews queues more requests than there are threads. That needs no warning.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    return server, f"http://127.0.0.1:{server.effective_port}/"
+    return server, f"http://127.0.0.1:{server.effective_port}/?token={token}"
 
 
-def create_app(source: Source, segmenter: Any, *, remote: bool = False) -> Flask:
+@contextmanager
+def opened_in_browser(address: str, folder: Path) -> Iterator[None]:
+    """Open `address` through a private file, since other accounts can read a command line."""
+    with NamedTemporaryFile("w", dir=folder, prefix=".open-", suffix=".html") as file:
+        print(f'<meta http-equiv="refresh" content="0; url={address}">', file=file, flush=True)
+        webbrowser.open(Path(file.name).as_uri())
+        yield
+
+
+def create_app(source: Source, segmenter: Any, token: str, *, remote: bool = False) -> Flask:
     app = Flask(__name__)
     # Refusing any other Host header stops DNS rebinding.
     app.config["TRUSTED_HOSTS"] = ["127.0.0.1", "localhost"]
@@ -50,13 +66,23 @@ def create_app(source: Source, segmenter: Any, *, remote: bool = False) -> Flask
     app.extensions["workbench"] = Workbench.of(source, segmenter, remote)
     turn = threading.Lock()
 
+    def is_token(given: str) -> bool:
+        return secrets.compare_digest(given.encode(), token.encode())
+
+    def cookie() -> str:
+        """Browsers share cookies between ports, so each workbench has its own name for one."""
+        return f"guidenb-{request.environ['SERVER_PORT']}"
+
     @app.before_request
     def admit() -> None:
         own = f"http://{request.host}"
         origin = request.headers.get("Origin", own if request.method in ("GET", "HEAD") else None)
         site = request.headers.get("Sec-Fetch-Site", "none")
-        if origin != own or site not in ("none", "same-origin"):
+        g.has_token = is_token(request.args.get("token", ""))
+        if origin != own or not (g.has_token or site in ("none", "same-origin")):
             abort(403, "The workbench answers only its own pages. Paste its address in the bar.")
+        if not (g.has_token or is_token(request.cookies.get(cookie(), ""))):
+            abort(403, "Open the address that the workbench printed. It is new at each start.")
         # Actions read a file and write it back, so requests run one at a time.
         g.has_turn = turn.acquire()
 
@@ -69,11 +95,14 @@ def create_app(source: Source, segmenter: Any, *, remote: bool = False) -> Flask
     def protect(response: Response) -> Response:
         for name, value in _HEADERS.items():
             response.headers.setdefault(name, value)
+        if g.get("has_token"):
+            response.set_cookie(cookie(), token, httponly=True, samesite="Strict")
         return response
 
     def refuse(error: Exception) -> Response:
-        return Response(str(error), 400, mimetype="text/plain")
+        text, status = getattr(error, "description", error), getattr(error, "code", 400)
+        return Response(str(text), status, mimetype="text/plain")
 
-    app.register_error_handler(ValueError, refuse)
-    app.register_error_handler(OSError, refuse)
+    for kind in (ValueError, OSError, 403, 404, 413):
+        app.register_error_handler(kind, refuse)
     return app

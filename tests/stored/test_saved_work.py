@@ -104,8 +104,8 @@ def test_the_workbenchs_corrections(work):
 
 def test_the_workbench_goes_on_where_it_stopped(work):
     def shown(path):
-        with closing(HTTPConnection(address, timeout=60)) as connection:
-            connection.request("GET", path)
+        with closing(HTTPConnection(address.netloc, timeout=60)) as connection:
+            connection.request("GET", f"{path}?{address.query}")
             return html.unescape(connection.getresponse().read().decode())
 
     before = (work / "labels.csv").read_bytes()
@@ -113,8 +113,8 @@ def test_the_workbench_goes_on_where_it_stopped(work):
     command = [sys.executable, "-m", "guidenb", "workbench", pages, "-o", work, "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
-            address = urlsplit(server.stdout.readline().strip()).netloc
-            assert address.startswith("127.0.0.1:")
+            address = urlsplit(server.stdout.readline().strip())
+            assert address.netloc.startswith("127.0.0.1:")
             labels, clips = shown("/"), shown("/clips")
         finally:
             server.terminate()

@@ -26,10 +26,11 @@ def tab(chromium, folder, work):
             assert address.startswith("http://127.0.0.1:")
             tab, strays = chromium.new_page(base_url=address), []
             tab.route(
-                lambda url: not url.startswith(address),
+                lambda url: not url.startswith(address.partition("?")[0]),
                 lambda route: (strays.append(route.request.url), route.abort()),
             )
             tab.on("pageerror", lambda event: strays.append(event))
+            tab.goto(address)
             yield tab
             tab.close()
             assert strays == []

@@ -18,7 +18,9 @@ OWN = {"Origin": "http://localhost"}
 def start(tmp_path):
     def start(path, skipped=None, **options):
         source = Source(path, tmp_path / "work", pytest.fail if skipped is None else skipped.append)
-        return create_app(source, guidenb.TitleBlockSegmenter(), **options).test_client()
+        client = create_app(source, guidenb.TitleBlockSegmenter(), "key", **options).test_client()
+        client.get("/?token=key")
+        return client
 
     return start
 
@@ -36,7 +38,7 @@ def test_it_listens_on_loopback(folder, tmp_path):
     source = Source(folder, tmp_path / "work", pytest.fail)
     server, address = listen(source, None, port=0, remote=False)
     try:
-        assert address == "http://{}:{}/".format(*server.socket.getsockname())
+        assert address.startswith("http://{}:{}/?token=".format(*server.socket.getsockname()))
         assert address.startswith("http://127.0.0.1:")
     finally:
         server.task_dispatcher.shutdown()
@@ -55,6 +57,16 @@ def test_other_hosts_and_origins_are_refused(start, folder, tmp_path):
         response = client.post("/groups/0/name", data={"label": "x"}, headers=headers)
         assert response.status_code == 403
     assert not (tmp_path / "work" / "labels.csv").exists()
+
+
+def test_a_request_without_the_token_is_refused(start, folder):
+    client = start(folder).application.test_client()
+    for path in ("/", "/?token=", "/?token=kéy", "/clips.jsonld", "/static/workbench.js"):
+        response = client.get(path)
+        assert (response.status_code, "address that" in response.text) == (403, True)
+    assert client.post("/train", headers=OWN).status_code == 403
+    assert client.get("/?token=key", headers={"Sec-Fetch-Site": "cross-site"}).status_code == 200
+    assert client.get("/clips").status_code == 200
 
 
 def test_no_file_outside_the_source_is_served(start, folder, tmp_path):
