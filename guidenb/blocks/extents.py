@@ -155,18 +155,18 @@ class Paths:
         element = cast(Element, first_text.parent)
         while element not in outside and element.parent not in outside:
             element = cast(Element, element.parent)
-        return self._path(element)
+        return self.to(element)
 
     def leads_to(self, path: str, text: Text) -> bool:
         """Whether `text` lies in the element that `of` gave `path` for. An empty path holds all."""
-        return not path or f"{self._path(cast(Element, text.parent))} ".startswith(f"{path} ")
+        return not path or f"{self.to(cast(Element, text.parent))} ".startswith(f"{path} ")
 
-    def _path(self, element: Element) -> str:
+    def to(self, element: Element) -> str:
         parent = element.parent
         if not isinstance(parent, Element):
             return "html"
         if parent not in self.paths:
-            self.paths[parent] = self._path(parent)
+            self.paths[parent] = self.to(parent)
             seen: dict[str, int] = {}
             for child in parent:
                 if isinstance(child, Element):

@@ -4,7 +4,7 @@ import json
 import os
 import uuid
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from math import log
 from sqlite3 import Connection
 from typing import Any, Self
@@ -25,7 +25,8 @@ _RANKED = 2000
 # `related` looks up a clip's commonest words, and searches for the most distinctive of them.
 _TRIED_WORDS, _QUERY_WORDS = 200, 20
 _NEVER_COMMON = 3  # It ignores a word that is in over half of the clips, and in more than this.
-_COLUMN_WEIGHTS = "3, 1, 2"  # Of a match in the title, the text and the annotations. By hand.
+# Of a match in the title, the text, the annotations and the page's title. Chosen by hand.
+_COLUMN_WEIGHTS = "3, 1, 2, 0.5"
 
 
 class BlockStore:
@@ -98,13 +99,27 @@ class BlockStore:
         with self._file.reading() as db:
             return rows.read_versions(db, clip_id)[::-1]
 
-    def delete(self, clip_id: int) -> None:
+    def delete(self, clip_id: int) -> rows.Deleted:
         """Delete a clip, with its history, its annotations and the links from and to it.
 
-        Their words are overwritten in the file, and in its search index.
+        Their words are overwritten in the file, and in its search index. What is returned is a
+        copy in memory, for `restore`.
         """
         with self._file.writing() as db:
+            deleted = rows.copy_clip(db, clip_id)
             rows.delete_clip(db, clip_id)
+            return deleted
+
+    def restore(self, deleted: rows.Deleted) -> Clip:
+        """Undo the `delete` that returned `deleted`, and return the clip."""
+        with self._file.writing() as db:
+            return rows.restore_clip(db, deleted)
+
+    def _rename_files(self, names: Mapping[str, str]) -> None:
+        """Record that the files of pages have moved, given as `{old: new}`."""
+        pairs = [(storable(new), storable(old)) for old, new in names.items()]
+        with self._file.writing() as db:
+            db.executemany("UPDATE versions SET source = ? WHERE source = ?", pairs)
 
     def annotate(self, clip_id: int, note: str | None = None, tags: Iterable[str] = ()) -> Clip:
         """Add a note, tags or both, and return the clip."""
@@ -130,9 +145,9 @@ class BlockStore:
         return self._links(statement, clip_id, target, kind)
 
     def search(self, query: str, *, limit: int = 20) -> list[Clip]:
-        """The clips whose text, notes or tags have every word of `query`, the best first.
+        """The clips whose text, notes, tags or page title have every word of `query`.
 
-        The query is text: quotes, `OR` and `*` mean nothing special.
+        The best come first. The query is text: quotes, `OR` and `*` mean nothing special.
         """
         with self._file.reading() as db:
             return _matching(db, expression(query), limit)
@@ -176,9 +191,9 @@ class BlockStore:
                 same = clip.text in (block.text, raw) and block.links == clip.links
                 status = "unchanged" if same else "changed"
                 if same and opened.url in (None, clip.url):
-                    rows.update_version(db, clip, block, opened)
+                    rows.update_version(db, clip, block, opened, span)
                 else:
-                    rows.add_version(db, clip.id, block, opened)
+                    rows.add_version(db, clip.id, block, opened, span)
                 before = rows.clip_row(db, clip.id)["page"]
                 db.execute(
                     "UPDATE clips SET page = ?, start = ?, stop = ?, title_line = ? WHERE id = ?",
@@ -259,7 +274,7 @@ def _add(db: Connection, opened: rows.OpenPage, given: Block, span: range) -> in
     for clip in _clips(db, "SELECT id FROM clips WHERE page = ? AND start = ? AND stop = ?", place):
         if (clip.url, clip.source, clip.html) == (opened.url, opened.source, block.html):
             db.execute("UPDATE clips SET title_line = ? WHERE id = ?", [title_line, clip.id])
-            rows.update_version(db, clip, block, opened)
+            rows.update_version(db, clip, block, opened, span)
             return clip.id
     clip_id = db.execute(
         "INSERT INTO clips (uri, status, checked, page, start, stop, title_line) "
@@ -267,7 +282,7 @@ def _add(db: Connection, opened: rows.OpenPage, given: Block, span: range) -> in
         [uuid.uuid4().urn, rows.now(), *place, title_line],
     ).lastrowid
     assert clip_id is not None
-    rows.add_version(db, clip_id, block, opened)
+    rows.add_version(db, clip_id, block, opened, span)
     return clip_id
 
 

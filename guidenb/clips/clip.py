@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cache
 from numbers import Integral
-from typing import Any
+from typing import Any, cast
 
 from guidenb.blocks.block import Block
 from guidenb.blocks.dividing import Section, blocks_of
@@ -14,6 +14,7 @@ from guidenb.blocks.labels import find_labels
 from guidenb.blocks.layout import Layout
 from guidenb.pages.mapping import Parsed
 from guidenb.pages.page import PageError
+from guidenb.pages.parsing import Element
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,10 @@ class Clip(Block):
         "clipped", or what the last `refresh` found: "unchanged", "changed" or "gone".
     url, source : str or None
         The address and the file of the page that this content came from.
+    canonical : str or None
+        The address that the page gives as its own.
+    within : str
+        A CSS selector for the smallest element that holds all of the clip.
     page_title : str
     saved, checked : str
         When this content was stored, and when the clip was last refreshed. ISO 8601, in UTC.
@@ -50,6 +55,8 @@ class Clip(Block):
     notes: tuple[str, ...]
     tags: tuple[str, ...]
     relations: tuple[tuple[str, int | str], ...]
+    canonical: str | None = field(default=None, repr=False)
+    within: str = field(default="html > body", repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         names = "id status url source saved checked role title path text notes tags relations html"
@@ -92,6 +99,12 @@ class Cutter:
     def __init__(self, layout: Layout, base: str, charset: str | None) -> None:
         self.layout, self.base, self.charset = layout, base, charset
         self.markup, self.paths = Markup(layout), Paths()
+
+    def within(self, span: range) -> str:
+        """The path of the smallest element that holds the lines `span`."""
+        first, last = self.layout.ends[span.start][0], self.layout.ends[span[-1]][1]
+        holders = set(last.ancestors)
+        return self.paths.to(next(cast(Element, e) for e in first.ancestors if e in holders))
 
     def block(self, span: range, title: str | None, role: str) -> Block:
         layout = self.layout

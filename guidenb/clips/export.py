@@ -7,6 +7,7 @@ from pathlib import PurePath
 from typing import Any
 from urllib.parse import quote
 
+from guidenb.blocks.fragments import parse_fragment
 from guidenb.clips.clip import Clip
 
 Node = dict[str, Any]
@@ -35,6 +36,7 @@ _CONTEXT = {
         name: {"@id": f"oa:has{name.title()}", "@type": "@id"}
         for name in ("body", "selector", "source", "target")
     },
+    **{name: {"@id": f"oa:{name}", "@type": "@id"} for name in ("canonical", "refinedBy")},
     "motivation": {"@id": "oa:motivatedBy", "@type": "@vocab"},
     "purpose": {"@id": "oa:hasPurpose", "@type": "@vocab"},
     "schema:dateModified": {"@type": "http://www.w3.org/2001/XMLSchema#dateTime"},
@@ -53,12 +55,14 @@ def _nodes(clip: Clip, uris: dict[int, str]) -> Iterator[Node]:
         return node | (more or {})
 
     page = _page(clip)
+    # An element may hold more than the clip, so a quote of its text nodes narrows it.
+    quoted = {"type": "TextQuoteSelector", "exact": parse_fragment(clip.html).text.strip()}
     block: Node = {
         "id": clip.uri,
         "type": ["SpecificResource", "schema:WebPageElement"],
         "source": page,
         "selector": [
-            {"type": "CssSelector", "value": clip.path},
+            {"type": "CssSelector", "value": clip.within, "refinedBy": quoted},
             {"type": "TextQuoteSelector", "exact": clip.text},
         ],
         "schema:isPartOf": [{"id": page["id"]}],
@@ -87,12 +91,12 @@ def _nodes(clip: Clip, uris: dict[int, str]) -> Iterator[Node]:
 
 def _page(clip: Clip) -> Node:
     """A page with no URL is named by a UUID, so that the export does not reveal its folder."""
-    if clip.url and URI.fullmatch(_iri(clip.url)):
-        name = _iri(clip.url)
-    else:
+    name = _iri(clip.url or clip.canonical or "")
+    if not URI.fullmatch(name):
         name = uuid.uuid5(uuid.NAMESPACE_URL, clip.url or clip.source or clip.uri).urn
     title = clip.page_title or PurePath(clip.source or "").name
-    return {"id": name, "type": "schema:WebPage", **({"schema:name": title} if title else {})}
+    known = {"schema:name": title, "canonical": _iri(clip.canonical or "")}
+    return {"id": name, "type": "schema:WebPage", **{k: v for k, v in known.items() if v}}
 
 
 def _iri(text: str) -> str:

@@ -8,12 +8,17 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 from guidenb.blocks.forms import without_secrets
+from guidenb.clips.search import indexed, indexed_with_ruby
 from guidenb.pages.page import without_password
 
 FORMAT = 2
 _APPLICATION = int.from_bytes(b"gdnb")
 _WAIT_SECONDS = 60  # For another process to finish writing.
 
+_SEARCH = """CREATE VIRTUAL TABLE search USING fts5 (
+    title, text, annotations, page_title, prefix = 1,
+    tokenize = "unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
+)"""
 _SCHEMA = f"""
 CREATE TABLE pages (
     id INTEGER PRIMARY KEY,
@@ -42,7 +47,9 @@ CREATE TABLE versions (
     path TEXT NOT NULL,
     base_url TEXT NOT NULL,
     text TEXT NOT NULL,
-    html TEXT NOT NULL
+    html TEXT NOT NULL,
+    canonical TEXT,
+    within TEXT NOT NULL DEFAULT 'html > body'
 );
 CREATE TABLE annotations (
     clip INTEGER NOT NULL REFERENCES clips ON DELETE CASCADE,
@@ -61,10 +68,7 @@ CREATE INDEX versions_by_clip ON versions (clip);
 CREATE INDEX versions_by_url ON versions (url);
 CREATE INDEX versions_by_source ON versions (source);
 CREATE INDEX links_by_target ON links (target);
-CREATE VIRTUAL TABLE search USING fts5 (
-    title, text, annotations, prefix = 1,
-    tokenize = "unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
-);
+{_SEARCH};
 PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {FORMAT}
 """
@@ -115,6 +119,7 @@ class StoreFile:
                 db.execute(statement)
             if found == 1:
                 _remove_secrets(db)
+                _add_columns(db)
         if found == 1:
             with self._errors():
                 self._db.execute("VACUUM")  # Format 1 may have left deleted rows in free space.
@@ -168,7 +173,7 @@ def purge_index(db: sqlite3.Connection) -> None:
 
 
 def _remove_secrets(db: sqlite3.Connection) -> None:
-    """From format 1 to 2, which has the same tables but no passwords or deleted words."""
+    """From format 1 to 2, which has no passwords."""
     db.create_function(
         "bare_url", 1, lambda url: without_password(url) if type(url) is str else url
     )
@@ -178,5 +183,21 @@ def _remove_secrets(db: sqlite3.Connection) -> None:
         "html = bare_html(html)"
     )
     db.execute("UPDATE OR REPLACE links SET target = bare_url(target)")
-    purge_index(db)
     db.execute("PRAGMA user_version = 2")
+
+
+def _add_columns(db: sqlite3.Connection) -> None:
+    """From format 1 to 2, which has two more columns, and a new index without deleted words."""
+    db.execute("ALTER TABLE versions ADD canonical TEXT")
+    db.execute("ALTER TABLE versions ADD within TEXT NOT NULL DEFAULT 'html > body'")
+    db.execute("DROP TABLE search")
+    db.execute(_SEARCH)
+    db.create_function("words", 1, lambda text: indexed(text or ""))
+    db.create_function("with_ruby", 2, indexed_with_ruby)
+    db.execute(
+        """INSERT INTO search (rowid, title, text, annotations, page_title)
+        SELECT clip, words(title), with_ruby(text, html),
+            words((SELECT group_concat(a.text, ' ') FROM annotations AS a WHERE a.clip = v.clip)),
+            words(page_title)
+        FROM versions AS v WHERE id IN (SELECT max(id) FROM versions GROUP BY clip)"""
+    )

@@ -8,7 +8,7 @@ from functools import cached_property
 from numbers import Integral
 from pathlib import Path
 from sqlite3 import Connection, Row
-from typing import Any
+from typing import Any, NamedTuple
 
 from guidenb.blocks.block import Block
 from guidenb.blocks.forms import form_charset
@@ -17,14 +17,14 @@ from guidenb.clips.clip import Clip, Cutter
 from guidenb.clips.file import purge_index
 from guidenb.clips.finding import Match, find_span
 from guidenb.clips.pairing import KEPT_TEXT, Line, Lines, lines_of
-from guidenb.clips.search import indexed
-from guidenb.pages.links import absolute, link_base
+from guidenb.clips.search import indexed, indexed_with_ruby
+from guidenb.pages.links import absolute, link_base, stated_url
 from guidenb.pages.mapping import open_page
 from guidenb.pages.page import Page
 from guidenb.pages.text import storable
 
 _CONTENT = ("title", "role", "path", "base_url", "text", "html")
-_ORIGIN = ("url", "source", "page_title")
+_ORIGIN = ("url", "source", "page_title", "canonical")
 
 
 class NoSuchClip(KeyError, ValueError):
@@ -44,6 +44,7 @@ class OpenPage:
         self.cutter = Cutter(self.layout, base, form_charset(document, page))
         self.url, self.source = names_of(page)
         self.page_title = self.layout.page_title
+        self.canonical = storable(stated_url(document, page.url) or "") or None
 
     @cached_property
     def packed(self) -> tuple[bytes, bytes]:
@@ -90,12 +91,16 @@ def now() -> str:
 
 def page_id(db: Connection, opened: OpenPage, span: range) -> int:
     """Store the page's lines unless they are there, for a clip of the lines `span`."""
-    db.execute("INSERT OR IGNORE INTO pages (digest, lines) VALUES (?, ?)", opened.packed)
+    return _page_id(db, opened.packed, span)
+
+
+def _page_id(db: Connection, packed: tuple[bytes, bytes], span: range) -> int:
+    db.execute("INSERT OR IGNORE INTO pages (digest, lines) VALUES (?, ?)", packed)
     query = "SELECT id, lines FROM pages WHERE digest = ?"
-    page, stored = db.execute(query, opened.packed[:1]).fetchone()
-    if stored != opened.packed[1]:  # `delete_clip` has emptied some lines, perhaps these.
+    page, stored = db.execute(query, packed[:1]).fetchone()
+    if stored != packed[1]:  # `delete_clip` has emptied some lines, perhaps these.
         lines = _unpacked(stored)
-        lines[span.start : span.stop] = opened.lines[span.start : span.stop]
+        lines[span.start : span.stop] = _unpacked(packed[1])[span.start : span.stop]
         _update_lines(db, page, lines)
     return int(page)
 
@@ -123,6 +128,52 @@ def delete_clip(db: Connection, clip_id: int) -> None:
     purge_index(db)
 
 
+class Deleted(NamedTuple):
+    """The rows of a deleted clip, by table, which `BlockStore.restore` puts back."""
+
+    id: int
+    tables: dict[str, list[dict[str, Any]]]
+
+    def __repr__(self) -> str:
+        return f"<Deleted clip {self.id}>"
+
+
+def copy_clip(db: Connection, clip_id: int) -> Deleted:
+    row = clip_row(db, clip_id)
+    chosen = {"pages": "id = :page", "clips": "id = :id", "links": ":id IN (clip, target)"}
+    chosen |= dict.fromkeys(("versions", "annotations"), "clip = :id")
+    tables = {
+        table: db.execute(f"SELECT * FROM {table} WHERE {where} ORDER BY rowid", dict(row))
+        for table, where in chosen.items()
+    }
+    return Deleted(row["id"], {table: list(map(dict, found)) for table, found in tables.items()})
+
+
+def restore_clip(db: Connection, deleted: Deleted) -> Clip:
+    tables = deleted.tables
+    (page,), (clip,) = tables["pages"], tables["clips"]
+    present = {found for (found,) in db.execute("SELECT id FROM clips")}
+    if deleted.id in present:
+        raise ValueError(f"The store already has a clip {deleted.id}.")
+    present.add(deleted.id)
+    span = range(clip["start"], clip["stop"])
+    restored = {
+        "clips": [clip | {"page": _page_id(db, (page["digest"], page["lines"]), span)}],
+        "versions": [version | {"id": None} for version in tables["versions"]],
+        "annotations": tables["annotations"],
+        "links": [
+            link
+            for link in tables["links"]
+            if all(type(link[end]) is str or link[end] in present for end in ("clip", "target"))
+        ],
+    }
+    for table, found in restored.items():
+        for row in found:
+            marks = ", ".join("?" * len(row))
+            db.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})", [*row.values()])
+    return index(db, deleted.id)
+
+
 def _lines(db: Connection, page: int) -> Lines:
     return _unpacked(db.execute("SELECT lines FROM pages WHERE id = ?", [page]).fetchone()[0])
 
@@ -146,22 +197,24 @@ def drop_page_if_unused(db: Connection, page: int) -> None:
     )
 
 
-def add_version(db: Connection, clip_id: int, block: Block, opened: OpenPage) -> None:
+def add_version(db: Connection, clip_id: int, block: Block, opened: OpenPage, span: range) -> None:
     values = [getattr(block, name) for name in _CONTENT] + [getattr(opened, n) for n in _ORIGIN]
     db.execute(
-        f"INSERT INTO versions (clip, saved, {', '.join(_CONTENT + _ORIGIN)}) "
-        f"VALUES (?, ?{', ?' * len(values)})",
-        [clip_id, now(), *values],
+        f"INSERT INTO versions (clip, saved, within, {', '.join(_CONTENT + _ORIGIN)}) "
+        f"VALUES (?, ?, ?{', ?' * len(values)})",
+        [clip_id, now(), opened.cutter.within(span), *values],
     )
     index(db, clip_id)
 
 
-def update_version(db: Connection, clip: Clip, block: Block, opened: OpenPage) -> None:
+def update_version(db: Connection, clip: Clip, block: Block, opened: OpenPage, span: range) -> None:
     """Update the latest version in place, for content that has not changed."""
+    content = [block.title, block.role, block.path, block.text, block.html]
     db.execute(
-        "UPDATE versions SET title = ?, role = ?, path = ?, text = ?, html = ?, page_title = ? "
+        "UPDATE versions SET title = ?, role = ?, path = ?, text = ?, html = ?, "
+        "page_title = ?, canonical = ?, within = ? "
         "WHERE id = (SELECT max(id) FROM versions WHERE clip = ?)",
-        [block.title, block.role, block.path, block.text, block.html, opened.page_title, clip.id],
+        [*content, opened.page_title, opened.canonical, opened.cutter.within(span), clip.id],
     )
     index(db, clip.id)
 
@@ -169,10 +222,10 @@ def update_version(db: Connection, clip: Clip, block: Block, opened: OpenPage) -
 def index(db: Connection, clip_id: int) -> Clip:
     """Bring the search index up to date with a clip, and return the clip."""
     clip = read_clip(db, clip_id)
-    texts = (clip.title or "", clip.text, "\n".join(clip.notes + clip.tags))
+    texts = (clip.title or "", "\n".join(clip.notes + clip.tags), clip.page_title)
     db.execute(
-        "REPLACE INTO search (rowid, title, text, annotations) VALUES (?, ?, ?, ?)",
-        [clip.id, *map(indexed, texts)],
+        "REPLACE INTO search (rowid, text, title, annotations, page_title) VALUES (?, ?, ?, ?, ?)",
+        [clip.id, indexed_with_ruby(clip.text, clip.html), *map(indexed, texts)],
     )
     return clip
 
@@ -204,7 +257,7 @@ def read_versions(db: Connection, clip_id: int, most: int = -1) -> list[Clip]:
         "tags": tuple(text for kind, text in annotations if kind == "tag"),
         "relations": tuple(map(tuple, rows("kind, target", "links"))),
     }
-    columns = ", ".join(("saved", *_CONTENT, *_ORIGIN))
+    columns = ", ".join(("saved", "within", *_CONTENT, *_ORIGIN))
     return [
         Clip(**version, **shared) for version in rows(columns, "versions", f"DESC LIMIT {most}")
     ]

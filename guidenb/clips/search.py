@@ -7,8 +7,10 @@ which are retrained, have tokenisers of their own.
 """
 
 import re
+from unicodedata import category, normalize
 
-from guidenb.pages.text import fold, storable
+from guidenb.blocks.fragments import parse_fragment, spell_out
+from guidenb.pages.text import fold, squash, storable
 
 MAX_QUERY = 1000  # Characters. Chosen by hand, to bound the time of a search.
 
@@ -19,9 +21,15 @@ _UNSPACED = (
     "\U00020000-\U000323af"
 )
 _RUN = re.compile(f"[{_UNSPACED}]+")
+# Accents, Hebrew and Arabic vowel points, and variation selectors. FTS5 drops only Latin accents.
+_ACCENTS = re.compile(
+    "[\u0300-\u036f\u0483-\u0489\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a"
+    "\u0640\u064b-\u065f\u0670\u06d6-\u06ed\ufe00-\ufe0f\U000e0100-\U000e01ef]"
+)
+_SIGN = re.compile(r"[^\w\0-\x7f]")
 # A pair in an unspaced script, or a word with the combining marks that \w leaves out.
 _WORD = re.compile(
-    rf"(?=([{_UNSPACED}]{{2}}))|((?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])+)"
+    rf"(?=([{_UNSPACED}]{{2}}))|((?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+)"
 )
 _TO_LAST_LETTER = re.compile(rf".*(?:[^\W_]|[{_UNSPACED}\u0900-\u0963\u0966-\u0dff])", re.DOTALL)
 
@@ -32,7 +40,20 @@ def indexed(text: str) -> str:
     >>> indexed("ＮＥＷ入札件数").split()
     ['new', '入札', '札件', '件数', '数']
     """
-    return _RUN.sub(_pairs, _folded(text))
+    # FTS5 takes an emoji that is newer than its Unicode tables for a letter.
+    text = _SIGN.sub(lambda s: s[0] if category(s[0]) in ("Mn", "Mc") else " ", _folded(text))
+    return _RUN.sub(_pairs, text)
+
+
+def indexed_with_ruby(text: str, html: str) -> str:
+    """A clip's text for the index, and that of its markup without the ruby readings, and those."""
+    if "<rt" in html:
+        tree = parse_fragment(html).remove("rp")
+        readings = ["".join(rt.text for rt in ruby.select("rt")) for ruby in tree.select("ruby")]
+        spell_out(tree)
+        # A clip of release 0.1 has the readings inside its words.
+        text = "\n".join([text, tree.text * (squash(tree.text) != squash(text)), *readings])
+    return indexed(text)
 
 
 def words_of(text: str) -> list[str]:
@@ -40,7 +61,7 @@ def words_of(text: str) -> list[str]:
 
 
 def shows(text: str, wanted: str) -> bool:
-    """Whether `text` holds `wanted`, whatever their case, width and spacing."""
+    """Whether `text` holds `wanted`, whatever their case, width, accents and spacing."""
     return _folded(wanted) in _folded(text)
 
 
@@ -68,7 +89,8 @@ def expression(query: str) -> str:
 
 
 def _folded(text: str) -> str:
-    return fold(storable(text).replace("\ufffd", " ")).casefold()
+    text = fold(storable(text).replace("\ufffd", " ").replace("™", " ")).casefold()
+    return text if text.isascii() else normalize("NFC", _ACCENTS.sub("", normalize("NFD", text)))
 
 
 def _pairs(run: re.Match[str]) -> str:

@@ -38,12 +38,17 @@ def links(node: Node, base: str) -> list[str]:
 
 def link_base(document: Document, url: str | None) -> str:
     """What links are relative to. A page with no known URL often states its own."""
-    if not url:
-        stated = document.select("link[rel~=canonical i], meta[property='og:url']")
-        urls = [(tag.attr("href") or tag.attr("content") or "").strip() for tag in stated]
-        comments = "".join(node.html for node in document if not isinstance(node, Element))
-        url = next(filter(WEB.match, [*urls, *_SAVED_FROM.findall(comments)]), None)
-    return base_url(document, url)
+    return base_url(document, url or stated_url(document))
+
+
+def stated_url(document: Document, url: str | None = None) -> str | None:
+    """A page's canonical URL, or the one that it says it was saved from."""
+    stated = document.select("link[rel~=canonical i], meta[property='og:url']")
+    written = (tag.attr("href") or tag.attr("content") for tag in stated)
+    urls = [absolute(url, one) if url else one.strip() for one in written if one]
+    comments = "".join(node.html for node in document if not isinstance(node, Element))
+    found = filter(WEB.match, [*urls, *_SAVED_FROM.findall(comments)])
+    return next(map(without_password, found), None)
 
 
 def load_image(image: Element, base: str) -> None:

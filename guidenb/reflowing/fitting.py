@@ -48,6 +48,8 @@ class Fitter:
         for control in part.select(f"{CONTROLS}[form]"):
             if stub := self.forms.pop(control.attr("form") or "", None):
                 self.used_forms.append(sanitise(parse_fragment(stub), keep=["id"]))
+        for folded in part.select("details") if self.chosen else ():
+            folded.attrs.update({"open": "", "name": ""})  # Of those with one name, one is open.
         _link_to_media(part)
         part.remove("input[type=hidden i], svg, source, track")
         self._rename(part)

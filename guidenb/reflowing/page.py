@@ -44,6 +44,10 @@ body > nav .under { margin-left: 1em }
 body > aside, body > main { padding-bottom: 12px } body > aside > section { margin-top: 12px }
 body > header, body > footer, .origin { font-size: .85em; opacity: .8 }
 body > footer { padding: 10px 0 }
+section:has(> .origin) + section { margin-top: 20px; padding-top: 12px;
+  border-top: 2px solid var(--line) }
+.note { padding: 6px 10px; border-left: 3px solid #e3b341; background: #e3b34122;
+  white-space: pre-line }
 """
 
 

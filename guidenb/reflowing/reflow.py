@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from html import escape
+from pathlib import PurePath
 from typing import Any
 
 from guidenb.blocks.block import Block
@@ -126,12 +127,21 @@ def _of_blocks(blocks: list[Any], title: str | None, remote: bool) -> str:
         fitter = Fitter([tree.inner_html], block.base_url, prefix, remote, stubs, chosen=True)
         html = fitter.fit(tree.inner_html, block.title)
         forms += fitter.used_forms
-        if isinstance(block, Clip) and block.url:
-            html += f'<p class="origin">{origin(block.url)}</p>'
+        if isinstance(block, Clip):
+            html += _about(block)
         parts.append(Part(html, block.title, "main"))
     language = _language([block.text for block in blocks])
     title = storable(title or "")
     return assemble(parts, "".join(forms), title, "", language, False, remote)
+
+
+def _about(clip: Clip) -> str:
+    """A clip's notes, its tags and its page. A file's folder is not given away."""
+    name = clip.page_title or PurePath(clip.source or "").name
+    source = [escape(name), origin(clip.url or clip.canonical or "")]
+    lines = (" ".join(f"#{escape(tag)}" for tag in clip.tags), *source)
+    notes = "".join(f'<p class="note">{escape(note)}</p>' for note in clip.notes)
+    return f'{notes}<p class="origin">{"<br>".join(filter(None, lines))}</p>'
 
 
 def _paragraphs(text: str) -> str:
