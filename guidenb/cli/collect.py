@@ -65,8 +65,13 @@ def _pairs(separator: str) -> Any:
     callback=_pairs("="),
     help="Send this to the same.",
 )
+@click.option(
+    "--cookies", "cookie_file", type=options.FILE, help="A browser's cookies.txt, or its JSON."
+)
+@click.option("--proxy", metavar="URL", help="An HTTP proxy, in place of $https_proxy's.")
 @click.option("--other-host", "other_hosts", multiple=True, help="A further host to allow.")
 @click.option("--exclude", metavar="REGEX", help="Leave out links in whose URL this is found.")
+@click.option("--ignore-nofollow", is_flag=True, help="Also follow links marked nofollow.")
 @click.option("--render", is_flag=True, help="Run scripts in Chromium, and save screenshots.")
 @click.option("--chromium", type=options.FILE, help="The browser, if it is not on PATH.")
 @options.encoding

@@ -16,14 +16,18 @@ from io import BytesIO
 from pathlib import Path
 
 from fastwarc.warc import WarcRecord, WarcRecordType
+from isal import igzip
 
-from guidenb.collect.client import RENDERED_TYPE, Failure, Response
+from guidenb.collect.client import RENDERED_TYPE, SAME_PAGE, Failure, Response
+from guidenb.collect.urls import address_of
 from guidenb.pages.page import without_password
 
 _SCREENSHOT = "urn:screenshot:"
 _INFO = b"software: guidenb\r\nformat: WARC File Format 1.1\r\n"
 # Any other header may carry a token. The body is stored decoded, so its encodings are left out.
-_KEPT_HEADERS = ("content-type", "content-language", "date", "last-modified", "location")
+_KEPT_HEADERS = (
+    "content-type", "content-language", "date", "etag", "last-modified", "location",
+)  # fmt: skip
 _LENGTH = re.compile(rb"\r\nContent-Length: (\d+)\r\n")
 _PIECE = 1 << 14
 
@@ -59,6 +63,8 @@ class Archive:
     def add(self, url: str, answer: Response | Failure) -> None:
         if isinstance(answer, Failure):
             self._note(url, {"cause": answer.cause, "status": answer.status})
+        elif SAME_PAGE in answer.headers:
+            self._note(url, {"same_as": answer.header("location")})
         elif answer.screenshot:
             self._write(WarcRecordType.resource, _SCREENSHOT + url, "image/png", answer.screenshot)
             self._write(WarcRecordType.resource, url, RENDERED_TYPE, answer.body)
@@ -73,13 +79,16 @@ class Archive:
 
     def forget(self, url: str) -> None:
         """Have the next run fetch `url` again."""
+        self.spans.pop(url, None)
         self._note(url, {})
 
     def get(self, url: str) -> Response | Failure:
         record = self._record(url)
         content = record.reader.read()
         if record.record_type == WarcRecordType.metadata:
-            return Failure(**json.loads(content))
+            facts = json.loads(content)
+            same = address_of(facts.get("same_as", ""))
+            return Response.pointing_to(same) if same else Failure(**facts)
         if record.record_type == WarcRecordType.resource:
             screenshot = self._record(_SCREENSHOT + url).reader.read()
             return Response(200, [("content-type", RENDERED_TYPE)], content, screenshot)
@@ -104,7 +113,7 @@ class Archive:
         record.headers["Content-Type"] = mime
         record.set_bytes_content(content)
         record.write(buffer := BytesIO(), checksum_data=True)
-        self.file.write(gzip.compress(buffer.getvalue(), 1) if self.zipped else buffer.getvalue())
+        self.file.write(igzip.compress(buffer.getvalue(), 1) if self.zipped else buffer.getvalue())
         self.file.flush()
 
     def _lock(self) -> None:

@@ -1,28 +1,42 @@
 """One HTTP request, bounded in time and in bytes."""
 
+import gzip
 import http.client
 import io
 import re
 import socket
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 import urllib3
 from urllib3 import exceptions
 from urllib3.connection import HTTPConnection, HTTPSConnection
 
+from guidenb.collect.cookies import Cookies
 from guidenb.collect.credentials import ByOrigin
+from guidenb.collect.options import Options
+from guidenb.collect.proxies import proxy_for
+from guidenb.collect.sitemaps import is_sitemap
 from guidenb.collect.urls import Address, resolve
-from guidenb.pages.files import read_limited
+from guidenb.pages.files import DAMAGE, read_limited
+from guidenb.pages.page import MAX_BYTES
 from guidenb.pages.responses import HTML_TYPES, looks_like_markup
+
+Headers = list[tuple[str, str]]
 
 MAX_WAIT = 300  # Seconds. A host that asks for a longer pause is left for another run.
 MAX_REDIRECTS = 10
 LONG_PAUSE = f"it asked for a pause of over {MAX_WAIT} s. Run again later"
 NOT_HTML = "it is not HTML"
 RENDERED_TYPE = "text/html; charset=utf-8"
+SAME_PAGE = ("guidenb-note", "the same page")
+_SITEMAP_TYPE = "application/xml; profile=sitemap"
+# The types that servers give to sitemaps, gzipped or not.
+_SITEMAP_TYPES = re.compile(r"text/plain|\w+/(xml|(x-)?gu?n?zip|octet-stream)")
+_PROXY_REFUSED = "the proxy asks for a user and password (407). Check those in its URL"
 _REDIRECTS = (301, 302, 303, 307, 308)
 _WORTH_RETRYING = (408, 429, 500, 502, 503, 504)
 _LIST_COMMA = re.compile(r"(?<![a-z]),")  # Not the comma after a date's weekday.
@@ -33,9 +47,14 @@ class Response(NamedTuple):
     """A success or a redirect. Header names are in lower case, and the body is decompressed."""
 
     status: int
-    headers: list[tuple[str, str]]
+    headers: Headers
     body: bytes = b""
     screenshot: bytes | None = None
+
+    @classmethod
+    def pointing_to(cls, address: Address) -> "Response":
+        """What stands for the answer of a URL that shows the same page as `address`."""
+        return cls(303, [("location", str(address)), SAME_PAGE])
 
     def header(self, name: str) -> str:
         return next((value for key, value in self.headers if key == name), "")
@@ -43,6 +62,10 @@ class Response(NamedTuple):
     @property
     def is_redirect(self) -> bool:
         return self.status in _REDIRECTS
+
+    @property
+    def is_sitemap(self) -> bool:
+        return self.header("content-type") == _SITEMAP_TYPE
 
     @property
     def retry_after(self) -> float:
@@ -75,40 +98,40 @@ class Failure(NamedTuple):
 class Client:
     """Sends requests from any thread. It follows no redirect and repeats nothing by itself."""
 
-    def __init__(
-        self, user_agent: str, private: ByOrigin, timeout: float, max_bytes: int, per_host: int
-    ) -> None:
-        self.user_agent, self.private = user_agent, private
-        self.timeout, self.max_bytes = timeout, max_bytes
-        self.pools = urllib3.PoolManager(
-            64, maxsize=max(per_host, 8), retries=False, timeout=urllib3.Timeout(total=timeout)
-        )
-        self.pools.pool_classes_by_scheme = {"http": _Pool, "https": _SecurePool}
+    def __init__(self, options: Options, private: ByOrigin, cookies: Cookies) -> None:
+        self.options, self.private, self.cookies = options, private, cookies
+        self.managers: dict[str | None, urllib3.PoolManager] = {}  # By proxy.
+        self.routes: dict[str, urllib3.PoolManager] = {}  # By origin.
 
     def close(self) -> None:
-        self.pools.clear()
+        for manager in list(self.managers.values()):
+            manager.clear()
 
-    def page(self, address: Address) -> Response | Failure:
+    def page(self, address: Address, or_sitemap: bool = False) -> Response | Failure:
         """An HTML page or a redirect. No other body is downloaded."""
-        return self.request(address, {"accept": ",".join(HTML_TYPES) + ",*/*;q=0.1"}, html=True)
+        headers = {"accept": ",".join(HTML_TYPES) + ",*/*;q=0.1"}
+        return self.request(address, headers, partial(self._read_page, address, or_sitemap))
 
     def request(
         self,
         address: Address,
         headers: Mapping[str, str],
+        read: Callable[[Any, Headers], Response | Failure],
         *,
-        html: bool = False,
-        cut_at: int | None = None,
         post: bytes | None = None,
         anonymous: bool = False,
     ) -> Response | Failure:
-        """`cut_at` shortens a long body, where otherwise it would be a failure."""
+        """A redirect, or what `read` makes of any other response and its headers."""
         own = {} if anonymous else self.private.get(address.origin, {})
-        sent = {**headers, "user-agent": self.user_agent, "accept-encoding": "gzip", **own}
+        sent = {**headers, "user-agent": self.options.user_agent, "accept-encoding": "gzip", **own}
+        if not anonymous and (cookie := self.cookies.header(address, own.get("cookie", ""))):
+            sent["cookie"] = cookie
         try:
-            response = self.pools.connection_from_url(address.origin).urlopen(
+            manager = self._manager(address.origin)
+            is_forwarded = manager.proxy is not None and address.scheme == "http"
+            response = manager.connection_from_url(address.origin).urlopen(
                 "GET" if post is None else "POST",
-                address.target,
+                str(address) if is_forwarded else address.target,
                 post,
                 sent,
                 redirect=False,
@@ -116,42 +139,78 @@ class Client:
                 preload_content=False,
             )
             try:
-                return self._read(response, html, cut_at)
+                if not anonymous:
+                    self.cookies.store(address, response)
+                received = [(name.lower(), value) for name, value in response.headers.items()]
+                if response.status == 407:
+                    return Failure(_PROXY_REFUSED)
+                if response.status not in _REDIRECTS or "location" not in response.headers:
+                    return read(response, received)
+                if response.length_remaining == 0:
+                    response.read()
+                return Response(response.status, received)
             finally:
                 response.close()  # A connection whose body was read is already back in its pool.
                 response.release_conn()
-        except (exceptions.HTTPError, OSError, ValueError) as error:
+        except (exceptions.HTTPError, *DAMAGE) as error:
             return self._failure(error)
 
     def too_large(self) -> Failure:
-        return Failure(f"it is over the limit of {self.max_bytes:,} bytes. Raise max_bytes")
+        return Failure(f"it is over the limit of {self.options.max_bytes:,} bytes. Raise max_bytes")
 
-    def _read(self, response: Any, html: bool, cut_at: int | None) -> Response | Failure:
-        status = response.status
-        headers = [(name.lower(), value) for name, value in response.headers.items()]
-        if status in _REDIRECTS and "location" in response.headers:
-            if response.length_remaining == 0:
-                response.read()
-            return Response(status, headers)
-        if status not in ((200, 203) if html else range(200, 300)):
-            return _refusal(status, headers)
+    def read_whole(self, response: Any, headers: Headers) -> Response | Failure:
+        body = read_limited(response, self.options.max_bytes)
+        is_too_large = len(body) > self.options.max_bytes
+        return self.too_large() if is_too_large else Response(response.status, headers, body)
+
+    def _read_page(
+        self, address: Address, or_sitemap: bool, response: Any, headers: Headers
+    ) -> Response | Failure:
+        if response.status not in (200, 203):
+            return failure_of(response.status, headers)
         kind = response.headers.get("content-type", "").partition(";")[0].strip().lower()
-        if html and kind and not kind.startswith(HTML_TYPES):
-            return Failure(f"{NOT_HTML} but {kind[:80]}")
-        body = read_limited(response, cut_at or self.max_bytes)
-        if not cut_at and len(body) > self.max_bytes:
-            return self.too_large()
-        if html and not kind:
-            if not looks_like_markup(body):
-                return Failure(NOT_HTML)
+        not_html = Failure(f"{NOT_HTML} but {kind[:80]}" if kind else NOT_HTML)
+        if kind and not kind.startswith(HTML_TYPES):
+            is_wanted = or_sitemap and _SITEMAP_TYPES.fullmatch(kind)
+            return (is_wanted and _sitemap(address, read_limited(response), headers)) or not_html
+        answer = self.read_whole(response, headers)
+        if isinstance(answer, Failure):
+            return answer
+        if or_sitemap and (sitemap := _sitemap(address, answer.body, headers)):
+            return sitemap
+        if not kind:
+            if not looks_like_markup(answer.body):
+                return not_html
             headers.insert(0, ("content-type", "text/html"))
-        return Response(status, headers, body[:cut_at])
+        return answer
+
+    def _manager(self, origin: str) -> urllib3.PoolManager:
+        if origin not in self.routes:
+            proxy = proxy_for(origin, self.options.proxy)
+            settings: dict[str, Any] = {
+                "num_pools": 64,
+                "maxsize": max(self.options.per_host, 8),
+                "retries": False,
+                "timeout": urllib3.Timeout(total=self.options.timeout),
+            }
+            manager = (
+                urllib3.ProxyManager(proxy.origin, proxy_headers=proxy.headers, **settings)
+                if proxy
+                else urllib3.PoolManager(**settings)
+            )
+            manager.pool_classes_by_scheme = {"http": _Pool, "https": _SecurePool}
+            self.routes[origin] = self.managers.setdefault(proxy and proxy.origin, manager)
+        return self.routes[origin]
 
     def _failure(self, error: Exception) -> Failure:
+        if isinstance(error, exceptions.ProxyError):  # Its text would name the proxy.
+            if "failed: 407" in str(error.original_error):
+                return Failure(_PROXY_REFUSED)
+            return Failure("no connection could be made through the proxy", worth_retrying=True)
         if isinstance(error, exceptions.NewConnectionError):  # Which derives from TimeoutError.
             return Failure(f"no connection could be made ({error.__cause__})", worth_retrying=True)
         if isinstance(error, exceptions.TimeoutError | TimeoutError):
-            cause = f"it did not arrive whole within the timeout of {self.timeout:g} s"
+            cause = f"it did not arrive whole within the timeout of {self.options.timeout:g} s"
             return Failure(cause, worth_retrying=True)
         if isinstance(error, exceptions.SSLError):
             return Failure(f"its TLS certificate or handshake failed ({error})")
@@ -164,7 +223,7 @@ class Client:
         return Failure(f"the response is broken ({detail})", worth_retrying=broken)
 
 
-def _retry_after(headers: list[tuple[str, str]]) -> float:
+def _retry_after(headers: Headers) -> float:
     """The longest pause that a Retry-After header asks for, in seconds."""
     pauses = [0.0]
     for joined in (value for name, value in headers if name == "retry-after"):
@@ -174,7 +233,19 @@ def _retry_after(headers: list[tuple[str, str]]) -> float:
     return max(pauses)
 
 
-def _refusal(status: int, headers: list[tuple[str, str]]) -> Failure:
+def _sitemap(address: Address, body: bytes, headers: Headers) -> Response | Failure | None:
+    """None if the body is no sitemap. The protocol's limit of 50 MB holds, not `max_bytes`."""
+    if body.startswith(b"\x1f\x8b"):
+        body = read_limited(gzip.open(io.BytesIO(body)))  # noqa: SIM115
+    if not is_sitemap(address, body):
+        return None
+    if len(body) > MAX_BYTES:
+        return Failure(f"it is over the limit of {MAX_BYTES:,} bytes for a sitemap")
+    others = [header for header in headers if header[0] != "content-type"]
+    return Response(200, [("content-type", _SITEMAP_TYPE), *others], body)
+
+
+def failure_of(status: int, headers: Headers) -> Failure:
     seconds = _retry_after(headers) if status in _WORTH_RETRYING else 0
     cause = f"the server answered {status} {http.client.responses.get(status, '')}".strip()
     return Failure(cause, status, status in _WORTH_RETRYING, seconds)

@@ -3,9 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from guidenb.collect.client import Client
+from guidenb.collect.cookies import Cookies, read_cookies
 from guidenb.collect.crawl import Crawl
 from guidenb.collect.credentials import by_origin, request_headers
 from guidenb.collect.options import Options
+from guidenb.collect.proxies import proxy_for
 from guidenb.collect.report import Report
 from guidenb.collect.steering import Steering
 from guidenb.collect.urls import check_address
@@ -41,10 +44,17 @@ class Collector(Options):
     headers, cookies : dict, optional
         `{origin: {name: value}}`, sent to that origin alone. Plain `{name: value}` needs seeds of
         one origin, and belongs to that origin from then on.
+    cookie_file : path, optional
+        Cookies that a browser exported, as cookies.txt or JSON. Each goes to its own domain.
+    proxy : str, optional
+        The URL of an HTTP or HTTPS proxy, or "" for none. By default, the variables `http_proxy`,
+        `https_proxy`, `all_proxy` and `no_proxy` decide.
     other_hosts : list of str, optional
         Hosts that may be visited besides the seeds', such as "www.shop.example".
     exclude : str, optional
         A regular expression. Links in whose URL it is found are not followed.
+    ignore_nofollow : bool, default=False
+        Also follow the links that are marked nofollow.
     encoding : str, optional
         Decode pages as this, whatever they declare.
     warc : path, optional
@@ -83,7 +93,7 @@ class Collector(Options):
         Parameters
         ----------
         seeds : iterable of str
-            URLs to start from. Their own links are followed whatever their class.
+            URLs of pages or sitemaps to start from. A seed's links are followed whatever its class.
         classifier : object with `predict`, optional
             Its answer for each page becomes `Page.label`.
         follow : list of classes, optional
@@ -120,7 +130,11 @@ class Collector(Options):
         self.headers = headers = by_origin("headers", self.headers, origins)
         self.cookies = cookies = by_origin("cookies", self.cookies, origins)
         private = request_headers(urls, headers, cookies)
-        return Crawl(self, seeds, hosts, private, steering, follows_links).pages()
+        jars = Cookies(read_cookies(self.cookie_file, hosts) if self.cookie_file else ())
+        client = Client(self, private, jars)
+        for origin in origins:
+            proxy_for(origin, self.proxy)  # A malformed one is refused before the run starts.
+        return Crawl(self, seeds, hosts, client, steering, follows_links).pages()
 
 
 def _listed(values: Iterable[str]) -> list[str]:

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from guidenb.collect.urls import Address
 
+SITEMAP = "sitemap"
+
 
 class Task(NamedTuple):
     address: Address
@@ -16,6 +18,12 @@ class Task(NamedTuple):
     depth: int = 0
     redirects: int = 0
     attempt: int = 0
+    role: str | None = None  # What the page that linked to it says it is.
+    has_cookie: bool = False  # Whether an answer in its chain of redirects set one.
+
+    @property
+    def may_be_sitemap(self) -> bool:
+        return not self.depth or self.role == SITEMAP
 
 
 class Misses:
@@ -62,10 +70,9 @@ class Frontier:
             self.hosts[address.host] = Host(address.host, self.delay, free=self.per_host)
         return self.hosts[address.host]
 
-    def add(self, task: Task) -> None:
-        """Queue a task. A redirect or a retry goes to the front."""
+    def add(self, task: Task, first: bool = False) -> None:
         host = self.host(task.address)
-        (host.waiting.appendleft if task.redirects or task.attempt else host.waiting.append)(task)
+        (host.waiting.appendleft if first else host.waiting.append)(task)
         self.offer(host)
 
     def offer(self, host: Host) -> None:

@@ -38,8 +38,11 @@ class Options:
     user_agent: str = f"guidenb/{version('guidenb')}"
     headers: Values | None = field(default=None, repr=False)
     cookies: Values | None = field(default=None, repr=False)
+    cookie_file: str | os.PathLike[str] | None = None
+    proxy: str | None = field(default=None, repr=False)
     other_hosts: Iterable[str] = ()
     exclude: str | None = None
+    ignore_nofollow: bool = False
     encoding: str | None = None
     warc: str | os.PathLike[str] | None = None
     render: bool = False

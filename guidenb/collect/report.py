@@ -22,7 +22,7 @@ class Report:
     skipped : dict
         Each link that was passed over, with the reason.
     redirects : dict
-        Each URL that redirected, with its target.
+        Each URL that redirected, or that showed another URL's page, with that target.
     stopped : list of str
         Why the run, or a host's part of it, ended with URLs still waiting.
     """
@@ -35,10 +35,15 @@ class Report:
     stopped: list[str] = field(default_factory=list)
 
     def destination(self, url: str) -> str:
-        """Where the redirects from `url` end. Those that would close a loop are never recorded."""
-        while url in self.redirects:
-            url = self.redirects[url]
-        return url
+        """Where the redirects from `url` end."""
+        return self.chain(url)[-1]
+
+    def chain(self, url: str) -> list[str]:
+        """`url` and its redirects' targets. One that would close a loop is never recorded."""
+        urls = [url]
+        while urls[-1] in self.redirects:
+            urls.append(self.redirects[urls[-1]])
+        return urls
 
     def __str__(self) -> str:
         classes = ", ".join(f"{n} {label}" for label, n in self.pages.items() if label is not None)

@@ -4,11 +4,20 @@ import re
 import threading
 import time
 from collections.abc import Container
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from guidenb.collect.client import LONG_PAUSE, MAX_WAIT, Client, Failure, Response
+from guidenb.collect.client import (
+    LONG_PAUSE,
+    MAX_WAIT,
+    Client,
+    Failure,
+    Headers,
+    Response,
+    failure_of,
+)
 from guidenb.collect.robots_txt import RobotsTxt
 from guidenb.collect.urls import Address
+from guidenb.pages.files import read_limited
 
 DISALLOWED = "robots.txt disallows it"
 _MAX_BYTES = 512 * 1024  # The RFC asks for at least 500 KiB, five redirects and a daily refresh.
@@ -36,7 +45,7 @@ class Robots:
 
     def __init__(self, client: Client, hosts: Container[str], delay: float, retries: int) -> None:
         self.client, self.hosts, self.delay, self.retries = client, hosts, delay, retries
-        self.token = re.split(r"[/\s]", client.user_agent)[0]
+        self.token = re.split(r"[/\s]", client.options.user_agent)[0]
         self.rules: dict[str, Rules] = {}
         self.locks: dict[str, threading.Lock] = {}
         self.closed = threading.Event()
@@ -90,7 +99,7 @@ class Robots:
         attempt = 0
         while True:
             answer = self.client.request(
-                address, {"accept": "text/plain,*/*"}, cut_at=_MAX_BYTES, anonymous=anonymous
+                address, {"accept": "text/plain,*/*"}, _read_start, anonymous=anonymous
             )
             if isinstance(answer, Response) or not answer.worth_retrying:
                 return answer
@@ -98,6 +107,12 @@ class Robots:
             if hopeless or self.closed.wait(answer.pause(attempt, self.delay)):
                 return answer
             attempt += 1
+
+
+def _read_start(response: Any, headers: Headers) -> Response | Failure:
+    if not 200 <= response.status < 300:
+        return failure_of(response.status, headers)
+    return Response(response.status, headers, read_limited(response, _MAX_BYTES)[:_MAX_BYTES])
 
 
 def leaves_hosts(target: Address | None) -> str:

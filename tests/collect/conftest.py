@@ -39,7 +39,7 @@ class Handler(BaseHTTPRequestHandler):
         else:
             self.reply(200, {}, answer)
 
-    do_POST = do_GET
+    do_POST = do_CONNECT = do_GET
 
     def reply(self, status, headers=None, body=b""):
         body = body.encode() if isinstance(body, str) else body

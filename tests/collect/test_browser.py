@@ -10,6 +10,7 @@ from playwright.async_api import Error
 
 from guidenb import Collector, read_pages
 from guidenb.collect.browser import Browser
+from guidenb.pages.mapping import open_page
 
 needs_chromium = pytest.mark.skipif(not shutil.which("chromium"), reason="no chromium on PATH")
 SCRIPT = {"Content-Type": "text/javascript"}
@@ -104,3 +105,33 @@ def test_another_origins_frame_cannot_ask_with_the_users_credentials(serve):
     list(collector.fetch([site.url]))
     sent = {hit.path: hit.headers.get("cookie") for hit in site.hits}
     assert (sent["/"], sent["/account"]) == ("id=1", None)
+
+
+@needs_chromium
+def test_redirects_errors_and_shadow_roots_are_as_in_a_plain_browser(serve):
+    module = """import {word} from "./word.js";
+        const say = text => document.body.append(Object.assign(new Text(), {data: `[${text}]`}));
+        say(word);
+        for (const url of ["/307", "/303"])
+            say(await (await fetch(url, {method: "POST", body: "q"})).text());
+        say(await (await fetch("/none")).text());
+        document.querySelector("x-price").attachShadow({mode: "closed"}).innerHTML =
+            "<b>Price <slot></slot></b>";"""
+    routes = {
+        "/": '<html lang=en><x-price>$5</x-price><script type=module src="/app.js"></script>'
+        "<div><template shadowrootmode=open><i>Declared</i></template></div>",
+        "/app.js": (302, {"Location": "/v2/app.js"}),
+        "/v2/app.js": (200, SCRIPT, module),
+        "/v2/word.js": (200, SCRIPT, 'export const word = "imported"'),
+        "/307": (307, {"Location": "/echo"}),
+        "/303": (303, {"Location": "/echo"}),
+        "/echo": lambda handler: f"{handler.command} {handler.body.decode()}",
+        "/none": (404, {}, "sold out"),
+    }
+    (page,) = Collector(delay=0, render=True).fetch([serve(routes).url])
+    document = open_page(page).document
+    assert "[imported][POST q][GET ][sold out]" in document.text
+    assert [one.text for one in document.select("html[lang=en] :is(b, i)")] == [
+        "Price $5",
+        "Declared",
+    ]

@@ -3,9 +3,11 @@
 import datetime
 import gzip
 import ipaddress
+import socket
 import ssl
 import time
 from email.utils import formatdate
+from select import select
 
 import pytest
 from cryptography import x509
@@ -172,6 +174,17 @@ def test_tls_is_verified(serve, tmp_path, monkeypatch):
     monkeypatch.setenv("SSL_CERT_FILE", str(file))
     assert fetched(server).html == b"<p>a"
     assert "timeout" in failure(server, "/slow", timeout=0.5)
+
+    def tunnel(handler):
+        handler.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        with socket.create_connection(server.server_address) as far:
+            other = {far: handler.connection, handler.connection: far}
+            while data := (end := select(list(other), [], [])[0][0]).recv(1 << 16):
+                other[end].sendall(data)
+
+    proxy = serve({server.host: tunnel})
+    assert fetched(server, proxy=f"ann:secret@{proxy.host}").html == b"<p>a"
+    assert "proxy-authorization" in proxy.hits[0].headers.keys() - server.hits[-1].headers.keys()
 
 
 @pytest.mark.parametrize(

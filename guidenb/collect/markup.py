@@ -1,0 +1,80 @@
+"""What a page's markup tells a crawler: its links, a refresh, or that it is a log-in page."""
+
+import re
+from collections import Counter
+from typing import Any, NamedTuple
+
+from w3lib.encoding import html_to_unicode
+
+from guidenb.collect.urls import Address, resolve
+from guidenb.pages.links import base_url
+from guidenb.pages.mapping import Parsed
+from guidenb.pages.notices import LOG_IN, why_notice
+from guidenb.pages.page import Page
+from guidenb.pages.parsing import check_encoding
+
+# Set by hand. A refresh that waits is a redirect only on a page with no more than a notice.
+_AT_ONCE, _LONGEST_WAIT, _NOTICE_LENGTH = 1, 30, 300
+_LOG_IN_URL = re.compile(
+    r"[/=](?:wp-|user_?)?(?:log[-_]?[io]n|sign[-_]?in|sso|o?auth(?:orize|enticate)?|sessions?/new)"
+    r"(?:$|[/?&.;])",
+    re.IGNORECASE,
+)
+_NOFOLLOW = "a[rel~=nofollow i]:not([rel~=next i]), area[rel~=nofollow i]"
+_PAGE_NOFOLLOW = "meta[name=robots i]:is([content*=nofollow i], [content=none i])"
+
+
+class Links(NamedTuple):
+    """A page's links as they are written, and what they are relative to."""
+
+    base: str
+    plain: list[str]
+    nofollow: list[str]
+
+
+def written_links(parsed: Parsed, is_seed: bool) -> Links:
+    document, page = parsed
+    found: Any = document.xpath("//a/@href | //area/@href | //frame/@src")
+    written, marked = list(map(str, found)), []
+    if not is_seed and document.select_one(_PAGE_NOFOLLOW):
+        # Only queries: whole sites carry this tag to keep search engines out.
+        onward = [link.attr("href") for link in document.select("a[rel~=next i]")]
+        marked = [link for link in written if "?" in link and link not in onward]
+    marked += [link.attr("href") or "" for link in document.select(_NOFOLLOW)]
+    plain = Counter(written) - Counter(marked)
+    return Links(base_url(document, page.url), list(plain), list(dict.fromkeys(marked)))
+
+
+def addresses(page: Page, base: str, written: list[str]) -> list[Address]:
+    if isinstance(page.html, str) or all(map(str.isascii, written)):
+        return resolve(base, written)
+    header = page.encoding and f"text/html; charset={check_encoding(page.encoding)}"
+    return resolve(base, written, html_to_unicode(header, page.html, url=page.url)[0])
+
+
+def refresh_target(parsed: Parsed, address: Address, may_repeat: bool) -> Address | None:
+    """Where a `<meta>` refresh redirects. A page that only reloads itself needs `may_repeat`."""
+    document, page = parsed
+    try:
+        refresh = document.meta_refresh()
+    except ValueError:
+        return None
+    if refresh is None or refresh[0] > _LONGEST_WAIT:
+        return None
+    wait, written = refresh
+    base = base_url(document, page.url)
+    target = next(iter(addresses(page, base, [written])), None) if written else address
+    is_notice = len(document.to_text()) <= _NOTICE_LENGTH
+    if target == address:
+        return target if may_repeat and is_notice else None
+    return target if wait <= _AT_ONCE or is_notice else None
+
+
+def names_log_in(address: Address) -> bool:
+    return bool(_LOG_IN_URL.search(address.target))
+
+
+def is_log_in(parsed: Parsed, address: Address) -> bool:
+    """Two of three signs must agree, since many sites have a password field on every page."""
+    signs = names_log_in(address) + bool(parsed.document.select_one("input[type=password i]"))
+    return signs == 2 or (signs == 1 and why_notice(parsed.document) == LOG_IN)
