@@ -39,7 +39,10 @@ def generated_site(n_pages):
 
 
 def real_site(site, n_pages):
-    """A real site's two commonest types, repeated, with links added that join them up."""
+    """A real site's two commonest types, repeated, with links that join them up.
+
+    Each copy gets a word of its own, or the collector would take it for a duplicate.
+    """
     by_type = {label: [] for label in site[1]}
     for html, label in zip(*site, strict=True):
         by_type[label].append(html)
@@ -49,8 +52,8 @@ def real_site(site, n_pages):
         items = [f"/item/{n * DETAILS_A_LISTING + i}" for i in range(DETAILS_A_LISTING)]
         others = [f"/sale/0/list?page={m + 1}" for m in range(n_pages // DETAILS_A_LISTING)]
         links = "".join(f'<a href="{path}"></a>' for path in items + others[n : n + 5]).encode()
-        pages[others[n]] = next(listings) + links, "listing"
-        pages |= {path: (next(details), "detail") for path in items}
+        pages[others[n]] = next(listings) + links + b"%d" % n, "listing"
+        pages |= {path: (next(details) + path.encode(), "detail") for path in items}
     return pages
 
 

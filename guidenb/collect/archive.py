@@ -10,13 +10,17 @@ import mmap
 import os
 import re
 import sys
+import time
 import zlib
+from base64 import b32encode
 from collections.abc import Iterator
+from hashlib import sha1
 from io import BytesIO
 from pathlib import Path
+from uuid import uuid4
 
 from fastwarc.warc import WarcRecord, WarcRecordType
-from isal import igzip
+from isal import isal_zlib
 
 from guidenb.collect.client import RENDERED_TYPE, SAME_PAGE, Failure, Response
 from guidenb.collect.urls import address_of
@@ -48,7 +52,7 @@ class Archive:
         try:
             self._lock()
             if not self._recover():
-                self._write(WarcRecordType.warcinfo, None, "application/warc-fields", _INFO)
+                self._append(self._packed("warcinfo", None, "application/warc-fields", _INFO))
         except BaseException:
             self.file.close()
             raise
@@ -61,26 +65,30 @@ class Archive:
         return url in self.spans
 
     def add(self, url: str, answer: Response | Failure) -> None:
+        packed_as, records = answer.packed if isinstance(answer, Response) else ("", b"")
+        self._append(records if packed_as == url else self.pack(url, answer))
+
+    def pack(self, url: str, answer: Response | Failure) -> bytes:
+        """The records for an answer. Hashing and compressing release the GIL, so threads help."""
         if isinstance(answer, Failure):
-            self._note(url, {"cause": answer.cause, "status": answer.status})
-        elif SAME_PAGE in answer.headers:
-            self._note(url, {"same_as": answer.header("location")})
-        elif answer.screenshot:
-            self._write(WarcRecordType.resource, _SCREENSHOT + url, "image/png", answer.screenshot)
-            self._write(WarcRecordType.resource, url, RENDERED_TYPE, answer.body)
-        else:
-            lines = [
-                f"HTTP/1.1 {answer.status} {http.client.responses[answer.status]}",
-                *(f"{n}: {without_password(v)}" for n, v in answer.headers if n in _KEPT_HEADERS),
-                f"content-length: {len(answer.body)}\r\n\r\n",
-            ]
-            content = "\r\n".join(lines).encode("latin-1") + answer.body
-            self._write(WarcRecordType.response, url, "application/http; msgtype=response", content)
+            return self._note(url, {"cause": answer.cause, "status": answer.status})
+        if SAME_PAGE in answer.headers:
+            return self._note(url, {"same_as": answer.header("location")})
+        if answer.screenshot:
+            picture = self._packed("resource", _SCREENSHOT + url, "image/png", answer.screenshot)
+            return picture + self._packed("resource", url, RENDERED_TYPE, answer.body)
+        lines = [
+            f"HTTP/1.1 {answer.status} {http.client.responses[answer.status]}",
+            *(f"{n}: {without_password(v)}" for n, v in answer.headers if n in _KEPT_HEADERS),
+            f"content-length: {len(answer.body)}\r\n\r\n",
+        ]
+        content = "\r\n".join(lines).encode("latin-1") + answer.body
+        return self._packed("response", url, "application/http; msgtype=response", content)
 
     def forget(self, url: str) -> None:
         """Have the next run fetch `url` again."""
         self.spans.pop(url, None)
-        self._note(url, {})
+        self._append(self._note(url, {}))
 
     def get(self, url: str) -> Response | Failure:
         record = self._record(url)
@@ -102,18 +110,25 @@ class Archive:
         stored = self.file.read(end - start)
         return WarcRecord.from_reader(BytesIO(gzip.decompress(stored) if self.zipped else stored))
 
-    def _note(self, url: str, facts: dict[str, object]) -> None:
-        self._write(WarcRecordType.metadata, url, "application/json", json.dumps(facts).encode())
+    def _note(self, url: str, facts: dict[str, object]) -> bytes:
+        return self._packed("metadata", url, "application/json", json.dumps(facts).encode())
 
-    def _write(self, kind: WarcRecordType, url: str | None, mime: str, content: bytes) -> None:
-        record = WarcRecord()
-        record.init_headers(kind)
-        if url:
-            record.headers["WARC-Target-URI"] = url
-        record.headers["Content-Type"] = mime
-        record.set_bytes_content(content)
-        record.write(buffer := BytesIO(), checksum_data=True)
-        self.file.write(igzip.compress(buffer.getvalue(), 1) if self.zipped else buffer.getvalue())
+    def _packed(self, kind: str, url: str | None, mime: str, content: bytes) -> bytes:
+        headers = {
+            "WARC-Type": kind,
+            "WARC-Date": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+            "WARC-Record-ID": f"<{uuid4().urn}>",
+            "WARC-Target-URI": url,
+            "WARC-Block-Digest": f"sha1:{b32encode(sha1(content).digest()).decode()}",
+            "Content-Type": mime,
+            "Content-Length": str(len(content)),
+        }
+        head = "".join(f"{name}: {value}\r\n" for name, value in headers.items() if value)
+        record = b"".join((f"WARC/1.1\r\n{head}\r\n".encode(), content, b"\r\n\r\n"))
+        return isal_zlib.compress(record, 1, 31) if self.zipped else record
+
+    def _append(self, records: bytes) -> None:
+        self.file.write(records)
         self.file.flush()
 
     def _lock(self) -> None:

@@ -50,6 +50,7 @@ class Response(NamedTuple):
     headers: Headers
     body: bytes = b""
     screenshot: bytes | None = None
+    packed: tuple[str, bytes] = ("", b"")  # A URL, and the WARC records that store it under that.
 
     @classmethod
     def pointing_to(cls, address: Address) -> "Response":

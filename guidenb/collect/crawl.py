@@ -14,8 +14,8 @@ from guidenb.collect.fetching import AT_ONCE, Fetching
 from guidenb.collect.frontier import SITEMAP, Task
 from guidenb.collect.markup import (
     Links,
+    LogIns,
     addresses,
-    is_log_in,
     names_log_in,
     refresh_target,
     written_links,
@@ -54,7 +54,7 @@ class Crawl(Fetching):
         self.arrived: list[tuple[Task, Parsed]] = []
         self.doubtful: list[Task] = []  # Redirect loops, which a resumed run fetches again.
         self.merged: list[Task] = []  # Redirects to a URL that was known already.
-        self.log_ins: set[str] = set()
+        self.log_ins = LogIns()
         self.batch_due = 0.0
 
     def pages(self) -> Iterator[Page]:
@@ -124,7 +124,8 @@ class Crawl(Fetching):
             if target := refresh_target(parsed, address, task.has_cookie and not task.redirects):
                 self._settle(task, Response(302, [("location", str(target))]), is_new)
                 return
-            if is_log_in(parsed, address) and not self._note_log_in(task):
+            is_log_in = self.log_ins.is_one(parsed.document, address, task.asked_as)
+            if is_log_in and not self._note_log_in(task):
                 return
             if self.follows_links:
                 own, is_repeated = self.duplicates.place(parsed, address)
@@ -159,7 +160,7 @@ class Crawl(Fetching):
             task = task._replace(address=target, redirects=task.redirects + 1, attempt=0)
             if target not in self.seen:
                 self._queue(task)
-            elif self.report.destination(url) in self.log_ins:
+            elif self.report.destination(url) in self.log_ins.urls:
                 self._meet_log_in(task)
             elif target in self.frontier.host(target).misses:
                 # A block often sends every URL to one page, which is fetched only once.
@@ -192,7 +193,7 @@ class Crawl(Fetching):
     def _note_log_in(self, task: Task) -> bool:
         """Fail the URLs that redirected to this log-in page. True if it was itself asked for."""
         url = str(task.address)
-        self.log_ins.add(url)
+        self.log_ins.urls.add(url)
         walled = [one for one in self.merged if self.report.destination(str(one.address)) == url]
         self.merged = [one for one in self.merged if one not in walled]
         for one in (task, *walled):

@@ -109,12 +109,19 @@ class Fetching(ABC):
             elif rules.allow(task.address):
                 host.free -= 1
                 self.frontier.rest(host, host.delay)
-                self.workers.start(task, self.get, task.address, task.may_be_sitemap)
+                self.workers.start(task, self._ask, task)
             elif rules.refusal:
                 self._fail(task, rules.refusal)
             else:
                 self._pass_over(task, DISALLOWED)
             self.frontier.offer(host)
+
+    def _ask(self, task: Task) -> Response | Failure:
+        """Make a request. This alone runs in a worker's thread."""
+        url, answer = str(task.address), self.get(task.address, task.may_be_sitemap)
+        if self.archive and isinstance(answer, Response):
+            return answer._replace(packed=(url, self.archive.pack(url, answer)))
+        return answer
 
     def _receive(self, task: Task, answer: Rules | Response | Failure) -> None:
         host = self.frontier.host(task.address)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from w3lib.encoding import html_to_unicode
 
@@ -11,7 +12,7 @@ from guidenb.pages.links import base_url
 from guidenb.pages.mapping import Parsed
 from guidenb.pages.notices import LOG_IN, why_notice
 from guidenb.pages.page import Page
-from guidenb.pages.parsing import check_encoding
+from guidenb.pages.parsing import Document, check_encoding
 
 # Set by hand. A refresh that waits is a redirect only on a page with no more than a notice.
 _AT_ONCE, _LONGEST_WAIT, _NOTICE_LENGTH = 1, 30, 300
@@ -74,7 +75,24 @@ def names_log_in(address: Address) -> bool:
     return bool(_LOG_IN_URL.search(address.target))
 
 
-def is_log_in(parsed: Parsed, address: Address) -> bool:
-    """Two of three signs must agree, since many sites have a password field on every page."""
-    signs = names_log_in(address) + bool(parsed.document.select_one("input[type=password i]"))
-    return signs == 2 or (signs == 1 and why_notice(parsed.document) == LOG_IN)
+class LogIns:
+    """Tells log-in pages from pages with a log-in box. `urls` has those that were met."""
+
+    def __init__(self) -> None:
+        self.urls: set[str] = set()
+        self.boxes: set[tuple[str, ...]] = set()  # The password fields of other pages.
+
+    def is_one(self, document: Document, address: Address, asked_as: Address) -> bool:
+        """Two must agree of the URL, a password field and the wording."""
+        fields = tuple(one.html for one in document.select("input[type=password i]"))
+        query = unquote(address.target.partition("?")[2])
+        leads_back = asked_as.target != "/" and asked_as.target in query
+        is_named = leads_back or names_log_in(address)
+        if is_named and fields:
+            return True
+        # Reading the wording is slow, so a box that the site has on every page is read once.
+        is_new = fields and (address != asked_as or fields not in self.boxes)
+        if (is_named or is_new) and why_notice(document) == LOG_IN:
+            return True
+        self.boxes.add(fields)
+        return False

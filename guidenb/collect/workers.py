@@ -15,12 +15,12 @@ class Workers:
         self.results: SimpleQueue[Any] = SimpleQueue()
         self.busy = self.threads = 0
 
-    def start(self, tag: Any, job: Callable[..., Any], *arguments: Any) -> None:
+    def start(self, tag: Any, job: Callable[[Any], Any], argument: Any) -> None:
         self.busy += 1
         if self.busy > self.threads:
             self.threads += 1
             Thread(target=self._work, name="guidenb-collect", daemon=True).start()
-        self.jobs.put((tag, job, arguments))
+        self.jobs.put((tag, job, argument))
 
     def finished(self, timeout: float | None) -> list[tuple[Any, Any]]:
         """The tag and result of each finished job, waiting up to `timeout` for the first."""
@@ -40,8 +40,8 @@ class Workers:
             self.jobs.put(None)
 
     def _work(self) -> None:
-        for tag, job, arguments in iter(self.jobs.get, None):
+        for tag, job, argument in iter(self.jobs.get, None):
             try:
-                self.results.put((tag, job(*arguments)))
+                self.results.put((tag, job(argument)))
             except BaseException as error:
                 self.results.put((tag, error))

@@ -118,6 +118,13 @@ def test_a_log_in_page_is_a_failure_until_credentials_are_given(
     assert (sorted(paths), report.failures) == (["/", "/1", "/2", *menu], [])
 
 
+def test_a_password_field_and_a_way_back_make_a_log_in_page(serve):
+    server = serve(
+        {"/1": (302, {"Location": "/konto?zu=%2F1"}), "*": "<h1>Konto</h1>$0" + FORM[16:]}
+    )
+    assert "log-in page" in collect(server.url + "/1")[1].failures[0].cause
+
+
 def test_a_log_in_box_or_a_moved_log_in_page_is_no_wall(serve, links):
     routes = {
         "/": links("/old", "/login"),
