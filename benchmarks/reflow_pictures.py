@@ -42,17 +42,22 @@ def enter(tab, field, text):
 def workbench(tab, address):
     tab.goto(address)
     for card in tab.locator(".card:has(input)").all():
-        size = int(card.get_by_text("pages").inner_text().split()[0])
+        size = int(card.locator("p a").inner_text().split()[0])
         enter(tab, card.locator("input"), "item" if size > 10 else "listing")
-    tab.goto(f"{address}groups/0")
-    enter(tab, tab.locator(".listed input").nth(3), "listing")  # So that there is an error to show.
+    tab.locator(".thumbnail").first.click()
+    enter(tab, tab.get_by_label("Label of").nth(3), "listing")  # So that there is an error to show.
     tab.goto(address)
     tab.get_by_role("button", name="Train").click()
-    tab.locator("#errors article").first.wait_for()
+    tab.locator("#result article").first.wait_for()
+    tab.wait_for_load_state("networkidle")
     tab.screenshot(path=IMAGES / "workbench-label.png")
 
-    tab.set_viewport_size({"width": 1260, "height": 1020})
-    tab.goto(f"{address}pages/98")
+    tab.get_by_role("link", name="Clip", exact=True).click()
+    tab.get_by_label("Filter").fill("商品説明")
+    tab.keyboard.press("Enter")
+    tab.wait_for_url("**/pages?q=*")
+    tab.locator(".listed a").nth(2).click()
+    tab.wait_for_selector("#outlined[data-ready]")
     tab.frame_locator("#outlined").get_by_role("heading", name="商品説明").click()
     enter(tab, tab.get_by_label("Add a note"), "Ask about the mark on the base")
     enter(tab, tab.get_by_label("Add tags"), "watch, antiques")

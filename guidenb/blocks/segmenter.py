@@ -127,15 +127,22 @@ class TitleBlockSegmenter(PageEstimator):
 
     def _labelled(self, X: Any, y: Any) -> Iterator[tuple[int, Document, Page, list[Any]]]:
         from_file = isinstance(y, str | os.PathLike)
-        by_name = {_key(k): v for k, v in read_block_labels(y).items()} if from_file else {}
+        by_name = read_block_labels(y) if from_file else {}
+        # A relative path starts from the working folder, or else from the labels file's folder.
+        names = (
+            {_key(n, base): n for base in (Path(y).parent, Path()) for n in by_name}
+            if by_name
+            else {}
+        )
         by_position = None if from_file or y is None else list(y)
         count, unused = 0, dict.fromkeys(by_name)
         for position, item in enumerate(iter_items(X)):
             document, page = open_page(item, self.encoding, position)
             count += 1
             if by_position is None:
-                labels = by_name.get(_key(page.name or ""))
-                unused.pop(_key(page.name or ""), None)
+                name = names.get(_key(page.name or "", Path()))
+                labels = None if name is None else by_name[name]
+                unused.pop(name or "", None)
             else:
                 labels = by_position[position] if position < len(by_position) else None
             if labels is not None and not isinstance(labels, list | tuple):
@@ -151,9 +158,9 @@ class TitleBlockSegmenter(PageEstimator):
             )
 
 
-def _key(name: str) -> str:
+def _key(name: str, base: Path) -> str:
     """The same text for two spellings of a file's path."""
-    return name if not name or "://" in name else str(Path(name.replace("\\", "/")).resolve())
+    return name if not name or "://" in name else str((base / name.replace("\\", "/")).resolve())
 
 
 def _examples(document: Document, labels: list[Any]) -> dict[str, Example]:

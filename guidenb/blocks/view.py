@@ -1,15 +1,18 @@
 """A page with its blocks outlined and named."""
 
+import re
 from collections.abc import Sequence
 from html import escape
 from itertools import groupby
 from typing import cast
 
 from guidenb.blocks.block import Block
+from guidenb.blocks.dividing import Section
 from guidenb.blocks.extents import extents, walk
 from guidenb.blocks.fragments import spell_out
 from guidenb.blocks.labels import as_label, find_labels
-from guidenb.blocks.layout import lay_out
+from guidenb.blocks.layout import Layout, lay_out
+from guidenb.pages.links import load_image
 from guidenb.pages.parsing import Document, Element, Node, Text
 from guidenb.pages.sanitising import content_policy, sanitise
 
@@ -23,13 +26,16 @@ _COLOURS = {
     "advert": "#cf222e",
     "other": "#59636e",
 }
-_MARKS = ("data-block", "data-role", "data-name")
+_MARKS = ("data-block", "data-role", "data-name", "data-start")
+# Too short to be a picture: it holds a place, at any size, until a script loads the real one.
+_PLACEHOLDER = re.compile(r"(?s)data:.{0,300}\Z")
 # A wrapper cannot stand directly in these, so their children are marked themselves.
 _ROWS = ("table", "thead", "tbody", "tfoot", "tr")
 # The page's own rules come later, so these need !important.
 _STYLE = """
 body { font: 15px/1.4 sans-serif; margin: 8px; overflow-wrap: break-word }
 img, select, textarea { max-width: 100% !important }
+img { max-height: 320px !important; object-fit: contain }
 img:not([src]) { width: auto !important; height: auto !important; color: #777; font-size: 12px }
 ul, ol { padding-left: 24px !important }
 pre { white-space: pre-wrap }
@@ -57,12 +63,18 @@ class Outline(str):
 
 
 def outline(
-    document: Document, blocks: Sequence[Block], base: str = "", *, remote: bool = False
+    document: Document,
+    blocks: Sequence[Block],
+    base: str = "",
+    *,
+    remote: bool = False,
+    start: int = 0,
 ) -> Outline:
     """The sanitised page with all its `blocks` outlined. This changes the tree.
 
     A block is one or more elements with `data-block` (its position in `blocks`) and `data-role`.
     The first also has `data-name`, the caption. Images are loaded only if `remote`.
+    The element round the line `start` has `data-start`.
     """
     layout = lay_out(document)
     starts = [found.start for found in find_labels(layout, map(as_label, blocks))]
@@ -74,6 +86,14 @@ def outline(
     for element in document.select(",".join(f"[{mark}]" for mark in _MARKS)):
         for mark in _MARKS:
             element.attrs.pop(mark, None)
+    if start:
+        cast(Element, layout.ends[start][0].parent).attrs["data-start"] = ""
+    for folded in document.select("details"):
+        folded.attrs.update({"open": "", "name": ""})  # Of those with one name, one is open.
+    for image in document.select("img"):
+        load_image(image, base)
+        if _PLACEHOLDER.match(image.attr("src") or ""):
+            del image.attrs["src"]
     wholes = [
         [node for node, step in walk(extent) if not step] for extent in extents(layout, starts)
     ]
@@ -97,6 +117,16 @@ def outline(
         f"<title>{escape(layout.page_title)}</title>\n<style>{_STYLE}</style>\n<body>"
         + sanitise(document, base, remote=remote, styles=True, keep=_MARKS)
     )
+
+
+def main_start(layout: Layout, sections: Sequence[Section]) -> int:
+    """The line where the main content starts, or the last headline before it if there is one."""
+    first = next((section.span for section in sections if section.role == "main"), range(0))
+    lines = [
+        at for s in sections if s.role in ("main", "other") for at in s.span if at <= first.start
+    ]
+    headlines = [line for line in lines if layout.tags[layout.box[line]] == "h1"]
+    return headlines[-1] if headlines else first.start
 
 
 def _holders(parent: Element, siblings: list[Node]) -> list[Element]:

@@ -36,14 +36,16 @@ def workbench(
 
     from guidenb import TitleBlockSegmenter
     from guidenb.cli.running import open_model, say
+    from guidenb.work.source import Source
+    from guidenb.work.work import Work
     from guidenb.workbench.server import listen, opened_in_browser
-    from guidenb.workbench.source import Source
 
     segmenter = open_model(str(model), needs="segment") if model else TitleBlockSegmenter()
     say(f"Reading and grouping the pages of {source}")
     pages = Source(source, output, lambda error: say(f"Skipped {error}"), encoding)
-    server, address = listen(pages, segmenter, port=port, remote=remote)
+    work = Work(pages, output, segmenter)
+    server, address = listen(work, port=port, remote=remote)
     click.echo(address)
-    say(f"{len(pages.pages)} pages. Every action is saved in {output}. Stop with Ctrl+C.")
+    say(f"{len(pages.pages)} pages. Every action is saved in {work.folder}. Stop with Ctrl+C.")
     with nullcontext() if no_browser else opened_in_browser(address, output):
         server.run()

@@ -4,7 +4,8 @@ Saved corrections and clips are found on a page by their text, and override the 
 So they show as they were saved, even under another segmenter or new shipped weights.
 """
 
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby
@@ -22,7 +23,7 @@ from guidenb.blocks.labels import (
     write_block_labels,
 )
 from guidenb.blocks.layout import Layout, lay_out
-from guidenb.blocks.view import outline
+from guidenb.blocks.view import main_start, outline
 from guidenb.clips.block_store import BlockStore
 from guidenb.clips.clip import Clip, as_sections, spans_of
 from guidenb.pages.links import link_base
@@ -47,7 +48,9 @@ class CorrectedPages:
         layout, sections, base = self._segmented(number)
         if number not in self._clip_labels:
             self._clip_labels[number] = list(map(_place, self.store.clips(page=self.pages[number])))
-        labels = self._clip_labels[number] + self._labels().get(self._name(number), [])
+        labels = self._clip_labels[number] + read_corrections(self.file).get(
+            correction_name(self.pages[number]), []
+        )
         found = find_labels(layout, labels, strict=False)
         return write_blocks(layout, _overridden(layout, sections, found), base)
 
@@ -70,20 +73,25 @@ class CorrectedPages:
         return next((s.title for s in sections if s.span.start == span.start), None) or block.title
 
     def shown(self, number: int, outlined: bool, remote: bool) -> str:
-        """The page as sanitised HTML."""
-        document, page = open_page(self.pages[number])
+        """The page as sanitised HTML. Where its main content starts is `data-start`."""
+        document = open_page(self.pages[number]).document
+        layout, sections, base = self._segmented(number)
         blocks = self.blocks(number) if outlined else []
-        return outline(document, blocks, link_base(document, page.url), remote=remote)
+        return outline(document, blocks, base, remote=remote, start=main_start(layout, sections))
 
     def correct(self, number: int, block: Block, title: str | None, role: str) -> None:
         """Record a block's title and role, in place of any earlier correction of it."""
         label = as_label(_place(block) | {"title": title, "role": role})
-        layout, labels, name = self._segmented(number)[0], self._labels(), self._name(number)
+        layout, labels, name = (
+            self._segmented(number)[0],
+            read_corrections(self.file),
+            correction_name(self.pages[number]),
+        )
         (new,) = find_labels(layout, [label])
         earlier = find_labels(layout, labels.get(name, []), strict=False)
         replaced = [old.label for old in earlier if (old.start, old.stop) == (new.start, new.stop)]
         labels[name] = [*(old for old in labels.get(name, []) if old not in replaced), label]
-        write_block_labels(self.file, labels)
+        write_corrections(self.file, labels)
         if block.index in self.clips(number):
             self.store.clip(self.pages[number], replace(block, **label))
 
@@ -92,13 +100,28 @@ class CorrectedPages:
         layout, (blocks,) = lay_out(document, page.name), self.segmenter.segment([parsed])
         return layout, as_sections(layout, blocks), link_base(document, page.url)
 
-    def _labels(self) -> dict[str, list[Label]]:
-        return read_block_labels(self.file) if self.file.exists() else {}
 
-    def _name(self, number: int) -> str:
-        """Absolute, since `fit` reads a relative path from wherever it is run."""
-        page = self.pages[number]
-        return str(Path(page.source).resolve()) if page.source else page.url or ""
+def correction_name(page: Page) -> str:
+    return str(Path(page.source).resolve()) if page.source else page.url or ""
+
+
+def read_corrections(file: Path) -> dict[str, list[Label]]:
+    """The corrections in a file that may not exist, by the `correction_name` of their page."""
+    corrections: dict[str, list[Label]] = {}
+    for name, labels in read_block_labels(file).items() if file.exists() else ():
+        key = name if not name or "://" in name else str((file.parent / name).resolve())
+        corrections.setdefault(key, []).extend(labels)
+    return corrections
+
+
+def write_corrections(file: Path, corrections: Mapping[str, list[Label]]) -> None:
+    """Pages are named relative to the file, so that both can be moved together."""
+
+    def relative(name: str) -> str:
+        return Path(os.path.relpath(name, file.parent.resolve())).as_posix()
+
+    named = {relative(n) if Path(n).is_absolute() else n: v for n, v in corrections.items()}
+    write_block_labels(file, named)
 
 
 def _place(block: Block) -> Label:

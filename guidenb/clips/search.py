@@ -41,7 +41,7 @@ def indexed(text: str) -> str:
     ['new', '入札', '札件', '件数', '数']
     """
     # FTS5 takes an emoji that is newer than its Unicode tables for a letter.
-    text = _SIGN.sub(lambda s: s[0] if category(s[0]) in ("Mn", "Mc") else " ", _folded(text))
+    text = _SIGN.sub(lambda s: s[0] if category(s[0]) in ("Mn", "Mc") else " ", folded(text))
     return _RUN.sub(_pairs, text)
 
 
@@ -57,12 +57,12 @@ def indexed_with_ruby(text: str, html: str) -> str:
 
 
 def words_of(text: str) -> list[str]:
-    return [pair or word for pair, word in _WORD.findall(_folded(text))]
+    return [pair or word for pair, word in _WORD.findall(folded(text))]
 
 
 def shows(text: str, wanted: str) -> bool:
     """Whether `text` holds `wanted`, whatever their case, width, accents and spacing."""
-    return _folded(wanted) in _folded(text)
+    return folded(wanted) in folded(text)
 
 
 def expression(query: str) -> str:
@@ -74,7 +74,7 @@ def expression(query: str) -> str:
     if len(query) > MAX_QUERY:
         raise ValueError(f"The query is over the limit of {MAX_QUERY} characters. Shorten it.")
     phrases = []
-    for typed in _folded(query).replace('"', " ").split():
+    for typed in folded(query).replace('"', " ").split():
         if not (found := _TO_LAST_LETTER.match(typed)):
             continue
         word = found[0]
@@ -88,7 +88,8 @@ def expression(query: str) -> str:
     return " ".join(phrases)
 
 
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
+    """`text` without differences of case, width, accents and spacing."""
     text = fold(storable(text).replace("\ufffd", " ").replace("™", " ")).casefold()
     return text if text.isascii() else normalize("NFC", _ACCENTS.sub("", normalize("NFD", text)))
 

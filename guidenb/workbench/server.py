@@ -4,6 +4,7 @@ import logging
 import secrets
 import threading
 import webbrowser
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,15 +12,16 @@ from tempfile import NamedTemporaryFile
 from typing import Any
 
 from guidenb.extras import needing
-from guidenb.workbench.source import Source
+from guidenb.work.work import Work
 
 with needing("workbench"):
     import waitress
     from flask import Flask, Response, abort, g, request
 
-    from guidenb.workbench.views import Workbench, views
+    from guidenb.workbench import clip_views, label_views, views
 
-_MAX_REQUEST_BYTES = 1_000_000  # Chosen by hand. The largest request holds one note.
+_MAX_REQUEST_BYTES = 5_000_000  # Chosen by hand. The largest request holds the keys of all pages.
+_UNDOS = 100  # The latest actions that can be undone.
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; "
@@ -33,10 +35,10 @@ _HEADERS = {
 }
 
 
-def listen(source: Source, segmenter: Any, *, port: int, remote: bool) -> tuple[Any, str]:
+def listen(work: Work, *, port: int, remote: bool) -> tuple[Any, str]:
     """A server on loopback that is ready to `run`, and its address with a new token."""
     token = secrets.token_urlsafe()
-    app = create_app(source, segmenter, token, remote=remote)
+    app = create_app(work, token, remote=remote)
     try:
         server = waitress.create_server(
             app, host="127.0.0.1", port=port, max_request_body_size=_MAX_REQUEST_BYTES
@@ -57,13 +59,15 @@ def opened_in_browser(address: str, folder: Path) -> Iterator[None]:
         yield
 
 
-def create_app(source: Source, segmenter: Any, token: str, *, remote: bool = False) -> Flask:
+def create_app(work: Work, token: str, *, remote: bool = False) -> Flask:
     app = Flask(__name__)
     # Refusing any other Host header stops DNS rebinding.
     app.config["TRUSTED_HOSTS"] = ["127.0.0.1", "localhost"]
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.register_blueprint(views)
-    app.extensions["workbench"] = Workbench.of(source, segmenter, remote)
+    app.config["MAX_FORM_MEMORY_SIZE"] = _MAX_REQUEST_BYTES
+    for module in (views, label_views, clip_views):
+        app.register_blueprint(module.views)
+    app.extensions["workbench"] = views.Workbench(work, remote, deque(maxlen=_UNDOS))
     turn = threading.Lock()
 
     def is_token(given: str) -> bool:

@@ -12,6 +12,8 @@ import pytest
 from stored.recorded import FIXTURES, SAVED_WORK, as_asked, as_page, contents_of, read_json
 
 import guidenb
+from guidenb.work.source import Source
+from guidenb.work.work import Work
 
 STORE = read_json(SAVED_WORK / "store" / "answers.json")
 WORKBENCH = read_json(SAVED_WORK / "workbench" / "answers.json")
@@ -100,6 +102,19 @@ def test_the_workbenchs_corrections(work):
     by_name = {page.name: page for page in pages}
     for name, asked in WORKBENCH["asked"].items():
         assert as_asked(segmenter, by_name[name], asked) == asked
+
+
+def test_the_workbenchs_work_follows_its_pages_to_another_folder(work):
+    pages = work.parent / "pages"
+    opened = Work(Source(pages, work, pytest.fail), work, guidenb.TitleBlockSegmenter())
+    assert opened.folder == work
+    assert opened.labels.labels == [row["label"] or "" for row in WORKBENCH["pages"]]
+    assert {"item, sold", "一覧"} <= set(opened.labels.names.values())
+    for clip in opened.store:
+        ((index, shown),) = opened.clipping.clips(number := opened.page_of(clip)).items()
+        assert (shown, opened.clipping.blocks(number)[index].role) == (clip, "advert")
+    fitted = guidenb.TitleBlockSegmenter().fit(guidenb.read_pages(pages), work / "blocks.jsonl")
+    assert "advert" in [block.role for block in fitted.segment([pages / "notice, 1.html"])[0]]
 
 
 def test_the_workbench_goes_on_where_it_stopped(work):

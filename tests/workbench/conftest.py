@@ -1,7 +1,10 @@
 import pytest
-from workbench.browsing import chromium  # noqa: F401
+from workbench.browsing import Site, chromium  # noqa: F401
 
+from guidenb import TitleBlockSegmenter
 from guidenb.datasets import make_auction_pages, write_pages
+from guidenb.work.source import Source
+from guidenb.work.work import Work
 
 NEWS = """<!doctype html><meta charset="utf-8"><title>News</title>
 <link rel="stylesheet" href="https://remote.example/a.css">
@@ -24,3 +27,30 @@ def folder(tmp_path):
     write_pages(pages, tmp_path / "pages")
     (tmp_path / "pages" / "a-news.html").write_text(NEWS, "utf-8")
     return tmp_path / "pages"
+
+
+@pytest.fixture
+def output(tmp_path):
+    return tmp_path / "work"
+
+
+@pytest.fixture
+def open_work(output):
+    def open_work(path, output=output, on_error=pytest.fail):
+        return Work(Source(path, output, on_error), output, TitleBlockSegmenter())
+
+    return open_work
+
+
+@pytest.fixture
+def site(chromium, open_work, folder):  # noqa: F811
+    site = Site(chromium, lambda: open_work(folder))
+    yield site
+    site.browser.close()
+    site.stop()
+    assert [stray for stray in site.strays if not str(stray).startswith("data:")] == []
+
+
+@pytest.fixture
+def tab(site):
+    return site.new_tab()

@@ -1,0 +1,1 @@
+"""The work that the workbench shows and saves, apart from any interface."""
