@@ -9,6 +9,7 @@ from guidenb.clips.block_store import BlockStore
 from guidenb.clips.correcting import correction_name, read_corrections, write_corrections
 from guidenb.clips.search import folded
 from guidenb.pages.labels import Entry, file_of, read_labels, save_copy, write_labels
+from guidenb.pages.page import Page
 from guidenb.pages.text import squash
 from guidenb.work.records import read_record, write_record
 from guidenb.work.source import COPIES, Source, digest
@@ -75,12 +76,11 @@ def rows_of(folder: Path) -> list[Entry]:
     return [row._replace(path=row.path and row.path.resolve()) for row in rows]
 
 
-def write_rows(source: Source, folder: Path, labels: dict[int, str], others: list[Entry]) -> None:
-    """Write the labels CSV, and a copy of each page that has no file of its own for it to name."""
+def write_rows(folder: Path, own: Iterable[tuple[Page, Path, str]], others: list[Entry]) -> None:
+    """Write the labels CSV from pages with their files and labels, and any copies that it names."""
     copies, rows = folder.resolve() / COPIES, []
-    for number, label in labels.items():
-        page = source.pages[number]
-        rows.append(Entry(file := file_of(page, copies), page.url, label))
+    for page, file, label in own:
+        rows.append(Entry(file, page.url, label))
         if file.parent == copies:
             save_copy(page, file)
     write_labels(folder / LABELS, rows + others)
@@ -89,9 +89,13 @@ def write_rows(source: Source, folder: Path, labels: dict[int, str], others: lis
 def _copy_own_work(source: Source, output: Path, folder: Path) -> None:
     """Start `folder` with what `output` has on these pages, since sources may overlap."""
     saved = {row.path: row.label or "" for row in rows_of(output)}
-    files = (file_of(page, output.resolve() / COPIES) for page in source.pages)
-    if labels := {number: saved[file] for number, file in enumerate(files) if file in saved}:
-        write_rows(source, folder, labels, [])
+    rows = [
+        (page, file_of(page, folder.resolve() / COPIES), saved[file])
+        for page in source.pages
+        if (file := file_of(page, output.resolve() / COPIES)) in saved
+    ]
+    if rows:
+        write_rows(folder, rows, [])
     names, corrections = (
         set(map(correction_name, source.pages)),
         read_corrections(output / CORRECTIONS),

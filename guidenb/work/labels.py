@@ -56,7 +56,7 @@ class GroupLabels:
         if self._stamp_now() == self._stamp:
             return
         record, rows, own = self._record(), rows_of(self.folder), set(self.files)
-        listed = {row.path: row.label or "" for row in rows}
+        listed = {row.path: one_line(row.label or "") for row in rows}
         self._other_rows = [row for row in rows if row.path not in own]
         self._stored: dict[str, Mark] = record["pages"]  # With the pages that are now absent.
         stored = {n: self._stored[id] for n, id in enumerate(self.source.ids) if id in self._stored}
@@ -166,8 +166,8 @@ class GroupLabels:
     def _save(self, marks: list[Mark], names: dict[str, str]) -> Undo:
         old_marks = {n: old for n, old in enumerate(self.marks) if old != marks[n]}
         old_names = {group: old for group, old in self.names.items() if old != names[group]}
-        labels = {number: mark.label for number, mark in enumerate(marks)}
-        write_rows(self.source, self.folder, labels, self._other_rows)
+        rows = zip(self.source.pages, self.files, (mark.label for mark in marks), strict=True)
+        write_rows(self.folder, rows, self._other_rows)
         self._keep(marks, names)
         return lambda: self._save(
             [old_marks.get(n, mark) for n, mark in enumerate(self.marks)], self.names | old_names

@@ -7,6 +7,7 @@ from urllib.request import url2pathname
 
 import pytest
 
+from guidenb import Block
 from guidenb.workbench.server import create_app, listen, opened_in_browser
 
 OWN = {"Origin": "http://localhost"}
@@ -107,6 +108,15 @@ def test_clips_can_be_downloaded(start, folder):
     client.post(first_block(client) + "/clip", headers=OWN)
     assert "Opening hours" in client.get("/clips.html").text
     assert "Opening hours" in client.get("/clips.jsonld").json["@graph"][0]["schema:text"]
+
+
+def test_a_clip_that_overlaps_a_corrected_block_shows_on_its_page(open_work, folder):
+    work = open_work(folder)
+    block = work.clipping.blocks(0)[0]
+    work.clipping.correct(0, block, None, "advert")
+    work.store.annotate(work.store.clip(work.source.pages[0], Block("Opening hours")), "Ask")
+    client = create_app(open_work(folder), "key").test_client()
+    assert "Remove Ask" in client.get(f"/pages/{work.keys[0]}?token=key").text
 
 
 def test_mistakes_are_explained(start, folder):
