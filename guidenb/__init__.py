@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from guidenb.classify.page_type import PageTypeClassifier as PageTypeClassifier
     from guidenb.clips.block_store import BlockStore as BlockStore
     from guidenb.clips.clip import Clip as Clip
+    from guidenb.clips.index import BlockIndex as BlockIndex
     from guidenb.collect.collector import Collector as Collector
     from guidenb.extract.extractor import TemplateExtractor as TemplateExtractor
     from guidenb.extract.tables import TemplateTables as TemplateTables
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 # Names load on first use: scikit-learn takes a second to import, and `guidenb --help` must not.
 _HOMES = {
     "Block": "blocks.block",
+    "BlockIndex": "clips.index",
     "BlockStore": "clips.block_store",
     "Clip": "clips.clip",
     "Collector": "collect.collector",

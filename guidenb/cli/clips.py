@@ -9,7 +9,7 @@ import click
 
 import guidenb
 from guidenb.cli import options
-from guidenb.output import TableWriter, printable
+from guidenb.output import TableWriter, check_output, printable, replacing
 
 if TYPE_CHECKING:
     from guidenb.blocks.block import Block
@@ -83,23 +83,24 @@ def clip(
 
 @click.group()
 def clips() -> None:
-    """List, search, annotate, link, refresh and export stored clips."""
+    """List, search, annotate, link, refresh and export stored clips, and recommend by them."""
 
 
 @clips.command("list")
 @click.option("--tag", help="Only the clips with this tag.")
+@click.option("--entity", metavar="URI", help="Only the clips that are linked to this entity.")
 @_json
 @store_option
-def list_clips(tag: str | None, as_json: bool, store: Path) -> None:
+def list_clips(tag: str | None, entity: str | None, as_json: bool, store: Path) -> None:
     """List the clips, oldest first."""
-    _show(open_store(store).clips(tag=tag), as_json)
+    _show(open_store(store).clips(tag=tag, entity=entity), as_json)
 
 
 @clips.command()
 @_id
 @store_option
 def show(clip_id: int, store: Path) -> None:
-    """Print a clip with its notes, tags and links."""
+    """Print a clip with its notes, tags, links, entities and posts."""
     found = open_store(store).get(clip_id)
     lines = [
         f"page: {found.url or found.source or 'unnamed'}",
@@ -107,6 +108,8 @@ def show(clip_id: int, store: Path) -> None:
         *(f"tag: {tag}" for tag in found.tags),
         *(f"note: {note}" for note in found.notes),
         *(f"link: {kind} {target}" for kind, target in found.relations),
+        *(f"entity: {entity.name} <{entity.uri}>" for entity in found.entities),
+        *(f"post: {_short(post.text, 200)} <{post.uri}>" for post in found.posts),
     ]
     click.echo(printable("\n".join([*lines, "", found.markdown])))
 
@@ -137,7 +140,7 @@ def search(words: tuple[str, ...], limit: int, as_json: bool, store: Path) -> No
 @_json
 @store_option
 def related(clip_id: int, limit: int, as_json: bool, store: Path) -> None:
-    """List the clips that share a clip's rarer words."""
+    """List the other clips on a clip's subject."""
     _show(open_store(store).related(clip_id, limit=limit), as_json)
 
 
@@ -161,7 +164,7 @@ def annotate(
 @_id
 @click.argument("target")
 @click.option("--kind", default="mentions", show_default=True, help="A word or a property's URI.")
-@click.option("--remove", is_flag=True, help="Take the link off instead.")
+@click.option("--remove", is_flag=True, help="Take the link, post or entity off instead.")
 @store_option
 def link(clip_id: int, target: str, kind: str, remove: bool, store: Path) -> None:
     """Link a clip to TARGET: another clip's ID, or any URI."""
@@ -169,6 +172,82 @@ def link(clip_id: int, target: str, kind: str, remove: bool, store: Path) -> Non
     (kept.unlink if remove else kept.link)(
         clip_id, int(target) if target.isdecimal() else target, kind
     )
+
+
+@clips.command()
+@click.argument("files", metavar="POSTS...", nargs=-1, required=True, type=click.Path(exists=True))
+@store_option
+def relate(files: tuple[str, ...], store: Path) -> None:
+    """Link posts to the clips that they are surely about.
+
+    POSTS is a CSV, JSON Lines, RSS or Atom file, or a Mastodon archive.
+    """
+    kept = open_store(store)
+    for file in files:
+        found = kept.relate(file)
+        for clip_id, post in found:
+            how = "links to it" if post.score is None else "matches"
+            click.echo(printable(f"{clip_id:>4}  {how:<11}  {_short(post.text)}"))
+        linked = len({post.uri for _, post in found})
+        click.echo(printable(f"Posts of {file} that were linked: {linked}."), err=True)
+
+
+@clips.command()
+@click.option("--names", type=options.FILE, help="First link the clips to a CSV's names and URIs.")
+@click.option("--beside", metavar="URI", help="Only the others in this entity's clips.")
+@store_option
+def entities(names: Path | None, beside: str | None, store: Path) -> None:
+    """List the entities that clips are linked to, each with its number of clips."""
+    kept = open_store(store)
+    if names:
+        kept.link_names(names)
+    for uri, name, count in kept.entities(beside=beside):
+        click.echo(printable(f"{count:>4}  {name}  <{uri}>"))
+
+
+@clips.command()
+@_limit
+@store_option
+def profile(limit: int, store: Path) -> None:
+    """Print the interests that the clips show: each topic's words and its clips."""
+    for words, members in open_store(store).profile()[:limit]:
+        ids = _short(" ".join(map(str, members)))
+        click.echo(printable(f"{', '.join(words)}\n    clips ({len(members)}): {ids}"))
+
+
+@clips.command()
+@options.sources
+@_limit
+@click.option("--json", "as_json", is_flag=True, help="Write whole blocks as JSON Lines.")
+@click.option("--output", "-o", type=options.FILE, help="Also write them as a page for phones.")
+@store_option
+@options.encoding
+def recommend(
+    sources: tuple[str, ...],
+    limit: int,
+    as_json: bool,
+    output: Path | None,
+    store: Path,
+    encoding: str | None,
+) -> None:
+    """Rank the main blocks of new pages by your clips, and say which clip each is like."""
+    from guidenb.cli.running import pages_of, parsed, say
+
+    if output:
+        check_output(output, "reflowed page", [*sources, store])
+    found = open_store(store).recommend(parsed(pages_of(sources, encoding)), limit=limit)
+    for rank, one in enumerate(found, 1):
+        if as_json:
+            TableWriter(sys.stdout, (), "jsonl").write(one.to_dict())
+        else:
+            like = f"like clip {one.like.id}: {_short(one.like.text)}"
+            lines = (f"{rank:>4}  {_short(one.text)}", one.url or one.source or "", like)
+            click.echo(printable("\n      ".join(lines)))
+    if not found:
+        say("No new block of these pages is like one of your clips.")
+    elif output:
+        with replacing(output) as file:
+            file.write(guidenb.reflow(found, title="Recommended"))
 
 
 @clips.command()
@@ -253,7 +332,11 @@ def _show(found: "Iterable[Clip]", as_json: bool = False) -> None:
 
 
 def _line(number: int, word: str, block: "Block", end: str = "") -> str:
+    return printable(f"{number:>4}  {word:<10}  {_short(block.text)}{end}")
+
+
+def _short(text: str, most: int = 60) -> str:
     from guidenb.pages.text import one_line
 
-    text = " | ".join(one_line(line) for line in block.text[:200].split("\n"))
-    return printable(f"{number:>4}  {word:<10}  {text[:60]}{'…' * (len(text) > 60)}{end}")
+    text = " | ".join(one_line(line) for line in text[: 4 * most].split("\n"))
+    return text[:most] + "…" * (len(text) > most)

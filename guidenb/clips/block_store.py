@@ -3,28 +3,29 @@
 import json
 import os
 import uuid
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from math import log
+from pathlib import Path
 from sqlite3 import Connection
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from guidenb.blocks.block import Block
 from guidenb.clips import rows
-from guidenb.clips.clip import Clip, chosen_blocks, spans_of
-from guidenb.clips.export import URI, as_json_ld
-from guidenb.clips.file import StoreFile, purge_index
-from guidenb.clips.search import expression, shows, words_of
+from guidenb.clips.clip import URI, Clip, Post, Recommendation, chosen_blocks, spans_of
+from guidenb.clips.entities import Names, as_entity, checked_entity, read_names
+from guidenb.clips.export import as_json_ld
+from guidenb.clips.file import ADD_ENTITY, LATEST, StoreFile, purge_index
+from guidenb.clips.posts import as_post, read_posts
+from guidenb.clips.search import expression, shows
 from guidenb.output import check_output, replacing
 from guidenb.pages.inputs import as_page
 from guidenb.pages.page import PageError, without_password
 from guidenb.pages.text import storable
 
-# These bound the time of a query, and were chosen by hand. Only the newest matches are ranked.
+if TYPE_CHECKING:
+    from guidenb.clips.index import Interest
+
+# This bounds the time of a query, and was chosen by hand. Only the newest matches are ranked.
 _RANKED = 2000
-# `related` looks up a clip's commonest words, and searches for the most distinctive of them.
-_TRIED_WORDS, _QUERY_WORDS = 200, 20
-_NEVER_COMMON = 3  # It ignores a word that is in over half of the clips, and in more than this.
 # Of a match in the title, the text, the annotations and the page's title. Chosen by hand.
 _COLUMN_WEIGHTS = "3, 1, 2, 0.5"
 
@@ -79,12 +80,17 @@ class BlockStore:
         with self._file.reading() as db:
             return rows.read_clip(db, clip_id)
 
-    def clips(self, *, tag: str | None = None, page: Any = None) -> list[Clip]:
-        """The clips, oldest first: all, or those with a `tag` or from `page`'s URL or file."""
+    def clips(
+        self, *, tag: str | None = None, page: Any = None, entity: str | None = None
+    ) -> list[Clip]:
+        """The clips, oldest first: all, or those of a `tag`, a `page` or an `entity`'s URI."""
         query, values = "SELECT id FROM clips WHERE 1", list[str | None]()
         if tag is not None:
             query += " AND id IN (SELECT clip FROM annotations WHERE kind = 'tag' AND text = ?)"
             values.append(storable(tag.strip()))
+        if entity is not None:
+            query += " AND id IN (SELECT clip FROM entities WHERE uri = ?)"
+            values.append(as_entity("", entity).uri)
         if page is not None:
             query += (
                 " AND id IN (SELECT clip FROM versions AS v WHERE (url = ? OR source = ?)"
@@ -140,7 +146,7 @@ class BlockStore:
         return self._links(statement, clip_id, target, kind)
 
     def unlink(self, clip_id: int, target: int | str, kind: str = "mentions") -> Clip:
-        """Take off a link, and return the clip."""
+        """Take off a link, or the post or entity with the URI `target`, and return the clip."""
         statement = "DELETE FROM links WHERE clip = ? AND kind = ? AND target = ?"
         return self._links(statement, clip_id, target, kind)
 
@@ -153,19 +159,75 @@ class BlockStore:
             return _matching(db, expression(query), limit)
 
     def related(self, clip_id: int, *, limit: int = 10) -> list[Clip]:
-        """Other clips that share this one's rarer words, the closest first."""
+        """Other clips on this one's subject, the closest first. There may be none."""
+        from guidenb.clips.linking import related_ids  # It imports scikit-learn, which is slow.
+
+        _check_limit(limit)
         with self._file.reading() as db:
-            clip = rows.read_clip(db, clip_id)
-            common = min(max(_NEVER_COMMON, _count(db) // 2), _RANKED)
-            weights = {}
-            words = Counter(words_of("\n".join((*clip.tags, clip.text))))
-            for word, count in words.most_common(_TRIED_WORDS):
-                query = "SELECT count(*) FROM (SELECT 1 FROM search(?) LIMIT ?)"
-                (holders,) = db.execute(query, [f'"{word}"', common + 1]).fetchone()
-                if 1 < holders <= common:
-                    weights[f'"{word}"'] = (1 + log(count)) / holders
-            best = sorted(weights, key=weights.__getitem__, reverse=True)[:_QUERY_WORDS]
-            return _matching(db, " OR ".join(best), limit, but=clip.id)
+            found = related_ids(db, rows.clip_row(db, clip_id)["id"], limit)
+            return [rows.read_clip(db, one) for one in found]
+
+    def relate(self, posts: str | os.PathLike[str] | Iterable[Any]) -> list[tuple[int, Post]]:
+        """Link posts to the clips that they are surely about, and return (clip id, post) pairs.
+
+        `posts` is a file, or an iterable of texts or of dicts with `text`, `url`, `author` and
+        `date`. A post that links to a clipped page is linked to that page's clips.
+        """
+        from guidenb.clips.linking import sure_links
+
+        if isinstance(posts, str | os.PathLike):
+            read = read_posts(Path(posts))
+        else:
+            given = [posts] if isinstance(posts, Mapping) else posts
+            read = [as_post(post, f"Item {at}") for at, post in enumerate(given)]
+        with self._file.reading() as db:
+            columns = "clip AS id, text, url, canonical, source, page_title"
+            clips = db.execute(f"SELECT {columns} FROM {LATEST}").fetchall()
+        found = list(dict.fromkeys(sure_links(clips, read)))
+        with self._file.writing() as db:  # A clip may have been deleted meanwhile.
+            statement = "REPLACE INTO posts SELECT id, ?, ?, ?, ?, ? FROM clips WHERE id = ?"
+            db.executemany(statement, [(*post, clip_id) for clip_id, post in found])
+        return found
+
+    def link_names(self, names: str | os.PathLike[str] | Mapping[str, str]) -> None:
+        """Link the clips to the entities that they name: those of a CSV, or of `{name: URI}`."""
+        if isinstance(names, Mapping):
+            finder = Names(checked_entity(name, uri, repr(name)) for name, uri in names.items())
+        else:
+            finder = Names(read_names(Path(names)))
+        with self._file.writing() as db:
+            for clip_id, text in db.execute(f"SELECT clip, text FROM {LATEST}"):
+                db.executemany(ADD_ENTITY, [(clip_id, *e, True) for e in finder.shown_in(text)])
+
+    def entities(self, *, beside: str | None = None) -> list[tuple[str, str, int]]:
+        """Each entity's URI, name and number of clips, the commonest first.
+
+        With `beside`, an entity's URI, they are the other entities in its clips.
+        """
+        query = """SELECT uri, name, count(*), min(rowid) FROM entities WHERE ?1 IS NULL
+            OR uri != ?1 AND clip IN (SELECT clip FROM entities WHERE uri = ?1)
+            GROUP BY uri ORDER BY 3 DESC, name COLLATE NOCASE"""
+        with self._file.reading() as db:
+            return [row[:3] for row in db.execute(query, [beside and as_entity("", beside).uri])]
+
+    def profile(self) -> "list[Interest]":
+        """The clips' topics, the largest first, each with `words` and its clips' ids, `members`."""
+        from guidenb.clips.index import BlockIndex
+
+        with self._file.reading() as db:
+            texts = dict(db.execute(f"SELECT clip, text FROM {LATEST}").fetchall())
+        ids, found = list(texts), texts and BlockIndex().fit(texts.values()).profile(texts.values())
+        return [one._replace(members=[ids[at] for at in one.members]) for one in found]
+
+    def recommend(self, X: Any, *, limit: int = 10) -> list[Recommendation]:
+        """The main blocks of the pages `X` that best suit the clips, each `like` one of them.
+
+        Pages that have been clipped are left out, and so is text that a clip already has.
+        """
+        from guidenb.clips.recommending import recommend
+
+        _check_limit(limit)
+        return recommend(self.clips(), X, limit)
 
     def find(self, clip_id: int, page: Any) -> Block | None:
         """The block that matches a clip in a later version of its page, or on another page of
@@ -262,7 +324,9 @@ class BlockStore:
                 if isinstance(target, str)
                 else rows.clip_row(db, target)["id"]
             )
-            db.execute(statement, [rows.clip_row(db, clip_id)["id"], kind, to])
+            db.execute(statement, [found := rows.clip_row(db, clip_id)["id"], kind, to])
+            for table in ("posts", "entities") if statement.startswith("DELETE") else ():
+                db.execute(f"DELETE FROM {table} WHERE clip = ? AND uri = ?", [found, to])
             return rows.read_clip(db, clip_id)
 
 
@@ -286,17 +350,21 @@ def _add(db: Connection, opened: rows.OpenPage, given: Block, span: range) -> in
     return clip_id
 
 
-def _matching(db: Connection, match: str, limit: int, but: int = 0) -> list[Clip]:
+def _check_limit(limit: int) -> None:
     if limit < 1:
         raise ValueError(f"limit is {limit}. Ask for at least one clip.")
+
+
+def _matching(db: Connection, match: str, limit: int) -> list[Clip]:
+    _check_limit(limit)
     if not match:
         return []
     newest = (
         f"SELECT rowid AS id, bm25(search, {_COLUMN_WEIGHTS}) AS score FROM search(?) "
         "ORDER BY rowid DESC LIMIT ?"
     )
-    query = f"SELECT id FROM ({newest}) WHERE id != ? ORDER BY score, id DESC LIMIT ?"
-    return _clips(db, query, [match, max(limit, _RANKED), but, limit])
+    query = f"SELECT id FROM ({newest}) ORDER BY score, id DESC LIMIT ?"
+    return _clips(db, query, [match, max(limit, _RANKED), limit])
 
 
 def _clips(db: Connection, query: str, values: list[Any]) -> list[Clip]:

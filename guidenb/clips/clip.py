@@ -1,10 +1,11 @@
 """What a store gives back, and cutting a run of lines out of a page."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cache
 from numbers import Integral
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from guidenb.blocks.block import Block
 from guidenb.blocks.dividing import Section, blocks_of
@@ -15,6 +16,26 @@ from guidenb.blocks.layout import Layout
 from guidenb.pages.mapping import Parsed
 from guidenb.pages.page import PageError
 from guidenb.pages.parsing import Element
+
+URI = re.compile(r"[a-z][a-z0-9+.-]*:\S+", re.IGNORECASE)
+
+
+class Post(NamedTuple):
+    """A post about a clip. `score` is that of the match, or None if it links to the clip's page."""
+
+    uri: str
+    text: str
+    author: str | None = None
+    date: str | None = None
+    score: float | None = None
+
+
+class Entity(NamedTuple):
+    """Something that a clip is "about" or "mentions", as `kind` says."""
+
+    uri: str
+    name: str
+    kind: str = "mentions"
 
 
 @dataclass(frozen=True)
@@ -39,6 +60,8 @@ class Clip(Block):
     notes, tags : tuple of str
     relations : tuple of (kind, target)
         Its typed links. A target is a clip's id or a URI.
+    posts : tuple of (uri, text, author, date, score)
+    entities : tuple of (uri, name, kind)
     uri : str
         Its name in exports.
     """
@@ -57,10 +80,30 @@ class Clip(Block):
     relations: tuple[tuple[str, int | str], ...]
     canonical: str | None = field(default=None, repr=False)
     within: str = field(default="html > body", repr=False)
+    posts: tuple[Post, ...] = field(default=(), repr=False)
+    entities: tuple[Entity, ...] = field(default=(), repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         names = "id status url source saved checked role title path text notes tags relations html"
-        return {name: getattr(self, name) for name in names.split()}
+        return {name: getattr(self, name) for name in names.split()} | {
+            "posts": [post._asdict() for post in self.posts],
+            "entities": [entity._asdict() for entity in self.entities],
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recommendation(Block):
+    """A block of a new page, with its page's names, its `score`, and the clip that it is `like`."""
+
+    url: str | None
+    source: str | None
+    page_title: str
+    score: float
+    like: Clip = field(repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        names = ("score", "url", "source", "page_title", "index", "title", "text")
+        return {name: getattr(self, name) for name in names} | {"like": self.like.id}
 
 
 def chosen_blocks(

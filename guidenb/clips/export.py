@@ -8,11 +8,10 @@ from typing import Any
 from urllib.parse import quote
 
 from guidenb.blocks.fragments import parse_fragment
-from guidenb.clips.clip import Clip
+from guidenb.clips.clip import URI, Clip, Post
 
 Node = dict[str, Any]
 
-URI = re.compile(r"[a-z][a-z0-9+.-]*:\S+", re.IGNORECASE)
 # The kinds of link that are schema.org properties of a creative work.
 SCHEMA_KINDS = ("about", "citation", "hasPart", "isBasedOn", "isPartOf", "mentions", "sameAs")
 _NOT_IN_AN_IRI = re.compile(r'[\x00-\x20<>"{}|\\^`\x7f]')
@@ -79,6 +78,11 @@ def _nodes(clip: Clip, uris: dict[int, str]) -> Iterator[Node]:
             name = f"schema:{kind}" if kind in SCHEMA_KINDS else _iri(kind)
             values = block.get(name, [])
             block[name] = [*(values if isinstance(values, list) else [values]), {"id": target}]
+    for uri, label, kind in clip.entities:
+        thing = {"id": _iri(uri), "type": "schema:Thing", "schema:name": label}
+        block.setdefault(f"schema:{kind}", []).append(thing)
+    if clip.posts:
+        block["schema:subjectOf"] = list(map(_post, clip.posts))
     yield block
     yield annotation("bookmarking")
     for motivation, texts in (("commenting", clip.notes), ("tagging", clip.tags)):
@@ -87,6 +91,16 @@ def _nodes(clip: Clip, uris: dict[int, str]) -> Iterator[Node]:
             yield annotation(motivation, text, {"body": body})
     for kind, target in links:
         yield annotation("linking", f"{kind} {target}", {"body": target, "schema:name": kind})
+
+
+def _post(post: Post) -> Node:
+    known = {
+        "schema:text": post.text,
+        "schema:author": post.author,
+        "schema:dateCreated": post.date,
+    }
+    node = {"id": _iri(post.uri), "type": "schema:SocialMediaPosting"}
+    return node | {name: value for name, value in known.items() if value}
 
 
 def _page(clip: Clip) -> Node:

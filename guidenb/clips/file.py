@@ -7,7 +7,9 @@ import weakref
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
+from guidenb.blocks.block import Block
 from guidenb.blocks.forms import without_secrets
+from guidenb.clips.entities import entities_of
 from guidenb.clips.search import indexed, indexed_with_ruby
 from guidenb.pages.page import without_password
 
@@ -15,10 +17,31 @@ FORMAT = 2
 _APPLICATION = int.from_bytes(b"gdnb")
 _WAIT_SECONDS = 60  # For another process to finish writing.
 
+LATEST = "versions WHERE id IN (SELECT max(id) FROM versions GROUP BY clip) ORDER BY clip"
+ADD_ENTITY = "INSERT OR IGNORE INTO entities VALUES (?, ?, ?, ?, ?)"
+
 _SEARCH = """CREATE VIRTUAL TABLE search USING fts5 (
     title, text, annotations, page_title, prefix = 1,
     tokenize = "unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
 )"""
+_LINKED = """CREATE TABLE posts (
+    clip INTEGER NOT NULL REFERENCES clips ON DELETE CASCADE,
+    uri TEXT NOT NULL,
+    text TEXT NOT NULL,
+    author TEXT,
+    date TEXT,
+    score REAL,
+    UNIQUE (clip, uri)
+);
+CREATE TABLE entities (
+    clip INTEGER NOT NULL REFERENCES clips ON DELETE CASCADE,
+    uri TEXT NOT NULL,
+    name TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    listed INTEGER NOT NULL DEFAULT 0,  -- whether it came from a user's list, and not the page
+    UNIQUE (clip, uri)
+);
+CREATE INDEX entities_by_uri ON entities (uri)"""
 _SCHEMA = f"""
 CREATE TABLE pages (
     id INTEGER PRIMARY KEY,
@@ -69,6 +92,7 @@ CREATE INDEX versions_by_url ON versions (url);
 CREATE INDEX versions_by_source ON versions (source);
 CREATE INDEX links_by_target ON links (target);
 {_SEARCH};
+{_LINKED};
 PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {FORMAT}
 """
@@ -120,6 +144,7 @@ class StoreFile:
             if found == 1:
                 _remove_secrets(db)
                 _add_columns(db)
+                _add_entities(db)
         if found == 1:
             with self._errors():
                 self._db.execute("VACUUM")  # Format 1 may have left deleted rows in free space.
@@ -201,3 +226,12 @@ def _add_columns(db: sqlite3.Connection) -> None:
             words(page_title)
         FROM versions AS v WHERE id IN (SELECT max(id) FROM versions GROUP BY clip)"""
     )
+
+
+def _add_entities(db: sqlite3.Connection) -> None:
+    """From format 1 to 2, which has posts and entities. Those of the clips' links are added."""
+    for statement in _LINKED.split(";"):
+        db.execute(statement)
+    for clip, html, base in db.execute(f"SELECT clip, html, base_url FROM {LATEST}"):
+        found = entities_of(Block("", html=html, base_url=base), [])
+        db.executemany(ADD_ENTITY, [(clip, *entity, False) for entity in found])

@@ -13,11 +13,12 @@ from typing import Any, NamedTuple
 from guidenb.blocks.block import Block
 from guidenb.blocks.forms import form_charset
 from guidenb.blocks.layout import lay_out
-from guidenb.clips.clip import Clip, Cutter
-from guidenb.clips.file import purge_index
+from guidenb.clips.clip import Clip, Cutter, Entity, Post
+from guidenb.clips.entities import embedded_entities, entities_of
+from guidenb.clips.file import ADD_ENTITY, purge_index
 from guidenb.clips.finding import Match, find_span
 from guidenb.clips.pairing import KEPT_TEXT, Line, Lines, lines_of
-from guidenb.clips.search import indexed, indexed_with_ruby
+from guidenb.clips.search import indexed, indexed_with_ruby, shows
 from guidenb.pages.links import absolute, link_base, stated_url
 from guidenb.pages.mapping import open_page
 from guidenb.pages.page import Page
@@ -45,6 +46,10 @@ class OpenPage:
         self.url, self.source = names_of(page)
         self.page_title = self.layout.page_title
         self.canonical = storable(stated_url(document, page.url) or "") or None
+
+    @cached_property
+    def entities(self) -> list[Entity]:
+        return embedded_entities(self.parsed.document.json_ld())
 
     @cached_property
     def packed(self) -> tuple[bytes, bytes]:
@@ -141,7 +146,7 @@ class Deleted(NamedTuple):
 def copy_clip(db: Connection, clip_id: int) -> Deleted:
     row = clip_row(db, clip_id)
     chosen = {"pages": "id = :page", "clips": "id = :id", "links": ":id IN (clip, target)"}
-    chosen |= dict.fromkeys(("versions", "annotations"), "clip = :id")
+    chosen |= dict.fromkeys(("versions", "annotations", "posts", "entities"), "clip = :id")
     tables = {
         table: db.execute(f"SELECT * FROM {table} WHERE {where} ORDER BY rowid", dict(row))
         for table, where in chosen.items()
@@ -160,7 +165,7 @@ def restore_clip(db: Connection, deleted: Deleted) -> Clip:
     restored = {
         "clips": [clip | {"page": _page_id(db, (page["digest"], page["lines"]), span)}],
         "versions": [version | {"id": None} for version in tables["versions"]],
-        "annotations": tables["annotations"],
+        **{table: tables[table] for table in ("annotations", "posts", "entities")},
         "links": [
             link
             for link in tables["links"]
@@ -204,6 +209,7 @@ def add_version(db: Connection, clip_id: int, block: Block, opened: OpenPage, sp
         f"VALUES (?, ?, ?{', ?' * len(values)})",
         [clip_id, now(), opened.cutter.within(span), *values],
     )
+    _find_entities(db, clip_id, block, opened)
     index(db, clip_id)
 
 
@@ -216,7 +222,16 @@ def update_version(db: Connection, clip: Clip, block: Block, opened: OpenPage, s
         "WHERE id = (SELECT max(id) FROM versions WHERE clip = ?)",
         [*content, opened.page_title, opened.canonical, opened.cutter.within(span), clip.id],
     )
+    _find_entities(db, clip.id, block, opened)
     index(db, clip.id)
+
+
+def _find_entities(db: Connection, clip_id: int, block: Block, opened: OpenPage) -> None:
+    """Those from a user's list stay for as long as the clip shows their names."""
+    old = db.execute("SELECT * FROM entities WHERE clip = ? AND listed", [clip_id]).fetchall()
+    db.execute("DELETE FROM entities WHERE clip = ?", [clip_id])
+    found = [(clip_id, *entity, False) for entity in entities_of(block, opened.entities)]
+    db.executemany(ADD_ENTITY, found + [row for row in old if shows(block.text, row["name"])])
 
 
 def index(db: Connection, clip_id: int) -> Clip:
@@ -256,6 +271,8 @@ def read_versions(db: Connection, clip_id: int, most: int = -1) -> list[Clip]:
         "notes": tuple(text for kind, text in annotations if kind == "note"),
         "tags": tuple(text for kind, text in annotations if kind == "tag"),
         "relations": tuple(map(tuple, rows("kind, target", "links"))),
+        "posts": tuple(map(Post._make, rows(", ".join(Post._fields), "posts"))),
+        "entities": tuple(map(Entity._make, rows(", ".join(Entity._fields), "entities"))),
     }
     columns = ", ".join(("saved", "within", *_CONTENT, *_ORIGIN))
     return [

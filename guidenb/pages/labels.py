@@ -6,7 +6,9 @@ import io
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
@@ -17,7 +19,8 @@ from guidenb.pages.page import MAX_BYTES, Page, PageError
 from guidenb.pages.parsing import decode
 from guidenb.pages.text import one_line
 
-# For each column, the headers that name it, in order of preference.
+Headers = Mapping[str, Sequence[str]]  # For each column, the headers that name it, the best first.
+
 _HEADERS = {
     "path": ("file", "path", "source", "filename", "filepath", "page"),
     "url": ("url", "address", "link"),
@@ -41,15 +44,49 @@ class Entry(NamedTuple):
 
 def read_labels(path: Path) -> list[Entry]:
     """The rows of a CSV that has a column of labels and one of files or URLs."""
+    with naming_errors(path, "CSV"):
+        return _one_spelling(list(_entries(text_of(read_file(path)), path.parent)))
+
+
+@contextmanager
+def naming_errors(path: Path, kind: str) -> Iterator[None]:
+    """Put a file's name before the errors of reading it as `kind`."""
     try:
-        content = read_file(path)
-        if len(content) > MAX_BYTES:
-            raise PageError(f"it is over the limit of {MAX_BYTES // 10**6} MB. Split it.")
-        return _one_spelling(list(_entries(decode(content), path.parent)))
+        yield
     except PageError as error:
-        raise ValueError(f"{path}: {error.cause.replace('not HTML', 'not CSV')}") from None
-    except (csv.Error, ValueError) as error:
+        raise ValueError(f"{path}: {error.cause.replace('not HTML', f'not {kind}')}") from None
+    except (csv.Error, ValueError, RecursionError) as error:
         raise ValueError(f"{path}: {error}") from None
+
+
+def text_of(content: bytes) -> str:
+    if len(content) > MAX_BYTES:
+        raise PageError(f"it is over the limit of {MAX_BYTES // 10**6} MB. Split it.")
+    return decode(content)
+
+
+def read_table(
+    text: str, headers: Headers, needed: Sequence[Sequence[str]], example: str
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """The line number and the cells of each row of a CSV, by the keys of `headers`.
+
+    The header row has all of one of the `needed` sets of columns, and as many others as any row.
+    """
+    separator, header_line, header = _find_header(text, headers, needed, example)
+    columns = _columns(header, headers)
+    rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    for row in rows:
+        cells = [from_cell(cell.strip()) for cell in row]
+        if rows.line_num <= header_line or not any(cells) or _columns(row, headers) == columns:
+            continue
+        if cells == ["```"]:  # The end of a table pasted from Markdown.
+            continue
+        if any(cells[len(header) :]):
+            raise ValueError(
+                f"line {rows.line_num} has more cells than the header. "
+                f"Put quotes round a cell that holds {separator!r}."
+            )
+        yield rows.line_num, {name: cells[at] for name, at in columns.items() if at < len(cells)}
 
 
 def write_labels(path: Path, entries: Iterable[Entry]) -> None:
@@ -93,32 +130,18 @@ def save_copy(page: Page, file: Path) -> None:
 
 
 def _entries(text: str, folder: Path) -> Iterator[Entry]:
-    separator, header_line, header = _find_header(text)
-    columns = _columns(header)
-    rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    for row in rows:
-        cells = [from_cell(cell.strip()) for cell in row]
-        if rows.line_num <= header_line or not any(cells) or _columns(row) == columns:
-            continue
-        if cells == ["```"]:  # The end of a table pasted from Markdown.
-            continue
-        if any(cells[len(header) :]):
-            raise ValueError(
-                f"line {rows.line_num} has more cells than the header. "
-                f"Put quotes round a cell that holds {separator!r}."
-            )
-        named = {name: cells[at] for name, at in columns.items() if at < len(cells)}
+    needed = [("label", "path"), ("label", "url")]
+    for line, named in read_table(text, _HEADERS, needed, 'file,label" or "url,label'):
         file, url, label = (named.get(name) or None for name in _HEADERS)
         path = _path(folder, file) if file and not _URL.match(file) else None
         # A line break usually means an unclosed quote, but a file's name can hold one.
         exists = path and _BREAK.search(file or "") and os.path.lexists(path)
         if _BREAK.search(f"{url}{label}{'' if exists else file}"):
             raise ValueError(
-                f"a cell ending on line {rows.line_num} holds a line break or a NUL. "
-                "Check its quotes."
+                f"a cell ending on line {line} holds a line break or a NUL. Check its quotes."
             )
         if not file and not url:
-            raise ValueError(f"line {rows.line_num} names no file or URL. Fill it in or delete it.")
+            raise ValueError(f"line {line} names no file or URL. Fill it in or delete it.")
         yield Entry(path, url if path else file or url, label)
 
 
@@ -135,25 +158,29 @@ def _path(folder: Path, cell: str) -> Path:
     return folder / next(found, usual)
 
 
-def _find_header(text: str) -> tuple[str, int, list[str]]:
+def _find_header(
+    text: str, headers: Headers, needed: Sequence[Sequence[str]], example: str
+) -> tuple[str, int, list[str]]:
     """The separator, the header's line number and its cells."""
+    found = []
     for separator in _SEPARATORS:
         rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-        for row in rows:
-            columns = _columns(row)
-            if "label" in columns and len(columns) > 1:
-                return separator, rows.line_num, row
-            if rows.line_num > _ROWS_ABOVE_HEADER:
-                break
-    raise ValueError('it has no header row. Start it with "file,label" or "url,label".')
+        with suppress(csv.Error):  # With the wrong separator, a quote may seem never to end.
+            for row in islice(rows, _ROWS_ABOVE_HEADER + 1):
+                columns = _columns(row, headers)
+                if any(columns.keys() >= set(names) for names in needed):
+                    found.append((len(columns), (separator, rows.line_num, row)))
+    if not found:
+        raise ValueError(f'it has no header row. Start it with "{example}".')
+    return max(found, key=lambda pair: pair[0])[1]
 
 
-def _columns(row: list[str]) -> dict[str, int]:
+def _columns(row: list[str], headers: Headers) -> dict[str, int]:
     names = [re.sub(r"[\W_]", "", cell).casefold() for cell in row]
     return {
         column: names.index(found[0])
-        for column, headers in _HEADERS.items()
-        if (found := [header for header in headers if header in names])
+        for column, choices in headers.items()
+        if (found := [header for header in choices if header in names])
     }
 
 

@@ -12,7 +12,7 @@ from guidenb.blocks.extents import Markup, extents
 from guidenb.blocks.forms import detach_forms, form_charset
 from guidenb.blocks.fragments import parse_fragment
 from guidenb.blocks.layout import lay_out
-from guidenb.clips.clip import Clip, as_sections, chosen_blocks
+from guidenb.clips.clip import Clip, Recommendation, as_sections, chosen_blocks
 from guidenb.pages.links import link_base
 from guidenb.pages.mapping import Parsed, open_page
 from guidenb.pages.text import storable
@@ -128,20 +128,25 @@ def _of_blocks(blocks: list[Any], title: str | None, remote: bool) -> str:
         html = fitter.fit(tree.inner_html, block.title)
         forms += fitter.used_forms
         if isinstance(block, Clip):
-            html += _about(block)
+            html += _about(block, block.url or block.canonical, block.notes, block.tags)
+        elif isinstance(block, Recommendation):
+            like = block.like.title or block.like.page_title or block.like.text
+            html += _about(block, block.url, [f"Like your clip {block.like.id}: {like[:100]}"], [])
         parts.append(Part(html, block.title, "main"))
     language = _language([block.text for block in blocks])
     title = storable(title or "")
     return assemble(parts, "".join(forms), title, "", language, False, remote)
 
 
-def _about(clip: Clip) -> str:
+def _about(
+    clip: Clip | Recommendation, url: str | None, notes: Iterable[str], tags: Iterable[str]
+) -> str:
     """A clip's notes, its tags and its page. A file's folder is not given away."""
     name = clip.page_title or PurePath(clip.source or "").name
-    source = [escape(name), origin(clip.url or clip.canonical or "")]
-    lines = (" ".join(f"#{escape(tag)}" for tag in clip.tags), *source)
-    notes = "".join(f'<p class="note">{escape(note)}</p>' for note in clip.notes)
-    return f'{notes}<p class="origin">{"<br>".join(filter(None, lines))}</p>'
+    source = [escape(name), origin(url or "")]
+    lines = (" ".join(f"#{escape(tag)}" for tag in tags), *source)
+    noted = "".join(f'<p class="note">{escape(note)}</p>' for note in notes)
+    return f'{noted}<p class="origin">{"<br>".join(filter(None, lines))}</p>'
 
 
 def _paragraphs(text: str) -> str:

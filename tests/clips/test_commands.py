@@ -44,7 +44,7 @@ def test_the_clips_commands(store):
     assert "note: Steep\\u001b[2J\nlink: about 1\nlink: mentions https://data.example/1" in shown
     assert json.loads(run("clips", "list", "--tag", "money", "--json"))["title"] == "Prices"
     assert run("clips", "search", "入札").split()[0] == "3"
-    assert run("clips", "related", "2").split()[0] == "1"
+    assert run("clips", "related", "2") == ""
     assert "visit.html,Hours," in run("clips", "find", "1", "visit.html")
     run("clips", "export", "-o", "out.jsonld")
     assert Path("out.jsonld").read_text("utf-8") == run("clips", "export") == store.export()

@@ -126,7 +126,7 @@ def test_any_piece_of_unspaced_text_is_found_and_no_query_fails(text, noise, dat
 def test_related_clips_share_rare_words(store):
     for text in ("Twelve adults came on foot", "東京駅の時刻表", "Nothing shared"):
         store.clip(f"<p>{text}", Block(text))
-    assert ids(store.related(2)) == [4, 1]
+    assert ids(store.related(2)) == [4]  # Not the hours, which share "weekdays" alone.
     assert ids(store.related(3)) == [5]
     assert store.related(6) == []
 
