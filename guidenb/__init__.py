@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from guidenb.batch.batches import in_batches as in_batches
     from guidenb.batch.cluster import predict_on_cluster as predict_on_cluster
     from guidenb.batch.cluster import run_on_cluster as run_on_cluster
+    from guidenb.batch.joining import join_rows as join_rows
     from guidenb.batch.tables import write_tables as write_tables
     from guidenb.blocks.block import Block as Block
     from guidenb.blocks.segmenter import TitleBlockSegmenter as TitleBlockSegmenter
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from guidenb.inspection.explain import explain as explain
     from guidenb.inspection.explanation import Explanation as Explanation
     from guidenb.inspection.plot import plot_terms as plot_terms
+    from guidenb.items.extractor import ItemExtractor as ItemExtractor
     from guidenb.pages.page import Page as Page
     from guidenb.pages.page import PageError as PageError
     from guidenb.pages.sources import read_pages as read_pages
@@ -42,6 +44,7 @@ _HOMES = {
     "Drift": "inspection.drift",
     "Explanation": "inspection.explanation",
     "GuideTermVectorizer": "terms.vectorizer",
+    "ItemExtractor": "items.extractor",
     "Page": "pages.page",
     "PageError": "pages.page",
     "PageGenreClassifier": "classify.genre.classifier",
@@ -53,6 +56,7 @@ _HOMES = {
     "drift": "inspection.drift",
     "explain": "inspection.explain",
     "in_batches": "batch.batches",
+    "join_rows": "batch.joining",
     "load": "persist",
     "plot_terms": "inspection.plot",
     "predict_on_cluster": "batch.cluster",

@@ -21,6 +21,7 @@ _KINDS = {
     "labels CSV": rb'(?is)(.*[\r\n])?[" ]*file\W+label\b',
     "clips export": rb'\s*\{\s*"@context"',
     "reflowed page": rb'(?s)<!doctype html>.{0,200}Content-Security-Policy" content="default-src',
+    "table": rb'"?page"?[,\r\n]|\{"page": |PK\x03\x04|PAR1',
     "plot": rb"(?s)\x89PNG|\xff\xd8\xff|%PDF-|%!PS|<\?xml.{0,300}<svg",
 }
 

@@ -30,6 +30,7 @@ from guidenb.pages import mapping, parsing
 
 METHODS = {
     "GuideTermVectorizer": "transform",
+    "ItemExtractor": "extract",
     "PageTypeClassifier": "predict_proba",
     "PageGenreClassifier": "predict_proba",
     "TemplateClusterer": "predict",
@@ -37,7 +38,7 @@ METHODS = {
     "TemplateTables": "extract",
     "TitleBlockSegmenter": "segment",
 }
-LEARNERS = [name for name in METHODS if name != "TitleBlockSegmenter"]  # It ships fitted.
+LEARNERS = [name for name in METHODS if name not in ("ItemExtractor", "TitleBlockSegmenter")]
 GENERATED = make_auction_pages("gavelpost", n_listings=6, n_details=12)
 TEXTS, LABELS = [page.text for page in GENERATED], [page.label for page in GENERATED]
 SOME = [TEXTS[0], TEXTS[-1], TEXTS[-2]]
@@ -71,7 +72,8 @@ def results(model, X):
 
 
 def test_every_public_estimator_is_held_to_the_contract():
-    assert {n for n in guidenb.__all__ if hasattr(getattr(guidenb, n), "fit")} == set(METHODS)
+    estimators = {name for name in guidenb.__all__ if hasattr(getattr(guidenb, name), "fit")}
+    assert estimators == {*METHODS, "BlockIndex"}  # It takes texts, and not pages.
 
 
 @every

@@ -40,8 +40,12 @@ def train_network(
     dropout: float = 0.2,
     decay: float = 0.5,
     rate: float = 0.002,
+    link: Callable[[np.ndarray], np.ndarray] = probability,
 ) -> Network:
-    """The mean of `members` networks, as one that is as wide as all of them."""
+    """The mean of `members` networks, as one that is as wide as all of them.
+
+    `link` turns a network's outputs into what each page's `slope` takes.
+    """
     pages = [page for page in pages if page.features.size]
     inputs = [squeeze(page.features).T for page in pages]
     joined = np.vstack(inputs)
@@ -67,7 +71,7 @@ def train_network(
             X = np.vstack([inputs[page] * mask for page, mask in zip(chosen, kept, strict=True)])
             hidden = np.maximum(X @ weights[0] + weights[1], 0)
             ends = np.cumsum([len(inputs[page]) for page in chosen])[:-1]
-            chances = np.split(probability(hidden @ weights[2] + weights[3]).T, ends, axis=1)
+            chances = np.split(link(hidden @ weights[2] + weights[3]).T, ends, axis=1)
             slopes = [pages[page].slope(part) for page, part in zip(chosen, chances, strict=True)]
             outer = np.hstack(slopes, dtype=np.float32).T
             inner = outer @ weights[2].T * (hidden > 0)

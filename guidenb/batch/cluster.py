@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from guidenb.batch.batches import PREDICTION_COLUMNS, prediction_rows
-from guidenb.batch.tables import Extracted, Method
+from guidenb.batch.rows import Extracted, Method
 from guidenb.pages.labels import Entry
 from guidenb.pages.page import Page, PageError
 from guidenb.pages.parsing import check_encoding

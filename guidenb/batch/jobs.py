@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from guidenb.batch.batches import in_batches
-from guidenb.batch.tables import Extracted, Method, write_tables
+from guidenb.batch.rows import Extracted, Method
+from guidenb.batch.tables import write_tables
 from guidenb.extras import needing
 from guidenb.pages.labels import Entry
 from guidenb.pages.page import Page, PageError

@@ -24,8 +24,9 @@ _SCRIPTS = {
 }
 _NUMERIC = re.compile(r"[0-9+\-−–=(),. ]+")
 # What reads well as it is: a suffix such as "th", a sign such as "®", or a note such as "[2]".
-_PLAIN_SCRIPT = re.compile(r"[^\W\d]{2,}\.?|\W*|\[.*")
+_PLAIN_SCRIPT = re.compile(r"[^\d+\-−/^]{2,}|\W*|\[.*")
 _LONGEST_SCRIPT = 20  # Longer text is small print, and no exponent or index. Chosen by hand.
+_PRICE = re.compile(r"\D{0,3}[\d,.]*\d(?:[.,]\||\|[.,])\d\d\s*")  # "|" is where the script starts.
 _ONE_TERM = re.compile(r"[\d.]+|[^\W\d_]+|.?|\([^()]*\)")
 _NOT_DRAWN = ("annotation", "annotation-xml", "mphantom", "script", "style")
 
@@ -36,7 +37,8 @@ def rewrites(root: Node) -> dict[Element, Rewrite]:
     for element in root.select(_SELECTOR):
         parent = element.parent
         if element.tag in ("sup", "sub"):
-            found[element] = partial(_html_script, "^" if element.tag == "sup" else "_")
+            if not _is_cents(element):
+                found[element] = partial(_html_script, "^" if element.tag == "sup" else "_")
         elif element.tag == "span":
             invisible = _INVISIBLE.search(element.attr("style") or "")
             if invisible or element.matches(_OFF_SCREEN):
@@ -50,6 +52,12 @@ def rewrites(root: Node) -> dict[Element, Rewrite]:
                 if isinstance(twin, Element) and twin.attr("aria-hidden") == "true":
                     found[twin] = _dropped
     return found
+
+
+def _is_cents(script: Element) -> bool:
+    """Whether it holds a price's decimals, as in `$9.<sup>95</sup>`, which read well joined."""
+    before = script.previous_sibling
+    return before is not None and bool(_PRICE.fullmatch(f"{before.text.strip()}|{script.text}"))
 
 
 def _dropped(text: str) -> str:

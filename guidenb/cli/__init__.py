@@ -24,6 +24,7 @@ _COMMANDS = {
     "terms": "inspect",
     "cluster": "cluster",
     "extract": "extract",
+    "repair": "extract",
     "collect": "collect",
     "segment": "segment",
     "reflow": "reflow",

@@ -92,6 +92,7 @@ def collect(
     Prints each page's URL and class. With --extract, goes on to tables of their fields.
     """
     from guidenb import Collector
+    from guidenb.batch.tables import check_folder
     from guidenb.cli.running import open_model, progress, say, skip
     from guidenb.collect.saving import extract_tables, save_screenshot, warc_in
     from guidenb.output import TableWriter, printable
@@ -102,8 +103,8 @@ def collect(
     warc = warc_in(output)
     collector, folder = Collector(warc=warc, on_error=skip, **given), warc.parent
     classifier = open_model(model, needs="predict") if model else None
-    if extract and not force and (earlier := next(folder.glob(f"template-*.{form}"), None)):
-        raise ValueError(f"{earlier} exists. Name another folder with -o, or pass --force.")
+    if extract:
+        check_folder(folder, form, force)
     if only:
         run = collector.fetch(urls, classifier, keep or None)
     else:
@@ -117,10 +118,10 @@ def collect(
 
     if extract:
         tables = extract_tables(pages(), warc, folder, form)
-        for path, rows in tables.items():
-            click.echo(printable(f"{path}: {rows} rows"))
+        for summary in tables:
+            click.echo(printable(str(summary)))
         if not tables:
-            say("No table was written: no two pages that were kept share a template.")
+            say("No table was written: no page that was kept gave a row.")
             raise SystemExit(1)
     else:
         table = TableWriter(sys.stdout, ["url", "label"], form)

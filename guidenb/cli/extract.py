@@ -1,6 +1,9 @@
-"""`guidenb extract`."""
+"""`guidenb extract` and `guidenb repair`."""
 
+import sys
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,9 +12,20 @@ import click
 from guidenb.cli import options
 
 if TYPE_CHECKING:
-    from guidenb.batch.tables import Extracted
+    from guidenb.batch.rows import Extracted
     from guidenb.extract.tables import TemplateTables
     from guidenb.pages.page import Page
+
+_NAMED = 10  # The pages that are named for each reason that they gave no row.
+
+_example = click.option(
+    "--example",
+    "-e",
+    "pairs",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="A field, and its value on one of the pages. Repeatable.",
+)
 
 
 @click.command()
@@ -20,24 +34,22 @@ if TYPE_CHECKING:
     "--output",
     "-o",
     "folder",
-    required=True,
     type=click.Path(file_okay=False, path_type=Path),
-    help="The folder to write one table a template in.",
+    help="The folder to write the tables in. Without it, the rows are printed.",
 )
-@options.table_format
 @click.option(
-    "--example",
-    "-e",
-    "pairs",
-    multiple=True,
-    metavar="NAME=VALUE",
-    help="Extract just this field, whose value on one of the pages is VALUE. Repeatable.",
+    "--format",
+    "form",
+    type=click.Choice(options.TABLE_FORMS, case_sensitive=False),
+    help="The default is csv in a folder, and jsonl when printing.",
 )
+@_example
 @click.option(
     "--examples",
     type=options.FILE,
     help='Examples for several pages, as JSON: {"a.html": {"price": "$12"}}.',
 )
+@click.option("--join", is_flag=True, help="Merge each list row with the page that it links to.")
 @click.option("--model", type=options.FILE, help="Extract with this saved model.")
 @click.option("--save", type=options.FILE, help="Save the learned model to this file.")
 @click.option("--patterns", is_flag=True, help="Print how each field is found.")
@@ -47,10 +59,11 @@ if TYPE_CHECKING:
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, writing parts.")
 def extract(
     sources: tuple[str, ...],
-    folder: Path,
-    form: str,
+    folder: Path | None,
+    form: str | None,
     pairs: tuple[str, ...],
     examples: Path | None,
+    join: bool,
     model: Path | None,
     save: Path | None,
     patterns: bool,
@@ -59,44 +72,60 @@ def extract(
     jobs: int | None,
     scheduler: str | None,
 ) -> None:
-    """Group pages by template, and write one table of fields for each."""
+    """Turn pages into tables, one for each kind of row. With examples, just those fields."""
     import guidenb
     from guidenb.batch.batches import in_batches
-    from guidenb.batch.tables import write_tables
+    from guidenb.batch.formats import check_form
+    from guidenb.batch.joining import join_rows
+    from guidenb.batch.tables import check_folder, print_rows, replace_tables
     from guidenb.cli.running import pages_of, say, skip
     from guidenb.extract.tables import TemplateTables
-    from guidenb.output import printable
+    from guidenb.output import check_output, printable
 
+    form = form or ("csv" if folder else "jsonl")
     if sum(map(bool, (pairs, examples, model))) > 1:
         raise ValueError("Pass only one of --example, --examples and --model.")
-    if not force and (earlier := next(folder.glob(f"template-*.{form}"), None)):
-        raise ValueError(f"{earlier} exists. Name another folder with -o, or pass --force.")
-    if model:
-        tables = TemplateTables.of(guidenb.load(model))
-    else:
-        tables = _learn(sources, pairs, examples, encoding, jobs)
+    if not folder and (scheduler or form not in ("csv", "jsonl")):
+        raise ValueError(
+            f"{'--scheduler' if scheduler else form} needs a folder. Name one with -o."
+        )
+    if scheduler and join:
+        raise ValueError("--join needs all the rows in one process. Leave out --scheduler.")
+    check_form(form)
+    if folder:
+        check_folder(folder, form, force, sources)
+    if save:
+        check_output(save, "model file", [*sources, examples])
+    tables = (
+        TemplateTables.of(guidenb.load(model))
+        if model
+        else _learn(sources, pairs, examples, encoding, jobs)
+    )
     if save:
         guidenb.save(tables, save)
+    report = click.echo if folder else say  # Printed rows have standard output to themselves.
     if patterns:
-        click.echo(tables.describe())
+        report(tables.describe())
     tables.set_params(n_jobs=None if scheduler else jobs)
-    if scheduler:
+    if scheduler and folder:
         from guidenb.batch.cluster import run_on_cluster
 
-        work = scheduler, sources, tables.extract, tables.columns, folder
+        work = scheduler, sources, tables._extract_openly, tables.columns, folder
         outcome = run_on_cluster(*work, form=form, encoding=encoding, on_error=skip)
         say(outcome)
         if not outcome.rows:
             raise SystemExit(1)
         return
-    results = in_batches(tables.extract, pages_of(sources, encoding), skip)
-    written = write_tables(_reported(results), tables.columns, folder, form)
-    for path, count in written.items():
-        names = tables.columns[path.stem][1:]
-        shown = ", ".join(names[:6]) + f" and {len(names) - 6} more" * (len(names) > 6)
-        click.echo(printable(f"{path}: {count} rows of {shown}"))
+    results = in_batches(tables._extract_openly, pages_of(sources, encoding, not folder), skip)
+    extracted = join_rows(_reported(results)) if join else _reported(results)
+    if folder:
+        written = replace_tables(extracted, tables.columns, folder, form)
+    else:
+        written = print_rows(extracted, tables.columns, sys.stdout, form)
+    for summary in written:
+        report(printable(str(summary)))
     if not written:
-        say("No page is of a known template, so nothing was written.")
+        say("No page gave a row, so nothing was written.")
         raise SystemExit(1)
 
 
@@ -109,35 +138,102 @@ def _learn(
 ) -> "TemplateTables":
     from guidenb.cli.running import pages_of, readable
     from guidenb.extract.example_files import find_example_page, read_examples
-    from guidenb.extract.sampling import quiet_pages, readable_sample
+    from guidenb.extract.sampling import quiet_pages, readable_sample, sample_of
     from guidenb.extract.tables import TemplateTables
+    from guidenb.pages.page import PageError
 
     tables = TemplateTables(encoding=encoding, n_jobs=jobs)
-    sample = readable_sample(quiet_pages(sources, encoding), tables.max_pages)
-    if not sample:
+    sample = sample_of(quiet_pages(sources, encoding), tables.max_pages)
+    if sample and not (examples or pairs):
+        with suppress(PageError):
+            return tables.fit(sample)
+    if not (sample := readable_sample(sample, len(sample))):
         for page in pages_of(sources, encoding):
             readable([page])
         raise ValueError(f"Found no readable pages in {', '.join(sources)}.")
+    pages = quiet_pages(sources, encoding)
     if examples:
-        return tables._fit_examples(
-            *read_examples(examples, quiet_pages(sources, encoding)), sample
-        )
-    if pairs:
-        return tables._fit_examples(
-            *find_example_page(pairs, quiet_pages(sources, encoding)), sample
-        )
-    return tables.fit(sample)
+        return tables._fit_examples(*read_examples(examples, pages), sample)
+    return (
+        tables._fit_examples(*find_example_page(pairs, pages), sample)
+        if pairs
+        else tables.fit(sample)
+    )
 
 
 def _reported(results: Iterable[tuple["Page", "Extracted"]]) -> Iterator["Extracted"]:
+    """The results. Once they end, it names the pages that gave no row, and why."""
     from guidenb.cli.running import say
 
-    others = 0
-    for page, extracted in results:
-        if extracted[0] is None:
-            others += 1
-            if others <= 10:
-                say(f"No values from {page.name}: it is of no known template.")
-        yield extracted
-    if others > 10:
-        say(f"No values from {others - 10} more such pages.")
+    named: dict[str, list[str]] = defaultdict(list)
+    counts: Counter[str] = Counter()
+    for page, (table, rows) in results:
+        if not rows:
+            why = getattr(rows, "why", "")
+            counts[why] += 1
+            named[why] += [str(page.name)] * (counts[why] <= _NAMED)
+        yield table, rows
+    for why, names in named.items():
+        for name in names:
+            say(f"No row from {name}: {why}.")
+        if counts[why] > _NAMED:
+            say(f"No row from {counts[why] - _NAMED} more such pages.")
+
+
+@click.command()
+@click.argument("model", type=options.FILE)
+@click.argument("sources", metavar="[SOURCE]...", nargs=-1)
+@_example
+@click.option(
+    "--css",
+    multiple=True,
+    metavar="NAME=SELECTOR",
+    help='A field by selector, as in "pdf=a.manual @href".',
+)
+@click.option("--xpath", multiple=True, metavar="NAME=XPATH", help="A field by XPath.")
+@click.option("--rename", multiple=True, metavar="OLD=NEW", help="Rename a column.")
+@click.option("--drop", multiple=True, metavar="NAME", help="Remove a column.")
+@click.option("--table", help="The table to change, if the model has several.")
+@click.option("--save", type=options.FILE, help="Save here, and leave MODEL as it is.")
+@options.encoding
+def repair(
+    model: Path,
+    sources: tuple[str, ...],
+    pairs: tuple[str, ...],
+    css: tuple[str, ...],
+    xpath: tuple[str, ...],
+    rename: tuple[str, ...],
+    drop: tuple[str, ...],
+    table: str | None,
+    save: Path | None,
+    encoding: str | None,
+) -> None:
+    """Add, replace, rename or drop fields of a model that `extract --save` wrote.
+
+    An example needs the SOURCE that holds its page. Prints the patterns.
+    """
+    import guidenb
+    from guidenb.extract.example_files import find_example_page, named_values
+    from guidenb.extract.sampling import quiet_pages, readable_sample
+    from guidenb.extract.tables import HELPING, TemplateTables
+
+    if bool(pairs) != bool(sources):
+        raise ValueError(
+            "Pass examples and a SOURCE together, as in: repair MODEL pages/ -e sku=K9"
+        )
+    loaded = guidenb.load(model)
+    tables = TemplateTables.of(loaded)
+    if drop:
+        tables.drop(*drop, table=table)
+    if rename:
+        tables.rename(dict(named_values(rename)), table)
+    if pairs:
+        pages, examples = find_example_page(pairs, quiet_pages(sources, encoding))
+        others = readable_sample(quiet_pages(sources, encoding), HELPING)
+        tables.teach([*pages, *others], [*examples, *[None] * len(others)])
+    for name, selector in named_values(css):
+        tables.set_field(name, css=selector, table=table)
+    for name, path in named_values(xpath):
+        tables.set_field(name, xpath=path, table=table)
+    guidenb.save(loaded, save or model)
+    click.echo(tables.describe())

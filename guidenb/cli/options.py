@@ -12,6 +12,7 @@ def _not_zero(_: click.Context, __: click.Parameter, jobs: int | None) -> int | 
 
 
 FILE = click.Path(dir_okay=False, path_type=Path)
+TABLE_FORMS = ("csv", "jsonl", "xlsx", "parquet")
 
 model = click.argument("model")
 sources = click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)

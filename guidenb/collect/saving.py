@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from guidenb.batch.tables import write_tables
+from guidenb.batch.tables import Summary, replace_tables
 from guidenb.pages.mapping import map_pages
 from guidenb.pages.page import Page
 from guidenb.pages.sources import is_warc, read_pages
@@ -30,8 +30,8 @@ def save_screenshot(page: Page, folder: Path) -> Path | None:
 
 def extract_tables(
     pages: Iterable[Page], warc: Path, folder: Path, form: str = "csv"
-) -> dict[Path, int]:
-    """Learn the templates of a run's `pages`, write a table for each, and count its rows.
+) -> list[Summary]:
+    """Learn the templates of a run's `pages`, and write their tables.
 
     The pages are not held in memory, but read again from the run's `warc`.
     """
@@ -47,6 +47,6 @@ def extract_tables(
                 yield replace(page, encoding=left.pop(key))
 
     if not kept:
-        return {}
+        return []
     model = TemplateTables().fit(again())
-    return write_tables(map_pages(model._extract_parsed, again()), model.columns, folder, form)
+    return replace_tables(map_pages(model._extract_parsed, again()), model.columns, folder, form)

@@ -1,12 +1,12 @@
 """Example values as a command is given them: in a JSON file, or with no word of their page."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from guidenb.extract.examples import Examples, Finder
+from guidenb.extract.examples import Examples, Finder, read_as
 from guidenb.extract.sheet import sheet_of
 from guidenb.pages.inputs import as_page, read_file
 from guidenb.pages.mapping import open_page
@@ -45,20 +45,25 @@ def read_examples(path: Path, pages: Iterable[Page]) -> Taught:
     return [found[name] for name in entries], list(entries.values())
 
 
-def find_example_page(pairs: Iterable[str], pages: Iterable[Page]) -> Taught:
-    """The page that best prints the NAME=VALUE `pairs`. A name given twice is a list."""
-    given: dict[str, list[str]] = {}
+def named_values(pairs: Iterable[str]) -> Iterator[tuple[str, str]]:
     for pair in pairs:
         name, _, value = pair.partition("=")
         if not name.strip() or not value.strip():
-            raise ValueError(f'The example {pair!r} is not NAME=VALUE, as in "price=$12".')
-        given.setdefault(name.strip(), []).append(value)
+            raise ValueError(f'{pair!r} is not NAME=VALUE, as in "price=$12".')
+        yield name.strip(), value
+
+
+def find_example_page(pairs: Iterable[str], pages: Iterable[Page]) -> Taught:
+    """The page that best prints the NAME=VALUE `pairs`. A name given twice is a list."""
+    given: dict[str, list[str]] = {}
+    for name, value in named_values(pairs):
+        given.setdefault(name, []).append(value)
     values = [value for listed in given.values() for value in listed]
     best, most = [], -1
     for page in pages:
         with suppress(PageError):  # It is reported when it is extracted.
             finder = Finder(sheet_of(*open_page(page)))
-            printed = sum(finder.as_printed(value) is not None for value in values)
+            printed = sum(read_as(finder, value) is not None for value in values)
             # A listing prints an item's title and price too, but the item's page is named for it.
             is_own = printed == len(values) and _is_named_for(finder, values)
             if printed + is_own > most:

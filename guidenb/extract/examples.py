@@ -2,22 +2,70 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date
 from difflib import get_close_matches
+from functools import lru_cache
 from html import unescape
-from itertools import accumulate
+from itertools import accumulate, islice, pairwise
+from os.path import commonprefix
 from typing import Any, NamedTuple
 
-from guidenb.extract.routes import URL_ATTRIBUTES
-from guidenb.extract.sheet import Sheet, letters
-from guidenb.pages.links import absolute
-from guidenb.pages.parsing import Element
+import numpy as np
 
-# A field's values on one page: a str, a list, or None where the page has none.
-Examples = dict[str, str | list[str] | None]
+from guidenb.blocks.arrays import Array
+from guidenb.extract.places import Place, select
+from guidenb.extract.routes import URL_ATTRIBUTES, Route, Value
+from guidenb.extract.scripts import leaves
+from guidenb.extract.sheet import INLINE, Sheet, letters, parent_of
+from guidenb.extract.typed import parsed
+from guidenb.pages.links import absolute, image_source
+from guidenb.pages.parsing import Element, Node
+from guidenb.pages.text import fold
+
+# By field, its value on one page: text, a number, a list, or None where the page has none.
+Examples = dict[str, Value]
 
 _ATTRIBUTES = (*URL_ATTRIBUTES, "content", "alt", "title", "value", "datetime", "aria-label")
+_NOT_A_LETTER = re.compile(r"[\W_]+")
 _MAX_SIGHTINGS = 12
+_CHUNK = 16  # Letters. A run this long is seldom printed twice by chance.
+LONG = 200  # A longer value is a body of text, which may have gaps on the page.
+LEAST_LIKENESS = 0.9  # Of such a body with its example.
+
+
+class Example(NamedTuple):
+    """A field's value on one sheet, from the user or from a guess."""
+
+    values: tuple[str, ...]  # None, one, or those of a list.
+    chances: Mapping[str, float] | None = None  # A guess's possible values, by their `letters`.
+
+    @property
+    def is_trusted(self) -> bool:
+        return self.chances is None
+
+
+def likeness(one: str, other: str) -> float:
+    """The F1 score of two texts' pairs of neighbouring letters."""
+    a, b = _pairs(one), _pairs(other)
+    return 1.0 if one == other else 2 * (a & b).total() / (a.total() + b.total() or 1)
+
+
+@lru_cache(maxsize=128)
+def _pairs(text: str) -> Counter[tuple[str, str]]:
+    return Counter(pairwise(_bare(text[:20_000])))
+
+
+def _bare(text: str) -> str:
+    return _NOT_A_LETTER.sub("", fold(text).casefold())
+
+
+def finder_of(sheet: Sheet) -> "Finder":
+    if Finder not in sheet.cache:
+        sheet.cache[Finder] = Finder(sheet)
+    finder: Finder = sheet.cache[Finder]
+    return finder
 
 
 class Span(NamedTuple):
@@ -28,7 +76,7 @@ class Span(NamedTuple):
 
 
 def check_examples(y: Any) -> list[Examples]:
-    """The examples of each page, with every value as text."""
+    """The examples of each page, with every value but a float as text."""
     if isinstance(y, Mapping | str) or not isinstance(y, Iterable):
         raise ValueError(
             f"y is one {type(y).__name__}. Pass a list with, for each page, a dict of example "
@@ -54,7 +102,11 @@ def _is_missing(value: Any) -> bool:
     return value is None or (not isinstance(value, str) and str(value) in ("nan", "<NA>", "NaT"))
 
 
-def _as_text(value: Any) -> str | list[str] | None:
+def _as_text(value: Any) -> Value:
+    if isinstance(value, float) and not _is_missing(value):
+        return value
+    if isinstance(value, date) and not _is_missing(value):
+        return value.isoformat()[:10]
     if isinstance(value, Iterable) and not isinstance(value, str):
         return [str(part) for part in value if not _is_missing(part) and str(part).strip()] or None
     return None if _is_missing(value) or not str(value).strip() else str(value)
@@ -65,11 +117,11 @@ class Finder:
 
     def __init__(self, sheet: Sheet) -> None:
         self.sheet = sheet
-        self.keys = [letters(text) for text in sheet.texts]
-        self._bare = [re.sub(r"[\W_]", "", key) for key in self.keys]
-        self._starts = [0, *accumulate(map(len, self._bare))]
+        bare = list(map(_bare, sheet.texts))
+        self.sizes = np.array(list(map(len, bare)), int)
+        self._starts = [0, *accumulate(map(len, bare))]
         self._spans: dict[str, list[Span]] = {}
-        self._run = "".join(self._bare)
+        self._run = "".join(bare)
 
     def spans(self, value: str) -> list[Span]:
         """Where the value may be printed: whole strings first, then parts and runs of them."""
@@ -78,45 +130,113 @@ class Finder:
         return self._spans[value]
 
     def _search(self, value: str) -> list[Span]:
-        key = letters(value)
-        found = [Span(i, i) for i, other in enumerate(self.keys) if other == key]
-        bare = re.sub(r"[\W_]", "", key)
-        others = []
-        for match in re.finditer(re.escape(bare), self._run) if bare else ():
-            first, last = (
-                bisect_right(self._starts, at) - 1 for at in (match.start(), match.end() - 1)
-            )
-            if self.keys[first] != key and self._prints(first, last, value):
-                others.append(Span(first, last))
+        bare = _bare(value)
         if not bare:
-            others = [Span(i, i) for i, text in enumerate(self.sheet.texts) if key in text]
-        others.sort(key=lambda span: self._starts[span.last + 1] - self._starts[span.first])
-        return list(dict.fromkeys(found[: 2 * _MAX_SIGHTINGS] + others[:_MAX_SIGHTINGS]))
+            return [Span(i, i) for i, text in enumerate(self.sheet.texts) if value.strip() in text]
+        found = []
+        for start in islice(self._places(bare), 20 * _MAX_SIGHTINGS):
+            first, last = (
+                bisect_right(self._starts, at) - 1 for at in (start, start + len(bare) - 1)
+            )
+            found.append(Span(first, last))
+        found.sort(key=lambda span: self._starts[span.last + 1] - self._starts[span.first])
+        printing = (s for s in dict.fromkeys(found) if len(bare) > LONG or self._prints(*s, value))
+        return list(islice(printing, _MAX_SIGHTINGS))
+
+    def _places(self, bare: str, start: int = 0) -> Iterator[int]:
+        while (start := self._run.find(bare, start) + 1) > 0:
+            yield start - 1
+
+    def covered(self, text: str) -> Array:
+        """For each string, how many of its letters are of `text`, which may skip some strings."""
+        wanted, marks = _bare(text), np.zeros(len(self._run) + 1, int)
+        done = after = 0
+        while done < len(wanted):
+            chunk = wanted[done : done + _CHUNK]
+            places = list(islice(self._places(chunk, after), _MAX_SIGHTINGS))
+            if not places:
+                # A short paragraph before a gap: the next few strings may hold it whole.
+                first = bisect_right(self._starts, after - 1)
+                near = pairwise(self._starts[first : first + _MAX_SIGHTINGS] if after else ())
+                places = [a for a, b in near if a < b and wanted.startswith(self._run[a:b], done)]
+            reach = [_shared(wanted, done, self._run, place) for place in places]
+            if not reach:
+                done += 1
+                continue
+            place = places[reach.index(max(reach))]
+            done, after = done + max(reach), place + max(reach)
+            marks[place + 1 : after + 1] = 1
+        return np.diff(np.cumsum(marks)[self._starts])
+
+    def typed_spans(self, value: str, kind: str) -> list[Span]:
+        """The strings that may print a price, date or the like, alone or with their neighbours."""
+        texts = self.sheet.texts
+        sign = {"price": value.partition(".")[0][:1], "date": value[2:4]}.get(kind, "")
+        found = (
+            Span(i, i)
+            for i, text in enumerate(texts)
+            if len(text) < LONG and (sign in text or not text.isascii())
+            if value in _readings(text, kind)
+            or (sign and any(map(str.isdigit, text)) and value in _readings(self._line(i), kind))
+        )
+        return list(islice(found, _MAX_SIGHTINGS))
+
+    def _line(self, i: int) -> str:
+        holder = parent_of(self.sheet.nodes[i])
+        is_part = holder.tag in INLINE and len(holder) == 1 and holder.parent is not None
+        return " ".join((parent_of(holder) if is_part else holder).text.split())
+
+    def paths(self, value: str, kind: str) -> list[Route]:
+        """Where the page's JSON scripts hold the value."""
+        key = letters(value)
+        found = (
+            Route(Place(side="script", selector=name), path)
+            for name in self.sheet.scripts
+            for path, text in leaves(self.sheet.data(name))
+            if len(text) < 2 * len(value) + 40
+            if (value in _readings(text, kind) if kind else letters(text) == key)
+        )
+        return list(dict.fromkeys(islice(found, _MAX_SIGHTINGS)))
 
     def _prints(self, first: int, last: int, value: str) -> bool:
         texts = self.sheet.texts[first : last + 1]
         return any(locate(value, glue.join(texts)) for glue in (" ", ""))
 
-    def attributes(self, value: str) -> list[tuple[Element, str]]:
-        """The elements and attributes that hold the value, such as a link's address."""
-        url, text = absolute(self.sheet.base, value), " ".join(value.split())
-        found = []
-        for name in _ATTRIBUTES:
-            for element in self.sheet.root.select(f"[{name}]"):
+    def attributes(self, value: str, kind: str = "") -> list[tuple[Element, str]]:
+        """The elements that hold the value in an attribute, each with the route's `take` for it."""
+        base, text = self.sheet.base, " ".join(value.split())
+        url, found = absolute(base, value), []
+        ending = url.rpartition("/")[2][-8:]
+        for name in ("content", "datetime", "title") if kind else _ATTRIBUTES:
+            for element in select(self.sheet, f"[{name}]"):
                 written = " ".join((element.attr(name) or "").split())
-                is_url = name in URL_ATTRIBUTES or written.startswith("/")
-                if written == text or (
-                    is_url and "/" in url and absolute(self.sheet.base, written) == url
-                ):
-                    found.append((element, name))
-        return found[:_MAX_SIGHTINGS]
+                is_url = (name in URL_ATTRIBUTES or written.startswith("/")) and ending in written
+                if kind and value not in _readings(written, kind):
+                    continue
+                if kind or written == text or (is_url and absolute(base, written) == url):
+                    found.append((element, f"@{name}"))
+        images = select(self.sheet, "img") if "." in value and not kind else ()
+        lazy = [i for i in images if ending in (s := image_source(i)) and absolute(base, s) == url]
+        others = [
+            (element, take) for element, take in found if element not in lazy or "alt" in take
+        ]
+        return [*((image, "address") for image in lazy), *others][:_MAX_SIGHTINGS]
 
-    def as_printed(self, value: str) -> str | None:
-        """The value, less any entities that it was copied with. None if it is not on the page."""
-        for form in dict.fromkeys((value, unescape(value))):
-            if self.spans(form) or self.attributes(form):
-                return form
-        return None
+    def nodes(self, value: str) -> list[Node]:
+        """The strings that start the value, or else the elements with it in an attribute."""
+        if (key := (Node, value)) not in self.sheet.cache:
+            found: list[Node] = [self.sheet.nodes[span.first] for span in self.spans(value)]
+            if not found and len(value) > LONG and (covered := self.covered(value)).any():
+                found = [self.sheet.nodes[covered.argmax()]]
+            self.sheet.cache[key] = found or [element for element, _ in self.attributes(value)]
+        nodes: list[Node] = self.sheet.cache[key]
+        return nodes
+
+    def has(self, value: str, kind: str = "") -> bool:
+        if len(value) > LONG and self.covered(value).sum() >= LEAST_LIKENESS * len(_bare(value)):
+            return True
+        spans = self.typed_spans(value, kind) if kind else self.spans(value)
+        return bool(spans or self.attributes(value, kind) or self.paths(value, kind))
 
     def nearest(self, value: str) -> str | None:
         """What the page prints, or links to, that is most like the value."""
@@ -126,6 +246,24 @@ class Finder:
             targets = (element.attr("href") or element.attr("src") or "" for element in linked)
             printed += [absolute(self.sheet.base, target)[:200] for target in targets]
         return next(iter(get_close_matches(value[:200], dict.fromkeys(printed), 1, 0)), None)
+
+
+@lru_cache(maxsize=1 << 12)
+def _readings(text: str, kind: str) -> set[str]:
+    orders = ("day first", "month first") if kind == "date" else ("",)
+    return {value for order in orders for value in parsed(text, kind, order)}
+
+
+def _shared(one: str, start: int, other: str, other_start: int) -> int:
+    """For how many characters two texts agree, from the given places on."""
+    size = 0
+    while True:
+        parts = [
+            text[at + size : at + size + LONG] for text, at in ((one, start), (other, other_start))
+        ]
+        if parts[0] != parts[1] or not parts[0]:
+            return size + len(commonprefix(parts))  # noqa: RUF071
+        size += len(parts[0])
 
 
 def locate(value: str, text: str) -> tuple[int, int] | None:
@@ -141,3 +279,16 @@ def locate(value: str, text: str) -> tuple[int, int] | None:
         loose = r"[\W_]*".join(map(re.escape, words))
         match = re.search(rf"(?<!\d[.,])(?<![a-z\d]){loose}(?![a-z]|[.,]?\d)", text, re.IGNORECASE)
     return match.span() if match else None
+
+
+def read_as(finder: Finder, value: str | float) -> tuple[str, str] | None:
+    """The value as the page has it, and "price" or "date" if it is typed. None if it is absent."""
+    if isinstance(value, float):
+        forms = [(str(value), "price")]
+    else:
+        forms = [(value, ""), (unescape(value), "")]
+        if re.fullmatch(r"\d{1,12}(\.\d+)?", value):
+            forms.append((str(float(value)), "price"))
+        elif re.fullmatch(r"\d{4}-\d\d-\d\d", value):
+            forms.append((value, "date"))
+    return next((form for form in forms if finder.has(*form)), None)

@@ -1,7 +1,8 @@
 """`TemplateExtractor`: the fields of one template's pages."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from copy import deepcopy
 from functools import cached_property, partial
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -11,34 +12,36 @@ from sklearn.base import TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from guidenb.batch.rows import Row, completed
 from guidenb.estimator import PageEstimator, check_page_count
 from guidenb.extract.examples import check_examples
-from guidenb.extract.learning import Lesson, learn_template
-from guidenb.extract.reading import Reader, Row
+from guidenb.extract.reading import Reader
+from guidenb.extract.repairing import check_names, put_field, rename_fields, written_field
 from guidenb.extract.sampling import sample_of
-from guidenb.extract.sheet import sheet_of
 from guidenb.pages.inputs import iter_items
-from guidenb.pages.mapping import map_pages, open_page
+from guidenb.pages.mapping import Parsed, map_pages, open_page
 from guidenb.pages.page import Page
 from guidenb.pages.parsing import Document
-from guidenb.parameters import COUNT, Rule
+from guidenb.parameters import COUNT, FLAG, Rule
 
 Result = TypeVar("Result")
 
-_COMPARED = 60  # Pages without examples that `fit` compares.
+COMPARED = 40  # Pages without examples that `fit` compares.
 
 
 class TemplateExtractor(TransformerMixin, PageEstimator):
     """Extract the fields of pages that share a template.
 
-    What stays the same across the pages is a guide, and what varies beside it is a value. With
-    no examples, every field that varies is found and named after its printed label. With example
-    values for one to three pages, just those fields are learned.
+    With no examples, the fields are the standard columns of `ItemExtractor`, and then each value
+    that varies beside a printed label. With example values for one to three pages, just those
+    fields are learned.
 
     Parameters
     ----------
-    max_fields : int or None, default=60
-        The most fields to keep when there are no examples. The least useful go first.
+    max_fields : int, optional
+        With no examples, keep only this many of the first fields.
+    pieces : bool, default=True
+        With no examples, also give pieces of values, as "price (as printed)" or "Stars (part 1)".
     encoding : str, optional
         Decode pages given as bytes with this, whatever they declare.
     n_jobs : int, optional
@@ -46,6 +49,8 @@ class TemplateExtractor(TransformerMixin, PageEstimator):
 
     Attributes
     ----------
+    kind_ : {"item", "list", "thread"}
+        What the pages are. `extract_records` gives the rows of a list or a thread.
     fields_ : dict
         For each field, its `kind`, its `routes` to a value, and its `fill`: the share of the
         training pages on which it has one. `describe` puts them in words.
@@ -59,18 +64,28 @@ class TemplateExtractor(TransformerMixin, PageEstimator):
     >>> form = "<h1>{}</h1><dl><dt>Current bid</dt><dd>{}</dd><dt>Seller</dt><dd>{}</dd></dl>"
     >>> pages = [form.format("Lamp", "$12", "ann"), form.format("Vase", "$7", "bo")]
     >>> new = [form.format("Desk", "$90", "cy")]
-    >>> TemplateExtractor().fit(pages).extract(new)
-    [{'title': 'Desk', 'Current bid': '$90', 'Seller': 'cy'}]
+    >>> (row,) = TemplateExtractor().fit(pages).extract(new)
+    >>> row["title"], row["Current bid"], row["Seller"]
+    ('Desk', '$90', 'cy')
     >>> TemplateExtractor().fit(pages, [{"price": "12"}, None]).extract(new)
     [{'price': '90'}]
     """
 
-    _parameter_rules: ClassVar[dict[str, Rule]] = {"max_fields": COUNT.or_one_of(None)}
+    _parameter_rules: ClassVar[dict[str, Rule]] = {
+        "max_fields": COUNT.or_one_of(None),
+        "pieces": FLAG,
+    }
 
     def __init__(
-        self, *, max_fields: int | None = 60, encoding: str | None = None, n_jobs: int | None = None
+        self,
+        *,
+        max_fields: int | None = None,
+        pieces: bool = True,
+        encoding: str | None = None,
+        n_jobs: int | None = None,
     ) -> None:
         self.max_fields = max_fields
+        self.pieces = pieces
         self.encoding = encoding
         self.n_jobs = n_jobs
 
@@ -88,46 +103,108 @@ class TemplateExtractor(TransformerMixin, PageEstimator):
             Pages of one template. Of many, an even sample is compared.
         y : list of dict or None, optional
             For each page, None or its example values by field name. A value is a str, a list of
-            str, or None if the page lacks that field.
+            str, a price as a float, a date, or None if the page lacks that field.
         """
         self._start_fit()
+        self.__dict__.update(self._learn(X, y), as_shown_=True)
+        return self
+
+    def _learn(self, X: Any, y: Any, records: dict[str, Any] | None = None) -> dict[str, Any]:
+        from guidenb.extract.learning import Template
+
         examples = None if y is None else check_examples(y)
-        taught: list[Lesson] = []
+        taught: dict[int, Parsed] = {}
         count = 0
 
-        def untaught() -> Iterator[Lesson]:
+        def untaught() -> Iterator[tuple[int, Any]]:
             nonlocal count
             for count, item in enumerate(iter_items(X), 1):
-                document, page = open_page(item, self.encoding, count - 1)
-                values = examples[count - 1] if examples and count <= len(examples) else {}
-                lesson = Lesson(sheet_of(document, page), values, count - 1, page.name)
-                if values:
-                    taught.append(lesson)
+                if examples and count <= len(examples) and examples[count - 1]:
+                    taught[count - 1] = open_page(item, self.encoding, count - 1)
                 else:
-                    yield lesson
+                    yield count - 1, item
 
-        others = sample_of(untaught(), _COMPARED)
+        others = [
+            open_page(item, self.encoding, at) for at, item in sample_of(untaught(), COMPARED)
+        ]
         check_page_count(count)
         if examples is not None and len(examples) != count:
             raise ValueError(
                 f"There are {count} pages but y has {len(examples)} entries. "
                 "Pass one a page, with None for a page that has no examples."
             )
-        learned = learn_template(taught, others, self.max_fields)
-        self.fields_, self.records_, self.landmarks_ = learned
+        values = list(filter(None, examples or ()))
+        template = Template([*taught.values(), *others], values, list(taught), records)
+        return template.state(self.max_fields, self.pieces)
+
+    def teach(self, X: Any, y: Any) -> Self:
+        """Add or replace the fields that `y` has examples of, and keep the others. See `fit`."""
+        self._put(self._taught_fields(X, y))
         return self
 
+    def set_field(self, name: str, *, css: str | None = None, xpath: str | None = None) -> Self:
+        """Add or replace a field: the text of the first match of a CSS selector or an XPath.
+
+        `css` may end in " @" and an attribute, as in "a.manual @href". In a listing, both are
+        relative to each record. A standard column such as `price` keeps its type.
+        """
+        self._put([(name, written_field(name, css, xpath), self._reader.is_listing)])
+        return self
+
+    def rename(self, names: Mapping[str, str]) -> Self:
+        """Rename fields, given as `{old: new}`."""
+        check_names(names, self._reader.columns)
+        self._rename(names)
+        return self
+
+    def drop(self, *names: str) -> Self:
+        """Remove fields."""
+        check_names(dict.fromkeys(names), self._reader.columns)
+        self._rename(dict.fromkeys(names))
+        return self
+
+    def _taught_fields(self, X: Any, y: Any) -> list[tuple[str, dict[str, Any], bool]]:
+        """Each field's name, its stored form, and whether it is a field of the records."""
+        if not any(examples := check_examples(y)):
+            raise ValueError("y has no examples. Pass a dict of values for at least one page.")
+        state = self._learn(X, examples, self.records_ if self._reader.is_listing else None)
+        of_records = (state["records_"] or {}).get("fields", {}) if self._reader.is_listing else {}
+        return [
+            (name, of_records.get(name, field), name in of_records)
+            for name, field in state["fields_"].items()
+        ]
+
+    def _put(self, fields: list[tuple[str, dict[str, Any], bool]]) -> None:
+        for name, field, in_records in fields:
+            put_field(self.__dict__, name, deepcopy(field), in_records)
+        self._drop_caches()
+
+    def _rename(self, names: Mapping[str, str | None]) -> None:
+        rename_fields(self.__dict__, names)
+        self._drop_caches()
+
+    @classmethod
+    def _migrate(cls, state: dict[str, Any], version: int) -> None:
+        state.setdefault("pieces", True)
+        if version == 1 and "fields_" in state:
+            is_listing = state["records_"] and state["records_"]["listing"]
+            # Its patterns may count hidden strings, so they go on reading those.
+            state.update(kind_="list" if is_listing else "item", spare_={}, as_shown_=False)
+
     def extract(self, X: Any) -> list[Row]:
-        """One dict a page: each field's text, list of texts, or None.
+        """One dict a page: each field's text, number, list of texts, or None.
 
         A page of another template has None in every field, and is named in a warning.
         """
         rows = self._of_own_pages(self._reader.fields_of, X)
-        return [dict.fromkeys(self.fields_) if row is None else row for row in rows]
+        return completed([row or {} for row in rows], self.fields_)
 
     def extract_records(self, X: Any) -> list[list[Row]]:
         """For each page, one dict for each of its rows or cards, with its `link` if it has one."""
-        return [rows or [] for rows in self._of_own_pages(self._reader.records_of, X)]
+        pages = [rows or [] for rows in self._of_own_pages(self._reader.records_of, X)]
+        columns = self._reader.records.columns if self._reader.records else []
+        rows = iter(completed([row for rows in pages for row in rows], columns))
+        return [[next(rows) for _ in own] for own in pages]
 
     def matches(self, X: Any) -> NDArray[np.bool_]:
         """Whether each page is of the template."""
@@ -139,8 +216,8 @@ class TemplateExtractor(TransformerMixin, PageEstimator):
         rows = self.extract(X)
         table = np.full((len(rows), len(self.fields_)), None, object)
         for i, row in enumerate(rows):
-            for j, value in enumerate(row.values()):
-                table[i, j] = value  # One by one, or numpy would unpack the lists.
+            for j, name in enumerate(self.fields_):
+                table[i, j] = row[name]  # One by one, or numpy would unpack the lists.
         return table
 
     def fit_transform(self, X: Any, y: Any = None) -> NDArray[np.object_]:
@@ -160,7 +237,7 @@ class TemplateExtractor(TransformerMixin, PageEstimator):
     @cached_property
     def _reader(self) -> Reader:
         check_is_fitted(self)
-        return Reader(self.fields_, self.records_, self.landmarks_)
+        return Reader(self.__dict__)
 
     def _of_own_pages(
         self, read: Callable[[Document, Page], Result | None], X: Any

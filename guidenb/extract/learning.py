@@ -1,123 +1,247 @@
-"""From pages, and any examples, to the stored form of a template."""
+"""From pages, and any examples, to the stored form of a template.
 
-from typing import Any, NamedTuple
+`ItemExtractor` guesses on a few pages, and the template votes: see `voting.py`.
+"""
 
-from guidenb.extract.columns import Column
-from guidenb.extract.discovery import find_columns
-from guidenb.extract.example_routes import Shown
-from guidenb.extract.examples import Examples, Finder
-from guidenb.extract.fields import Field, field_of, named
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+from guidenb.extract import examples as given
+from guidenb.extract.fields import Field
+from guidenb.extract.guessing import (
+    Examples,
+    GuessedPage,
+    examples_of,
+    guess_pages,
+    kind_votes,
+    lines_to_guess,
+)
+from guidenb.extract.labelled import Labelling
 from guidenb.extract.membership import learn_landmarks
-from guidenb.extract.ranking import useful_columns
-from guidenb.extract.record_learning import Listing, find_listing
-from guidenb.extract.records import RecordReader
-from guidenb.extract.sheet import Sheet, letters
+from guidenb.extract.pieces import with_pieces
+from guidenb.extract.record_selectors import holding, learn_records
+from guidenb.extract.records import members, record_sheet, with_cells
+from guidenb.extract.routes import read
+from guidenb.extract.sheet import Sheet, as_shown, sheet_of
+from guidenb.extract.standard import foreseen_fields, settle_labels, standard_fields
 from guidenb.extract.survey import Survey
-from guidenb.extract.teaching import learn_field
+from guidenb.extract.taught import Taught, add_examples, taught_field
+from guidenb.items.lines import Scope
+from guidenb.items.rows import Guess
+from guidenb.pages.mapping import Parsed
+from guidenb.pages.parsing import Node
 
-_MAX_PAGE_FIELDS = 20  # Of a listing page's own fields, which its table repeats on every row.
+Fields = dict[str, Field]
+Stored = dict[str, Any]
 
-
-class Lesson(NamedTuple):
-    """A training page, its examples if it has any, and what an error calls it."""
-
-    sheet: Sheet
-    examples: Examples
-    position: int
-    name: str | None
-
-
-def learn_template(
-    taught: list[Lesson], others: list[Lesson], limit: int | None
-) -> tuple[dict[str, Any], dict[str, Any] | None, dict[str, list[Any]]]:
-    """The fields, the records and the landmarks, as plain data."""
-    shown = _found_examples(taught)
-    survey = Survey(
-        [lesson.sheet for lesson in taught + others],
-        (value for pages in shown.values() for values in pages.values() for value in values),
-    )
-    found = find_columns(survey)
-    columns = useful_columns(found, limit)
-    listing = find_listing(survey, columns)
-    records = listing and (listing.taught(shown) if shown else listing.discovered(limit))
-    if listing and records and listing.is_main:
-        found = [column for column in found if not listing.singles_out_a_record(column)]
-        columns = useful_columns(found, limit)
-    if shown:
-        lists = {n for lesson in taught for n, v in lesson.examples.items() if isinstance(v, list)}
-        fields = {name: _taught(survey, name, shown[name], name in lists) for name in shown}
-        if records:
-            fields |= _continued(survey, shown, fields, records)
-        outside = [name for name in fields if records and name not in records["fields"]]
-    else:
-        fields = named((column.name, field_of(column)) for column in columns)
-        outside = _outside(listing, dict(zip(fields, columns, strict=True))) if listing else []
-    if records:
-        records["page_fields"] = outside
-    stored = {name: field.stored() for name, field in fields.items()}
-    if records and records["listing"] and survey.size == 1:
-        # One page cannot tell its menus from its content, so only its records speak for it.
-        columns = [column for column in columns if column.route.place.side == "below"]
-    return stored, records or None, learn_landmarks(survey, columns)
+_FEW_PAGES = 5
+_ITEM = 0.55  # The vote that makes the pages items.
+_RECORDS = 48  # How many records are guessed and compared.
+_USUAL = 0.75  # The share of the records that fill a usual field.
 
 
-def _found_examples(taught: list[Lesson]) -> dict[str, dict[Finder, list[str]]]:
-    """Each field's values on each page. A value that is not on its page is an error."""
-    shown: dict[str, dict[Finder, list[str]]] = {}
-    for lesson in taught:
-        finder = Finder(lesson.sheet)
-        for name, given in lesson.examples.items():
-            values = shown.setdefault(name, {})[finder] = []
-            for value in [given] if isinstance(given, str) else given or []:
-                if (printed := finder.as_printed(value)) is None:
-                    nearest = finder.nearest(value)
-                    raise ValueError(
-                        f"Page {lesson.position}{f' ({lesson.name})' if lesson.name else ''}: "
-                        f"the example {value[:200]!r} for {name!r} is not on it. "
-                        + (f"The nearest text is {nearest!r}. " if nearest else "")
-                        + "Copy the value as the page prints it."
-                    )
-                values.append(printed)
-    return shown
+class Template:
+    """Learns from `pages`. The first of them have the user's `examples`, and `positions` in X.
 
+    With `records`, the records are those of an earlier fit.
+    """
 
-def _taught(survey: Survey, name: str, shown: Shown, is_list: bool) -> Field:
-    if not any(shown.values()):
-        return Field("text", [], 0.0)
-    kind, routes = learn_field(survey, name, shown, is_list)
-    if not routes:
-        raise ValueError(
-            f"The examples for {name!r} are on their pages, but no pattern picks them out. "
-            "Give a value that starts and ends with a word, within one block of the page."
+    def __init__(
+        self,
+        pages: Sequence[Parsed],
+        examples: Sequence[given.Examples],
+        positions: Sequence[int],
+        records: Stored | None = None,
+    ) -> None:
+        lines = lines_to_guess(pages, len(examples))
+        self.sheets = [sheet_of(*page) for page in pages]
+        for document, _ in pages:
+            as_shown(document)
+        self.taught: dict[str, Taught] = {}
+        for at, (values, position) in enumerate(zip(examples, positions, strict=True)):
+            name = pages[at].page.name
+            where = f"Page {position}{f' ({name})' if name else ''}"
+            add_examples(self.taught, values, self.sheets[at], where)
+        self.known = [v for own in self.taught.values() for e in own.values() for v in e.values]
+        self.survey = Survey(self.sheets, self.known)
+        self.guessed = guess_pages({self.sheets[at]: own for at, own in lines.items()})
+        self.votes = votes = kind_votes(self.guessed)
+        self.kind = (
+            "item" if votes["item"] > _ITEM else max(("list", "thread"), key=lambda k: votes[k])
         )
-    field = Field(kind, routes, 0.0)
-    return field._replace(fill=sum(bool(field.value(s)) for s in survey.sheets) / survey.size)
-
-
-def _continued(
-    survey: Survey, shown: dict[str, Any], fields: dict[str, Field], records: dict[str, Any]
-) -> dict[str, Field]:
-    """The list fields whose examples are the first few of a listing's records, run to its end."""
-    reader, longer = RecordReader(records), {}
-    for name in records["fields"]:
-        field = fields.get(name)
-        if not field or field.kind != "parts" or any(route.place.side for route in field.routes):
-            continue
-        whole = {
-            finder: [v for row in reader.read(finder.sheet)[0] if isinstance(v := row[name], str)]
-            for finder in shown[name]
+        # The user's examples may be of one record, whatever the kind of page.
+        self.shown = {
+            page: [
+                own.firsts[page.sheet] for own in self.taught.values() if page.sheet in own.firsts
+            ]
+            for page in self.guessed[: len(examples)]
         }
-        if all(
-            list(map(letters, values)) == list(map(letters, whole[finder][: len(values)]))
-            for finder, values in shown[name].items()
-        ):
-            longer[name] = _taught(survey, name, whole, True)
-    return longer
+        self.records = records
+        if not records and (self.kind != "item" or self.taught or len(pages) == 1):
+            self.records = learn_records(self.guessed, self.survey.selectors, self.shown)
+        self.members = {s: members(s, self.records) if self.records else [] for s in self.sheets}
+        if records and self.kind == "item":
+            self.kind = "list"
+        # If many pages never have more than two of something, those are their two parts.
+        if not records and max(map(len, self.members.values())) < 2 + (len(pages) > _FEW_PAGES):
+            self.kind = "item"
+
+    def state(self, limit: int | None, pieces: bool) -> Stored:
+        """The attributes of a fitted `TemplateExtractor`."""
+        opening = self._opening_guesses() if self.kind == "thread" else {}
+        fields, spare = self._page_fields(opening, limit)
+        records = self._records(fields, opening, limit)
+        is_listing = bool(records and records["listing"])
+        if self.kind != "item" and (not is_listing or self._has_own_facts(fields)):
+            self.kind = "item"
+            fields, spare = self._page_fields({}, limit)
+            records = records and records | {"listing": False, "opening": [], "page_fields": []}
+        elif is_listing and self.kind == "item":
+            self.kind = "list"
+        if pieces and self.kind == "item" and not self.taught:
+            fields = dict(list(with_pieces(self.survey, fields).items())[:limit])
+        headlines = {p.sheet: p.lines.layout.ends[p.lines.headline][0] for p in self.guessed}
+        return {
+            "kind_": self.kind,
+            "fields_": {name: field.stored() for name, field in fields.items()},
+            "spare_": spare,
+            "records_": records,
+            "landmarks_": learn_landmarks(self.survey, headlines, self._record_nodes()),
+        }
+
+    def _has_own_facts(self, fields: Fields) -> bool:
+        """Whether a doubtful list is an item with related ones: it labels values of its own."""
+        labelled = [f for f in fields.values() if f.fill >= _USUAL and f.routes[0].place.label]
+        is_doubtful = self.kind == "list" and self.votes["item"] > _ITEM / 2 and not self.taught
+        return is_doubtful and len(labelled) >= 3
+
+    def _page_fields(self, opening: Examples, limit: int | None) -> tuple[Fields, Stored]:
+        """The fields of a whole page, and its spare ones."""
+        guesses = opening
+        if self.kind == "item":
+            guesses = examples_of((p.sheet, p.lines, p.reader.item()) for p in self.guessed)
+        elif not self.taught:
+            titles = examples_of((p.sheet, p.lines, p.reader.headline()) for p in self.guessed)
+            guesses = titles | opening
+        if self.taught:
+            pairs = self.taught.items()
+            return {name: taught_field(self.survey, name, own, guesses) for name, own in pairs}, {}
+        return self._untaught_fields(self.survey, guesses, limit)
+
+    def _record_nodes(self) -> set[Node]:
+        pages = () if self.kind == "item" else self.members.values()
+        return {node for records in pages for nodes in records for node in nodes}
+
+    def _untaught_fields(
+        self, survey: Survey, guesses: Examples, limit: int | None
+    ) -> tuple[Fields, Stored]:
+        """The standard and labelled fields of the pages or of their records, and the spare ones."""
+        fields, is_record = standard_fields(survey, guesses), survey is not self.survey
+        rows = {s: {name: field.value(s) for name, field in fields.items()} for s in survey.sheets}
+        spine: set[Node] = {sheet.root for sheet in survey.sheets}
+        routes = [r for c in ("title", "text", "price") if c in fields for r in fields[c].routes]
+        for sheet in () if is_record else survey.sheets:
+            spine.update(n for r in routes for i in read(sheet, r)[:1] for n in i.first.ancestors)
+        skipped = set() if is_record else self._record_nodes()
+        labelled, spare = Labelling(survey, rows, spine, skipped).fields()
+        fields, labelled = settle_labels(survey, fields, labelled)
+        spare["fields"] |= foreseen_fields(fields, is_record)
+        return dict(list((fields | labelled).items())[:limit]), spare if limit is None else {}
+
+    def _opening_guesses(self) -> Examples:
+        """The guesses of opening posts, if most pages have one that is no record."""
+        pages = [page for page in self.guessed if self.members[page.sheet]]
+        guesses = [
+            (page.sheet, page.lines, guess)
+            for page in pages
+            if (guess := page.reader.opening(page.scope(self.members[page.sheet][0]).start))
+        ]
+        return examples_of(guesses) if 2 * len(guesses) > len(pages) else {}
+
+    def _records(self, page_fields: Fields, opening: Examples, limit: int | None) -> Stored | None:
+        """The stored form of the records, if they have fields in common."""
+        sample, shown = [], dict[Sheet, Sheet]()
+        pages = [page for page in self.guessed if self.members[page.sheet]]
+        for page in pages:
+            own, guessed = self._sample_records(page, max(_RECORDS // len(pages), 3))
+            sample += [(sheet, page.lines, guess) for sheet, guess in guessed]
+            if own:
+                shown[page.sheet] = own
+        if not sample or not self.records:
+            return None
+        survey, guesses = Survey([one[0] for one in sample], self.known), examples_of(sample)
+        spare: Stored = {}
+        if self.taught:
+            openers = {n: c for n, own in self.taught.items() if (c := own.column_in(opening))}
+            fields = self._taught_records(survey, guesses, shown, openers)
+            outside = [name for name in page_fields if name not in fields]
+        else:
+            openers = {name: name for name in page_fields if name in opening}
+            fields, spare = self._untaught_fields(survey, guesses, limit)
+            outside = [n for n, f in page_fields.items() if n not in openers and _describes_list(f)]
+        counted = [fields[name] for name in self.taught or fields if name in fields]
+        usual = sum(field.fill >= _USUAL for field in counted)
+        if not usual or (self.kind == "item" and usual < 2 and survey.size < 3):
+            return None
+        is_taught_record = bool(self.taught) and usual > 1 and not outside
+        return self.records | {
+            "fields": {name: field.stored() for name, field in fields.items()},
+            "spare": spare,
+            "least": 0.5,
+            "linked": False,
+            "listing": self.kind != "item" or (is_taught_record and survey.size > 2 * len(pages)),
+            "page_fields": outside,
+            "opening": list(openers),
+        }
+
+    def _sample_records(
+        self, page: GuessedPage, count: int
+    ) -> tuple[Sheet | None, list[tuple[Sheet, Guess]]]:
+        """The record that holds most of the page's examples, and about `count` guessed records."""
+        records = self.members[page.sheet]
+        held = (sorted(holding(page, records, value)) for value in self.shown.get(page, ()))
+        counts = Counter(at for numbers in held for at in numbers)
+        number = max(counts, key=counts.__getitem__, default=-1)
+        sheets = {record_sheet(n, page.sheet): n for n in records[: max(_RECORDS, number + 1)]}
+        own = list(sheets)[number] if counts else None
+        scopes = {sheet: page.scope(sheets[sheet]) for sheet in with_cells(list(sheets), None)}
+        visible = [sheet for sheet, scope in scopes.items() if scope.start < scope.stop]
+        kept = [s for at, s in enumerate(visible) if s is own or at * count % len(visible) < count]
+        if not kept:
+            return None, []
+        apart = _apart([scopes[sheet] for sheet in kept], [*scopes.values()])
+        guesses = page.reader.records(apart, "thread" if self.kind == "thread" else "list")
+        return own if own in kept else None, list(zip(kept, guesses, strict=True))
+
+    def _taught_records(
+        self, survey: Survey, guesses: Examples, shown: dict[Sheet, Sheet], openers: dict[str, str]
+    ) -> Fields:
+        """The taught fields that records have. An opening post's are the replies' like columns."""
+        fields = {}
+        for name, taught in self.taught.items():
+            own, column = taught.within(shown), openers.get(name, "")
+            if column in guesses:
+                field = standard_fields(survey, {column: guesses[column]}).get(column)
+            else:
+                field = own.learn(survey, name, guesses) if own.firsts else None
+            if field:
+                fields[name] = field
+        link = standard_fields(survey, {"link": guesses.get("link", {})}).get("link")
+        if link and fields and "link" not in self.taught:
+            given = [list(map(field.value, survey.sheets)) for field in fields.values()]
+            if list(map(link.value, survey.sheets)) not in given:
+                fields["link"] = link
+        return fields
 
 
-def _outside(listing: Listing, columns: dict[str, Column]) -> list[str]:
-    """The fields that tell of a listing page itself, and not of one of its records."""
-    own = [name for name, column in columns.items() if not listing.holds(column)]
-    return [name for name in own if columns[name].is_prominent and columns[name].fill >= 0.5][
-        :_MAX_PAGE_FIELDS
-    ]
+def _describes_list(field: Field) -> bool:
+    """Whether a page's field belongs on each of its rows, as its title or its category does."""
+    return field.kind != "list" and (field.fill >= 0.5 or field.routes[0].place.side == "beside")
+
+
+def _apart(scopes: list[Scope], every: list[Scope]) -> list[Scope]:
+    """A record that holds others, as a comment holds its replies, ends where they start."""
+    following = dict(pairwise(sorted({scope.start for scope in every})))
+    return [s._replace(stop=min(s.stop, following.get(s.start, s.stop))) for s in scopes]

@@ -1,46 +1,54 @@
 """Telling a template's pages from others, by the labels and markup around its content."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Set
+from itertools import islice
 from typing import Any
 
-from guidenb.extract.columns import Column
 from guidenb.extract.places import Place, find_label
 from guidenb.extract.routes import Route, read, restored
-from guidenb.extract.sheet import INLINE, Sheet
+from guidenb.extract.sheet import INLINE, Sheet, is_apart, parent_of
 from guidenb.extract.survey import Survey
-from guidenb.pages.names import FURNITURE
+from guidenb.pages.parsing import Node
 
 _MOST = 16
+_STRINGS = 150  # How far past the headline landmarks are sought.
 _LABEL_WEIGHT = 2  # Labels outlast a redesign, and the markup does not.
 
 
-def learn_landmarks(survey: Survey, columns: Sequence[Column]) -> dict[str, list[Any]]:
-    """The labels and selectors that nearly every page has where its text varies.
+def learn_landmarks(
+    survey: Survey, headlines: Mapping[Sheet, Node], records: Set[Node]
+) -> dict[str, list[Any]]:
+    """The labels and selectors that nearly every page has round its own text, after its headline.
 
-    Menus are left out, since a "no such item" page has them too.
+    Menus are left out, since a "no such item" page has them too, and so are a list's `records`.
     """
-    own = [c for c in columns if c.fill >= 0.5 and not _is_in_frame(c)]
-    if survey.size == 1:
-        # With nothing to compare, menus pass for content. They are links, and fields seldom are.
-        own = [c for c in own if c.sureness or (c.is_named and not c.is_linked)] or own
-    places = dict.fromkeys(c.route.place for c in own if c.sureness and not c.route.place.turn)
 
     def is_usual(is_on: Callable[[Sheet, Any], object], landmark: object) -> bool:
         return sum(bool(is_on(sheet, landmark)) for sheet in survey.sheets) >= 0.9 * survey.size
 
-    labels = [Route(place).stored() for place in places if is_usual(_labels_a_value, place)]
-    tails = dict.fromkeys(_tail(column.surroundings) for column in own)
-    markup = [tail for tail in tails if is_usual(lambda s, tail: s.root.select_one(tail), tail)]
-    repeated = [place.label for place in places if survey.twin_count(place) > 1]
-    return {"labels": labels[:_MOST], "repeated": repeated, "markup": markup[:_MOST]}
-
-
-def _is_in_frame(column: Column) -> bool:
-    """Whether it varies in the site's frame, as a breadcrumb or a box of other items does."""
-    holder = column.holders[0]
-    if column.is_aside and not column.sureness:
-        return True
-    return bool(holder.closest(FURNITURE + ",title,[class*=crumb i],[id*=crumb i]"))
+    sheet = next(iter(headlines), survey.sheets[0])
+    start = sheet.position.get(headlines.get(sheet, sheet.root), 0)
+    spine = set(sheet.nodes[start].ancestors) if sheet.nodes else set()
+    places, tails = dict[Place, None](), dict[str, None]()
+    for i in range(start, min(start + _STRINGS, len(sheet.nodes))):
+        holder = parent_of(sheet.nodes[i])
+        if is_apart(holder, spine) or not records.isdisjoint((holder, *holder.ancestors)):
+            continue
+        if i in survey.sureness[sheet] and (place := survey.place_by(sheet, i)) and not place.turn:
+            if survey.size > 1 or not place.section:  # One page cannot show if a heading recurs.
+                places[place] = None
+        elif not survey.is_fixed(sheet.texts[i]) and (survey.size > 1 or not holder.closest("a")):
+            tails[_tail(list(survey.selectors.chain(sheet, holder))[::-1])] = None
+    tails.pop("html > body", None)
+    if records and survey.size == 1:  # All that is left may be the site's frame.
+        tails.clear()
+    usual = list(islice((place for place in places if is_usual(_labels_a_value, place)), _MOST))
+    markup = (tail for tail in tails if is_usual(lambda s, tail: s.root.select_one(tail), tail))
+    return {
+        "labels": [Route(place).stored() for place in usual],
+        "repeated": [place.label for place in usual if survey.twin_count(place) > 1],
+        "markup": list(islice(markup, _MOST)),
+    }
 
 
 def _tail(steps: list[str]) -> str:

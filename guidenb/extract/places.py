@@ -4,18 +4,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from guidenb.extract.grid import cells_below
-from guidenb.extract.sheet import (
-    COLONS,
-    HEADINGS,
-    INLINE,
-    SEPARATORS,
-    Sheet,
-    after_label,
-    are_alike,
-    key_of,
-    parent_of,
-)
+from guidenb.extract.sheet import HEADINGS, INLINE, Sheet, are_alike, parent_of
+from guidenb.items.grid import cells_below
+from guidenb.items.label_text import COLONS, SEPARATORS, after_label, label_key
 from guidenb.pages.names import FURNITURE
 from guidenb.pages.parsing import Element, Node, Text
 from guidenb.pages.text_nodes import text_nodes
@@ -29,7 +20,8 @@ class Place(NamedTuple):
 
     label: str = ""
     # "beside", "below" (a table header), "in" (the string itself, as in "3 bids"), "next" or
-    # "previous" (the neighbouring string, wherever it is), "column" (a table row's cell).
+    # "previous" (the neighbouring string, wherever it is), "column" (a table row's cell). With
+    # "script", `selector` names a JSON script, and with "xpath" it is an XPath.
     side: str = ""
     selector: str = ""  # With a label: what holds the label.
     plural: str = ""  # Another spelling of the label.
@@ -124,7 +116,7 @@ def _under(sheet: Sheet, section: str, printed: list[int]) -> list[int]:
 
 
 def _extent(sheet: Sheet, section: str) -> range:
-    for start in sheet.labels.get(key_of(section), []):
+    for start in sheet.labels.get(label_key(section), []):
         if heading := heading_of(parent_of(sheet.nodes[start])):
             like = [e for e in sheet.root.select(heading.tag) if heading_of(e)]
             for later in like[like.index(heading) + 1 :] if heading in like else ():

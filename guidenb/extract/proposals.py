@@ -1,249 +1,185 @@
-"""Proposing routes to whatever varies across a template's pages."""
+"""The routes that lead to an example's value on its sheet, each with its cost.
+
+The cost is a plain rule: a label is the surest way to a value, then named markup, then position,
+and each further operation adds to it.
+"""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from statistics import fmean
+from itertools import islice
 
-from guidenb.extract.columns import PROSE, size_of
-from guidenb.extract.places import Place, neighbour
-from guidenb.extract.routes import Item, Route, items_at
-from guidenb.extract.sheet import INLINE, Sheet, is_telling, parent_of, shape_of, signature
+from guidenb.extract.cuts import cuts
+from guidenb.extract.examples import Span, finder_of
+from guidenb.extract.places import Place, beside, neighbour
+from guidenb.extract.routes import ANY_NUMBER, Item, Route, choices
+from guidenb.extract.selectors import is_named
+from guidenb.extract.sheet import INLINE, Sheet, is_telling, letters, parent_of, shape_of, signature
 from guidenb.extract.survey import Survey
-from guidenb.pages.parsing import Element
+from guidenb.items.label_text import after_label, label_key
+from guidenb.items.labels import is_label, name_of
+from guidenb.pages.links import absolute
+from guidenb.pages.parsing import Element, Node
 
-_FORMATTING = INLINE - {"a"}
-_IN_PROSE = INLINE | {"p", "br", "hr", "ul", "ol", "li", "pre", "blockquote", "h3", "h4", "h5"}
-_PROPOSING = 12  # Sheets from which selectors are proposed. All of them judge.
-_MAX_INDEX = 6
+BY_LABEL, BY_NAME, BY_POSITION = range(3)
+TAKES = ("phrase", "text", "line", "whole")  # Of routes that are equal otherwise, the first wins.
 
+_LOOK_BACK = 8  # Strings before a value that may be its label.
+_MAX_SEARCHED = 6  # A long list's values from which routes are proposed.
+_MAX_ITEMS = 60
+_STEP = re.compile(r"(?:[^ >\[]|\[[^\]]*\])+")
 
-def labelled_routes(survey: Survey) -> Iterator[tuple[Route, int]]:
-    for place, sureness in survey.label_places().items():
-        strings = [items for sheet in survey.sheets if (items := items_at(sheet, place, "text"))]
-        if not strings:
-            yield Route(place, "@src"), sureness
-        elif place.side == "below":
-            cells = [len(items_at(sheet, place, "whole")) for sheet in survey.sheets]
-            yield Route(place, "whole", None if max(cells) > 1 else 0), sureness
-        else:
-            for route in _routes_beside(survey, place, strings):
-                yield route, sureness
+Source = tuple[Place, str, int]  # A place, what to take there, and the way that finds the place.
 
 
-def _routes_beside(survey: Survey, place: Place, strings: list[list[Item]]) -> Iterator[Route]:
-    """A label's main value first, and then the other parts of what it labels."""
-    if max(map(len, strings)) == 1:
-        is_button = survey.size > 1 and len({items[0].text for items in strings}) == 1
-        yield Route(place, "@href") if is_button and _is_link(strings[0][0]) else Route(place)
-        return
-    lines = [items for sheet in survey.sheets if (items := items_at(sheet, place, "line"))]
-    if listed := _list_route(place, strings, lines):
-        yield listed
-    elif fmean(len(items[0].text) for items in lines) > PROSE / 2 and _are_prose(lines):
-        yield Route(place, "whole")
-    elif _are_one_line(survey, strings, lines):
-        yield Route(place, "line")
-    elif _has_emphasis(survey, place):
-        yield Route(place, "phrase")
-    for holder in _usual([{signature(parent_of(i.first)) for i in s[:8]} for s in strings]):
-        yield Route(place, holder=holder)
-    yield from _picks(Route(place), strings)
+def sources(survey: Survey, sheet: Sheet, values: Sequence[str], kind: str) -> dict[Route, int]:
+    """Each place and take that holds a value, with its way. `kind` is a route's `parse`."""
+    finder, found = finder_of(sheet), []
+    for value in dict.fromkeys([*values[:_MAX_SEARCHED], *values[-1:]]):
+        spans = finder.typed_spans(value, kind) if kind else finder.spans(value)
+        found += [source for span in spans for source in _text_sources(survey, sheet, span)]
+        if kind or not spans or "/" in value or "." in value:
+            for element, take in finder.attributes(value, kind):
+                found += [(at, take, way) for at, way in _element_places(survey, sheet, element)]
+        if kind or not spans:
+            found += [(route.place, route.take, BY_NAME) for route in finder.paths(value, kind)]
+    found.sort(key=lambda source: -source[2])
+    return {Route(place, take): way for place, take, way in found}
 
 
-def _are_one_line(survey: Survey, strings: list[list[Item]], lines: list[list[Item]]) -> bool:
-    """Whether a value runs on past its first string, and not just into a link such as "Map"."""
-    longer = [items[0] for items in lines if items[0].first != items[0].last]
-    lasts = {line.last for line in longer}
-    endings = [item for items in strings for item in items if item.first in lasts]
-    buttons = [i for i in endings if _is_link(i) and survey.pages_with_text[i.text] > 1]
-    if len(buttons) == len(longer) and len({item.text for item in buttons}) < 3:
-        return False
-    # A note that only some pages add is no part of the value, but a link in the middle of it is.
-    resumes = any(line.first.parent == line.last.parent for line in longer)
-    return resumes or 2 * len(longer) > len(lines)
-
-
-def _has_emphasis(survey: Survey, place: Place) -> bool:
-    phrases = (item for sheet in survey.sheets for item in items_at(sheet, place, "phrase")[:1])
-    return any(item.first != item.last for item in phrases)
-
-
-def _are_prose(lines: list[list[Item]]) -> bool:
-    return fmean(sum(len(item.text) for item in items) for items in lines) > PROSE
-
-
-def _list_route(place: Place, strings: list[list[Item]], lines: list[list[Item]]) -> Route | None:
-    """The route to a label's values, if it has several of one kind: links, bullets or tags."""
-    holder = Counter(signature(parent_of(items[0].first)) for items in strings).most_common(1)[0][0]
-    if holder.partition(".")[0] in ("li", "dd") and max(map(len, lines)) > 1:
-        return Route(place, "line", None)
-    runs = [[i for i in items if signature(parent_of(i.first)) == holder] for items in strings]
-    endings = {run[-1].text for run in runs if len(run) > 1}
-    fixed = len(endings) == 1 and sum(len(run) > 1 for run in runs) > max(1, len(runs) / 2)
-    without = tuple(endings) if fixed else ()
-    runs = [[item for item in run if item.text not in without] for run in runs]
-    counts = [len({item.first.parent for item in run}) for run in runs]
-    share = sum(len(i.text) for run in runs for i in run) / sum(
-        len(i.text) for items in strings for i in items
-    )
-    one_line = all(len(items) == 1 for items in lines)
-    is_element = holder.partition(".")[0] in ("a", "span")
-    are_alike = _lead_alike(runs) or any(re.search("[,、]", items[0].text) for items in lines)
-    is_run = max(counts) > 1 and share > 0.3 and (one_line or len(set(counts)) > 1)
-    if is_element and are_alike and is_run:
-        return Route(place, nth=None, holder=holder, without=without)
-    return None
-
-
-def _lead_alike(runs: list[list[Item]]) -> bool:
-    """Whether the items that are links lead to pages of one kind, by their addresses."""
-
-    def kind(item: Item) -> tuple[str, int] | None:
-        link = parent_of(item.first).closest("a[href]")
-        path = re.sub(r"^\w+://|[?#].*", "", link.attr("href") or "") if link else ""
-        return ("".join(path.split("/")[:-1][:1]), path.rstrip("/").count("/")) if link else None
-
-    return all(len(set(map(kind, run))) < 2 for run in runs)
-
-
-def _is_link(item: Item) -> bool:
-    return parent_of(item.first).closest("a[href]") is not None
-
-
-def _usual(found: Sequence[set[str]]) -> list[str]:
-    counts = Counter(name for names in found for name in sorted(names))
-    return [name for name, count in counts.items() if 2 * count >= len(found)]
-
-
-def _picks(route: Route, found: list[list[Item]]) -> Iterator[Route]:
-    """Ways to choose one of several items: by count, or by the form of a number."""
-    most = max(map(len, found))
-    for index in range(min(most, _MAX_INDEX)):
-        yield route._replace(nth=index)
-    if 1 < most <= 2 * _MAX_INDEX:
-        if len(set(map(len, found))) > 1:
-            yield route._replace(nth=-1)
-        for shape in _usual([{shape_of(item.text) for item in items} for items in found]):
-            if is_telling(shape):
-                yield route._replace(shape=shape)
-
-
-def unlabelled_routes(survey: Survey) -> Iterator[Route]:
-    proposing = survey.sheets[:: -(-survey.size // _PROPOSING)]
-    votes: dict[Route, set[Sheet]] = {}
-    seen: Counter[object] = Counter()
-    for sheet, i in survey.varying:
-        holder = parent_of(sheet.nodes[i])
-        if sheet not in proposing or holder.closest("select,button,textarea"):
-            continue
-        spot = sheet, survey.selectors.chain(sheet, holder)
-        seen[spot] += 1
-        if seen[spot] <= 4 * _MAX_INDEX:
-            for route in _routes_to(survey, sheet, i, seen):
-                votes.setdefault(route, set()).add(sheet)
-    for sheet in proposing:
-        for image in sheet.root.select("img[src]")[:60]:
-            take = "@data-src" if image.attr("data-src") else "@src"
-            for selector in survey.selectors.candidates(sheet, image)[:3]:
-                votes.setdefault(Route(Place(selector=selector), take), set()).add(sheet)
-    for route, sheets in votes.items():
-        if len(sheets) < max(min(2, survey.size), len(proposing) / 4):
-            continue
-        found = [items for s in survey.sheets if (items := items_at(s, route.place, route.take))]
-        if route.take != "text" or route.place.side:
-            is_whole = route.take == "whole" and not any(_holds_label(survey, route))
-            if found and (is_whole or (route.take != "whole" and max(map(len, found)) == 1)):
-                yield route
-            if found and is_whole and _are_paragraphs(route, found):
-                yield route._replace(nth=None)
-        elif found:
-            if _are_listed(survey, route, found):
-                yield route._replace(nth=None)
-            yield from _picks(route, found)
-
-
-def _holds_label(survey: Survey, route: Route) -> Iterator[bool]:
-    """For each sheet, whether the route's text is short and opens with a label of its own."""
-    for sheet in survey.sheets:
-        for item in items_at(sheet, route.place, route.take)[:1]:
-            is_short = item.first != item.last and len(item.text) < PROSE
-            yield is_short and item.first in sheet.stops
-
-
-def _are_paragraphs(route: Route, found: list[list[Item]]) -> bool:
-    """Whether the items are one passage, of more paragraphs on some pages than on others."""
-    if not route.place.selector.endswith(" > p") or len(set(map(len, found))) < 2:
-        return False
-    paragraphs = [[parent_of(item.first).closest("p") for item in items] for items in found]
-    are_siblings = all(len({p and p.parent for p in run}) == 1 for run in paragraphs)
-    return are_siblings and fmean(size_of(item.text) for items in found for item in items) > 40
-
-
-def _are_listed(survey: Survey, route: Route, found: list[list[Item]]) -> bool:
-    """Whether the items are a list of like things, and not several fields marked up alike."""
-    counts = {len(items) for items in found}
-    holders = [parent_of(item.first) for items in found for item in items]
-    sheets = [sheet for sheet in survey.sheets if items_at(sheet, route.place, route.take)]
-    chains = {
-        tuple(step.partition(".")[0] for step in survey.selectors.chain(sheet, parent_of(i.first)))
-        for sheet, items in zip(sheets, found, strict=True)
-        for i in items[:50]
-    }
+def way_of(selector: str) -> int:
+    steps = _STEP.findall(selector)
     return (
-        len(chains) == 1
-        and _lead_alike(found)
-        and (len(counts) > 1 or max(counts) > _MAX_INDEX)
-        and max(counts) > 1
-        and len(set(holders)) == len(holders)
-        and all(holder.tag in ("a", "li") or holder.attr("class") for holder in holders)
+        BY_NAME if any(step == ":scope" or is_named(step) for step in steps[-2:]) else BY_POSITION
     )
 
 
-def _routes_to(survey: Survey, sheet: Sheet, i: int, seen: Counter[object]) -> Iterator[Route]:
-    """Routes that may lead to the `i`th string, before any choice among several."""
-    holder = parent_of(sheet.nodes[i])
-    for element, take in _holders(sheet, holder):
-        if not seen[element, take]:
-            seen[element, take] = 1
-            for selector in survey.selectors.candidates(sheet, element):
-                yield Route(Place(selector=selector), take)
-    if place := survey.count_place(sheet, i):
-        yield Route(place)
-    for side, step in (("next", -1), ("previous", 1)):
-        j = neighbour(sheet, i, step)
-        is_guide = j is not None and survey.is_fixed(sheet.texts[j])
-        if j is not None and is_guide and (place := survey.anchor(sheet, j, side)):
-            yield Route(place, holder=signature(holder))
+def least_cost(route: Route, way: int) -> int:
+    """The cost of a route's place, before any choice among the items there."""
+    place = route.place
+    is_unseen = route.take in ("@content", "@alt", "@title", "@value") or place.side == "script"
+    is_copy = is_unseen or (
+        place.selector.endswith("title") and _STEP.findall(place.selector)[-1] == "title"
+    )
+    return way + place.selector.count(":nth") + bool(place.turn) + is_copy
 
 
-def _holders(sheet: Sheet, holder: Element) -> Iterator[tuple[Element, str]]:
-    """The element that holds a string, and those whose whole text it is a part of."""
-    yield holder, "text"
-    element = holder
-    for _ in range(4):
-        if element.tag in ("body", "html", "head"):
-            return
-        kind = sheet.cache.get(element)
-        if kind is None:
-            kind = sheet.cache[element] = _is_one_value(sheet, element)
-        if kind or (element.tag == "p" and sheet.stops.isdisjoint(element.descendants)):
-            yield element, "whole"
-        if element == sheet.root or not (kind or element.tag in INLINE or element.tag == "p"):
-            return
+def counts(route: Route) -> bool:
+    """Whether the route counts its way to the value, and so may give a neighbour in its place."""
+    return bool(route.nth) or ":nth" in route.place.selector
+
+
+def _text_sources(survey: Survey, sheet: Sheet, span: Span) -> Iterator[Source]:
+    first, last = sheet.nodes[span.first], sheet.nodes[span.last]
+    takes = [take for take in TAKES if take != "text" or first == last]
+    for labelled, way in _label_places(survey, sheet, span.first, first):
+        yield from ((labelled, take, way) for take in takes)
+    if first == last:
+        if place := survey.count_place(sheet, span.first):
+            yield place, "text", BY_LABEL
+        for side, step in (("next", -1), ("previous", 1)):
+            j = neighbour(sheet, span.first, step)
+            is_guide = j is not None and survey.size > 1 and survey.is_guide(sheet, j)
+            if j is not None and is_guide and (place := survey.anchor(sheet, j, side)):
+                yield place, "text", BY_POSITION
+    element = parent_of(first)
+    while element not in last.ancestors:
+        element = parent_of(element)
+    for level in range(3):
+        for selector in survey.selectors.candidates(sheet, element):
+            for take in ("line", "whole") if level else takes:
+                yield Place(selector=selector), take, way_of(selector)
+        if element.tag not in INLINE or element == sheet.root:
+            break
         element = parent_of(element)
 
 
-def _is_one_value(sheet: Sheet, element: Element) -> bool:
-    """Whether the element's text reads as one: a formatted phrase, a link in its cell, prose."""
-    tags = {inner.tag for inner in element.iter_elements()}
-    if not tags or not tags <= _IN_PROSE:
-        return False
-    strings = list(element.stripped_strings)
-    if tags <= _FORMATTING or len(strings) == 1:
-        return len(strings) == 1 or sheet.stops.isdisjoint(element.descendants)
-    linked = sum(size_of(link.text) for link in element.iter_elements("a"))
-    sizes = list(map(size_of, strings))
-    if 100 * len(sheet.stops.intersection(element.descendants)) > sum(sizes):
-        return False  # Labelled lines are no prose.
-    return sum(sizes) > max(PROSE, 2 * linked) and max(sizes) > PROSE / 3
+def _label_places(survey: Survey, sheet: Sheet, i: int, node: Node) -> Iterator[tuple[Place, int]]:
+    """The places of the labels that `node`, at or just before the `i`th string, may belong to."""
+    labels = survey.sureness[sheet]
+    for j in range(min(i, len(sheet.nodes) - 1), max(i - _LOOK_BACK, 0) - 1, -1):
+        text = sheet.texts[j]
+        if sheet.nodes[j] == node and not after_label(text):
+            continue
+        is_adjacent = j >= i - 1 or j == neighbour(sheet, i, -1)
+        may_label = survey.is_guide(sheet, j) and (survey.size > 1 or is_adjacent)
+        place = survey.place_by(sheet, j) if j in labels or may_label else None
+        stretch = beside(sheet, j, place) if place and place.side == "beside" else []
+        if place and (node in stretch or (stretch and sheet.nodes[j] == node)):
+            # The value may be the same on every sheet, which hides its label from the survey.
+            holder = parent_of(sheet.nodes[j])
+            is_plain = "#" not in label_key(text) and not holder.closest("a")
+            is_sure = j in labels or (is_plain and (survey.size > 1 or holder.tag == "td"))
+            if is_sure and is_label(name_of(text)):
+                yield place, BY_LABEL if is_adjacent else BY_NAME
+            elif is_adjacent:
+                yield place, BY_POSITION
+    for (name, turn), cell in sheet.cells.items():
+        if cell in node.ancestors:
+            yield Place(name, "column", turn=turn), BY_LABEL if name else BY_POSITION
+    if table := (node if isinstance(node, Element) else parent_of(node)).closest("table"):
+        for j in labels:
+            header = parent_of(sheet.nodes[j])
+            is_above = j < i and header.closest("table") == table and survey.is_header(header)
+            if is_above and (place := survey.anchor(sheet, j, "below")):
+                yield place, BY_LABEL
+
+
+def _element_places(survey: Survey, sheet: Sheet, element: Element) -> Iterator[tuple[Place, int]]:
+    for selector in survey.selectors.candidates(sheet, element):
+        yield Place(selector=selector), way_of(selector)
+    i = sheet.extent(element).start
+    # A heading is seldom the label of the picture or link that follows it.
+    yield from ((at, max(way, BY_NAME)) for at, way in _label_places(survey, sheet, i, element))
+    has_usual_text = sheet.extent(element) and survey.is_usual(sheet.texts[i])
+    if has_usual_text and (place := survey.anchor(sheet, i, "in")):
+        yield place, BY_NAME
+
+
+def keys_of(sheet: Sheet, value: str, route: Route) -> tuple[str, ...]:
+    """The `letters` of the texts that count as the value. An address may be relative."""
+    is_attribute = route.take[0] == "@" or route.take == "address"
+    return (letters(value), letters(absolute(sheet.base, value)))[: 1 + is_attribute]
+
+
+def variants(
+    sheet: Sheet, source: Route, values: Sequence[str], is_list: bool
+) -> Iterator[tuple[Route, int]]:
+    """The ways to get the values from the items at a source, each with its count of operations."""
+    keys = {key for value in values for key in keys_of(sheet, value, source)}
+    items = choices(sheet, source)[:_MAX_ITEMS]
+    found: dict[Route, int] = {}
+    for item in items:
+        if is_whole := letters(item.text) in keys:
+            found |= _filters(source, item, len(items) > 1)
+        if (
+            source.take in TAKES
+            and not source.parse
+            and (source.take == "text" or item.first != item.last)
+        ):
+            # Cutting off a mark that the example lacks, such as "$", costs nothing.
+            found |= dict.fromkeys(
+                cuts(source, item.text, values, is_list),
+                (not is_whole) * (2 + (item.first != item.last)),
+            )
+    for route, operations in found.items():
+        right = [letters(item.text) in keys for item in choices(sheet, route)]
+        is_first = route.place.side in ("beside", "column") or len(right) == 1
+        for nth in islice((nth for nth, is_right in enumerate(right) if is_right), 4):
+            yield route._replace(nth=nth), operations + (2 if nth else not is_first)
+        if len(right) > 1 and right[-1]:
+            yield route._replace(nth=-1), operations + 2
+        if is_list and any(right):
+            yield route._replace(nth=None), operations
+
+
+def _filters(route: Route, item: Item, has_rivals: bool) -> dict[Route, int]:
+    if route.place.side in ("next", "previous"):
+        return {route._replace(holder=signature(parent_of(item.first))): 0}
+    found = {route: 0}
+    if has_rivals and route.place.side == "beside" and route.take in ("text", "phrase"):
+        found[route._replace(holder=signature(parent_of(item.first)))] = 1
+    if has_rivals and route.take in TAKES and not route.parse:
+        shape = shape_of(item.text)
+        shapes = [shape] * is_telling(shape) + [ANY_NUMBER] * ("9" in shape)
+        found |= {route._replace(shape=shape): 1 for shape in shapes}
+    return found

@@ -1,31 +1,34 @@
 """Applying a fitted extractor's state to one page."""
 
+from collections.abc import Mapping
 from typing import Any
 
+from guidenb.batch.rows import Row
 from guidenb.extract.fields import Field
 from guidenb.extract.membership import Landmarks
 from guidenb.extract.records import RecordReader
-from guidenb.extract.routes import Value, labels_of
-from guidenb.extract.sheet import Labels, Sheet, sheet_of
+from guidenb.extract.routes import labels_of
+from guidenb.extract.sheet import Labels, Scripts, Sheet, as_shown, sheet_of
+from guidenb.extract.spare import Spare
 from guidenb.output import printable
 from guidenb.pages.page import Page
 from guidenb.pages.parsing import Document
 
-Row = dict[str, Value]
-
 
 class Reader:
-    """The compiled form of a template. Its methods give None for a page of another."""
+    """The compiled form of an extractor's `state`. Its methods give None for another's page."""
 
-    def __init__(
-        self, fields: dict[str, Any], records: dict[str, Any] | None, landmarks: dict[str, Any]
-    ) -> None:
-        self.fields = {name: Field.restored(field) for name, field in fields.items()}
+    def __init__(self, state: Mapping[str, Any]) -> None:
+        records = state["records_"] or {}
+        self.fields = {name: Field.restored(field) for name, field in state["fields_"].items()}
+        self.spare = Spare(state["spare_"])
         self.records = RecordReader(records) if records else None
-        self.landmarks = Landmarks(landmarks)
-        self.is_listing = bool(records and records["listing"])
-        self.page_fields: list[str] = records["page_fields"] if records else []
-        routes = (route for field in self.fields.values() for route in field.routes)
+        self.landmarks = Landmarks(state["landmarks_"])
+        self.as_shown: bool = state["as_shown_"]
+        self.is_listing: bool = records.get("listing", False)
+        self.page_fields: list[str] = records.get("page_fields", [])
+        self.opening: list[str] = records.get("opening", [])
+        routes = (r for field in (self.fields | self.spare.fields).values() for r in field.routes)
         self.labels = Labels(labels_of([*routes, *self.landmarks.routes]))
         self._labelled = [
             field._replace(routes=field.routes[:1])
@@ -33,16 +36,20 @@ class Reader:
             if field.fill >= 0.5 and field.routes[0].place.side == "beside"
         ]
 
-    def sheet(self, document: Document, page: Page) -> Sheet:
-        return sheet_of(document, page, self.labels)
+    def sheet(self, document: Document, page: Page, scripts: Scripts | None = None) -> Sheet:
+        sheet = sheet_of(document, page, self.labels, scripts)
+        if self.as_shown:
+            as_shown(document)
+        return sheet
 
     def accepts(self, sheet: Sheet) -> bool:
         if self.records and self.is_listing:
             # The records themselves outlast a redesign, and the landmarks an empty list.
             has_landmarks = self.landmarks.routes or self.landmarks.markup
-            return bool(has_landmarks and self.landmarks.are_on(sheet)) or self.records.are_on(
-                sheet
-            )
+            is_known = bool(has_landmarks) and self.landmarks.are_on(sheet)
+            return is_known or self.records.are_on(sheet)
+        if self.as_shown and not (self.landmarks.routes or self.landmarks.markup):
+            return any(self.values(sheet).values())
         if self.landmarks.are_on(sheet):
             return True
         # After a redesign little else is left, but the fields' own labels are.
@@ -56,7 +63,7 @@ class Reader:
         return found >= max(2, 0.75 * sum(bool(field.routes) for field in self.fields.values()))
 
     def likeness(self, document: Document, page: Page) -> float:
-        return self.landmarks.likeness(self.sheet(document, page))
+        return self.landmarks.likeness(sheet_of(document, page, self.labels))
 
     def matches(self, document: Document, page: Page) -> bool:
         return self.accepts(self.sheet(document, page))
@@ -66,35 +73,46 @@ class Reader:
 
     def fields_of(self, document: Document, page: Page) -> Row | None:
         sheet = self.sheet(document, page)
-        return self.values(sheet) if self.accepts(sheet) else None
+        return self.spare.add_to(self.values(sheet), sheet) if self.accepts(sheet) else None
 
     def records_of(self, document: Document, page: Page) -> list[Row] | None:
         sheet = self.sheet(document, page)
-        if not self.accepts(sheet):
-            return None
-        return self.records.read(sheet)[0] if self.records else []
+        return self._records(sheet) if self.accepts(sheet) else None
+
+    def _records(self, sheet: Sheet) -> list[Row]:
+        """The records, after a thread's opening post if the page's own fields hold one."""
+        if not self.records:
+            return []
+        opening = {name: self.fields[name].value(sheet) for name in self.opening}
+        first = [dict.fromkeys(self.records.columns) | opening] if any(opening.values()) else []
+        return first + self.records.read(sheet)[0]
 
     @property
     def columns(self) -> list[str]:
         """The columns of the template's table."""
         if self.records and self.is_listing:
-            return [*self.records.columns, *self._page_columns]
+            return list(dict.fromkeys([*self.records.columns, *self.opening, *self._page_columns]))
         return list(self.fields)
+
+    @property
+    def usual_columns(self) -> list[str]:
+        """The columns that most rows fill."""
+        fields = self.records.fields if self.records and self.is_listing else self.fields
+        return [name for name, field in fields.items() if field.fill >= 0.5]
 
     @property
     def _page_columns(self) -> dict[str, str]:
         taken = self.records.columns if self.records else []
         return {f"page {name}" if name in taken else name: name for name in self.page_fields}
 
-    def rows_of(self, document: Document, page: Page) -> list[Row] | None:
+    def rows_of(self, sheet: Sheet) -> list[Row] | None:
         """The page's rows in the table: one, or for a listing one a record."""
-        sheet = self.sheet(document, page)
         if not self.accepts(sheet):
             return None
         if not (self.records and self.is_listing):
-            return [self.values(sheet)]
+            return [self.spare.add_to(self.values(sheet), sheet)]
         shared = {column: self.fields[n].value(sheet) for column, n in self._page_columns.items()}
-        return [record | shared for record in self.records.read(sheet)[0]]
+        return [record | shared for record in self._records(sheet)]
 
     def describe(self) -> str:
         lines = [f"{name}: {field}" for name, field in self.fields.items()]

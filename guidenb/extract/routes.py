@@ -4,23 +4,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from guidenb.extract.passages import outermost, paragraphs
 from guidenb.extract.places import Place, neighbour, select, stretches
-from guidenb.extract.sheet import (
-    COLONS,
-    INLINE,
-    SEPARATORS,
-    Sheet,
-    after_label,
-    key_of,
-    parent_of,
-    shape_of,
-    signature,
-)
-from guidenb.pages.links import absolute
+from guidenb.extract.scripts import follow
+from guidenb.extract.sheet import INLINE, Sheet, parent_of, shape_of, signature
+from guidenb.extract.typed import parsed
+from guidenb.items.label_text import COLONS, SEPARATORS, after_label, label_key
+from guidenb.items.prices import STRUCK
+from guidenb.pages.links import absolute, image_source
 from guidenb.pages.parsing import Element, Node, Text
 
 Run = Iterable[Node | tuple[Text, str]]
-Value = str | list[str] | None
+Value = str | float | list[str] | None
 URL_ATTRIBUTES = ("href", "src", "data-src", "data-original", "data-lazy-src", "poster")
 _EMPHASIS = frozenset(("abbr", "b", "code", "em", "i", "mark", "strong", "sub", "sup", "u", "wbr"))
 _JOINS = {"phrase": _EMPHASIS, "line": INLINE, "whole": None}
@@ -39,7 +34,9 @@ class Item(NamedTuple):
 class Route(NamedTuple):
     place: Place
     # "text": each string; "phrase": each, across bold and italics; "line": each line, across all
-    # inline tags; "whole": all of an element or of a label's value; "@name": an attribute.
+    # inline tags; "whole": all of an element or of a label's value; "@name": an attribute;
+    # "address": an image's, lazy or not; "paragraphs": those of the first element, and with
+    # "all paragraphs" of each; "/path": the values at that path in a script.
     take: str = "text"
     nth: int | None = 0  # None takes all, as a list.
     holder: str = ""  # Only strings directly in such an element, as in `span.price`.
@@ -52,6 +49,11 @@ class Route(NamedTuple):
     alone: bool = False  # Nothing if there are several to choose from.
     # A stand-in for this label. It gives nothing where another label has taken the place.
     instead_of: str = ""
+    less: str = ""  # A selector of elements whose text is left out, such as a struck-out price.
+    start: str = ""  # Selectors of the elements that paragraphs start after,
+    stop: str = ""  # and stop before.
+    parse: str = ""  # Take prices, dates and so on out of the text; see `typed.parsed`.
+    locale: str = ""
 
     def stored(self) -> dict[str, Any]:
         """The route as plain data, less its defaults."""
@@ -61,6 +63,7 @@ class Route(NamedTuple):
 
 
 _UNFILTERED = Route(Place())[3:]
+PARAGRAPHS = ("paragraphs", "all paragraphs")
 
 
 def restored(stored: Mapping[str, Any]) -> Route:
@@ -91,7 +94,9 @@ def read(sheet: Sheet, route: Route) -> list[Item]:
 
 def choices(sheet: Sheet, route: Route) -> list[Item]:
     """The items that the route counts among."""
-    items = items_at(sheet, route.place, route.take)
+    if route.take in PARAGRAPHS:
+        return _paragraphs(sheet, route)
+    items = items_at(sheet, route.place, route.take, route.less)
     if not items:
         return items
     if route.holder:
@@ -100,6 +105,9 @@ def choices(sheet: Sheet, route: Route) -> list[Item]:
         items = [item for item in items if item.text not in route.without]
     if route.after or route.until or route.split:
         items = [i._replace(text=part) for i in items for part in _parts(i.text, route) if part]
+    if route.parse:
+        how = route.parse, route.locale
+        items = [item._replace(text=text) for item in items for text in parsed(item.text, *how)]
     if route.shape == ANY_NUMBER:
         return [item for item in items if "9" in shape_of(item.text)]
     if route.shape:
@@ -112,28 +120,66 @@ def choices(sheet: Sheet, route: Route) -> list[Item]:
     return items
 
 
-def items_at(sheet: Sheet, place: Place, take: str) -> list[Item]:
-    found: list[Item] | None = sheet.cache.get((place, take))
+def _paragraphs(sheet: Sheet, route: Route) -> list[Item]:
+    elements = select(sheet, route.place.selector)
+    items: list[Item] = []
+    for element in elements[:1] if route.take == "paragraphs" else outermost(elements):
+        for text in paragraphs(element, route.less, route.start, route.stop):
+            if text == route.until:
+                return items
+            if text == route.after:
+                items.clear()
+            elif text not in route.without:
+                items.append(Item(text, element, element))
+    return items
+
+
+def items_at(sheet: Sheet, place: Place, take: str, less: str = "") -> list[Item]:
+    less = less if less and select(sheet, less) else ""
+    found: list[Item] | None = sheet.cache.get((place, take, less))
     if found is None:
-        found = sheet.cache[place, take] = list(_items(sheet, place, take))
+        found = sheet.cache[place, take, less] = list(_items(sheet, place, take, less=less))
     return found
 
 
-def _items(sheet: Sheet, place: Place, take: str, brief: bool = False) -> Iterator[Item]:
+def _items(
+    sheet: Sheet, place: Place, take: str, brief: bool = False, less: str = ""
+) -> Iterator[Item]:
     runs: Iterable[Run]
+    if place.side == "script":
+        texts = follow(sheet.data(place.selector), take)
+        return (Item(text, sheet.root, sheet.root) for text in texts if any(map(str.isalnum, text)))
+    if place.side == "xpath":
+        return _at_xpath(sheet, place.selector)
     if place.side:
         runs = stretches(sheet, place, brief)
-    elif take[0] == "@":
+    elif take[0] == "@" or take == "address":
         runs = [select(sheet, place.selector)]
     elif take == "text":
         runs = select(sheet, place.selector)  # An element's own strings, and not its descendants'.
     else:
         runs = (element.descendants for element in select(sheet, place.selector))
+    if less:
+        skipped = {node for element in select(sheet, less) for node in element.descendants}
+        runs = ((node for node in run if node not in skipped) for run in runs)
     if take == "text":
         return _strings(chain.from_iterable(runs))
     if take[0] == "@":
         return _attributes(chain.from_iterable(runs), take[1:], sheet.base)
+    if take == "address":
+        images = (n for run in runs for n in run if isinstance(n, Element) and n.tag == "img")
+        return (Item(absolute(sheet.base, s), i, i) for i in images if (s := image_source(i)))
     return _joined(runs, _JOINS[take])
+
+
+def _at_xpath(sheet: Sheet, xpath: str) -> Iterator[Item]:
+    found = sheet.root.xpath(xpath)
+    for one in found if isinstance(found, list) else [found]:
+        if isinstance(one, Element):
+            yield from _joined([one.descendants], None)
+        elif text := " ".join(str(one.text if isinstance(one, Node) else one).split()):
+            is_url = xpath.rpartition("/@")[2] in URL_ATTRIBUTES
+            yield Item(absolute(sheet.base, text) if is_url else text, sheet.root, sheet.root)
 
 
 def _strings(run: Run) -> Iterator[Item]:
@@ -179,6 +225,10 @@ def _joined(runs: Iterable[Run], across: frozenset[str] | None) -> Iterator[Item
             yield from _line(parts, printed, across)
 
 
+def whole_text(run: Run) -> str:
+    return "".join(item.text for item in _joined([run], None))
+
+
 def _line(parts: list[str], printed: list[Node], across: frozenset[str] | None) -> list[Item]:
     text = " ".join("".join(parts).split()).lstrip(":： ")
     is_value = text.strip(SEPARATORS) or (text in ("-", "–", "—") and across != _EMPHASIS)
@@ -211,9 +261,9 @@ def _relabelled(sheet: Sheet, item: Item, label: str) -> bool:
     if j is None or after_label(item.text):
         return j is not None
     if sheet.nodes[j] in sheet.stops:
-        return key_of(sheet.texts[j]) != key_of(label)
-    words = {word[:5] for word in key_of(label).split()}
-    return words.isdisjoint(word[:5] for word in key_of(sheet.texts[j]).split())
+        return label_key(sheet.texts[j]) != label_key(label)
+    words = {word[:5] for word in label_key(label).split()}
+    return words.isdisjoint(word[:5] for word in label_key(sheet.texts[j]).split())
 
 
 def value_of(sheet: Sheet, routes: Sequence[Route], kind: str) -> Value:
@@ -222,9 +272,9 @@ def value_of(sheet: Sheet, routes: Sequence[Route], kind: str) -> Value:
     for route in routes:
         if items := read(sheet, route):
             if kind == "text":
-                return items[0].text
-            if kind == "passage":
-                return " ".join(item.text for item in items)
+                return float(items[0].text) if route.parse == "price" else items[0].text
+            if kind in ("passage", "lines"):
+                return (" " if kind == "passage" else "\n").join(item.text for item in items)
             texts += [item.text for item in items]
             if kind == "list":
                 break
@@ -235,21 +285,26 @@ def describe(route: Route) -> str:
     """The route in words."""
     place = route.place
     what = {"phrase": "text", "whole": "whole text"}.get(route.take, route.take.lstrip("@"))
-    if route.nth is None:
+    what = f"{route.parse} in the {what}" if route.parse else what
+    if route.nth is None and route.take not in PARAGRAPHS:
         what = f"each {what}"
     elif route.nth:
         what = f"last {what}" if route.nth == -1 else f"{what} {route.nth + 1}"
     sides = {"next": "after", "previous": "before", "column": "in the column"}
+    is_labelled = place.side not in ("", "script", "xpath")
     words = [
         what,
         route.holder and f"in <{route.holder}>",
         route.shape and ("with a number" if route.shape == ANY_NUMBER else f"like {route.shape}"),
-        f'{sides.get(place.side, place.side)} "{place.label}"' if place.side else "at",
-        "" if place.side else place.selector,
+        f'{sides.get(place.side, place.side)} "{place.label}"' if is_labelled else "at",
+        "" if is_labelled else f"{place.side} {place.selector}".strip(),
         f"(number {place.turn + 1})" if place.turn else "",
         place.section and f'under "{place.section}"',
         route.after and f'from "{route.after}"',
         route.until and f'up to "{route.until}"',
         route.split and f'split at "{route.split}"',
+        route.start and f"after {route.start}",
+        route.stop and f"before {route.stop}",
+        route.less and f"less {'what is struck out' if route.less == STRUCK else route.less}",
     ]
     return " ".join(filter(None, words))

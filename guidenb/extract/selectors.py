@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from guidenb.extract.sheet import Sheet, parent_of
 from guidenb.pages.names import lasting_names
-from guidenb.pages.parsing import Element
+from guidenb.pages.parsing import Element, Node
 
 _TELLING_TAGS = ("h1", "title", "main", "article", "address", "caption", "time", "body")
 _PLAIN = re.compile(r"[A-Za-z][\w:.-]*")
@@ -72,6 +72,12 @@ class Selectors:
         if len(anchors) < _ANCHORS and (chain[0] == ":scope" or not anchors):
             anchors.append(0)
         found = [own] if is_named(own) or own in ("h2", "h3", "h4", "blockquote") else []
+        # A name that only some pages have may be that of an optional part.
+        found += [
+            element.tag + name
+            for name in _names(element)[:3]
+            if self.pages[name] >= self.least and name not in own and element.tag.isalnum()
+        ]
         for i in anchors:
             found += [" > ".join(chain[i:]), f"{chain[i]} {own}"]
         near = " > ".join(chain[anchors[0] : -1])
@@ -85,6 +91,8 @@ class Selectors:
             if re.fullmatch(r"[\w#%+:;., -]{1,80}", value := element.attr(look) or ""):
                 found.append(f'{near} > {own}[{look}="{value}"]')
                 break
+        if _turn(element) and not any(_have_one_tag(element, e) for e in element.next_siblings):
+            found.append(f"{near} > {own}:nth-last-of-type(1)")
         counted = []
         for i in range(len(chain) - 1, anchors[:2][-1], -1):
             counted.append(chain[i] + _turn(element))
@@ -103,10 +111,12 @@ def _turn(element: Element) -> str:
     """The element's place among its siblings of one tag, if it has any and is an early one."""
     turn = 1
     for count, other in enumerate(element.previous_siblings):
-        turn += isinstance(other, Element) and other.tag == element.tag
+        turn += _have_one_tag(element, other)
         if count > 100:
             return ""
-    alone = turn == 1 and not any(
-        isinstance(other, Element) and other.tag == element.tag for other in element.next_siblings
-    )
+    alone = turn == 1 and not any(_have_one_tag(element, e) for e in element.next_siblings)
     return "" if alone else f":nth-of-type({turn})"
+
+
+def _have_one_tag(element: Element, other: Node) -> bool:
+    return isinstance(other, Element) and other.tag == element.tag

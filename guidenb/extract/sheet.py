@@ -1,50 +1,38 @@
 """A page, or one record on it, seen as a run of printed strings and the labels among them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property, lru_cache
-from itertools import compress
+from itertools import chain, compress
 from operator import itemgetter
 from typing import Any
 
+from guidenb.blocks.hints import hint_bit, read_name
+from guidenb.blocks.notation import rewrites
+from guidenb.items.label_text import label_key, wording_of
+from guidenb.items.lines import ASIDE, first_names
 from guidenb.pages.links import base_url
 from guidenb.pages.names import lasting_names
 from guidenb.pages.page import Page
 from guidenb.pages.parsing import Document, Element, Node, Text, drop_unprinted
+from guidenb.pages.structured import read_json
 from guidenb.pages.text import fold
 from guidenb.pages.text_nodes import text_nodes
-from guidenb.terms.text import term_of
 
-COLONS = (":", "：")
 INLINE = frozenset(
     ("a", "abbr", "acronym", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "dfn", "em",
      "font", "i", "img", "ins", "kbd", "label", "mark", "nobr", "q", "rb", "rt", "ruby", "s",
      "samp", "small", "span", "strike", "strong", "sub", "sup", "time", "tt", "u", "var", "wbr")
 )  # fmt: skip
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6", "caption", "legend", "summary"))
-# What stands between values and is none itself.
-SEPARATORS = " :：|｜,、;·•»«›‹<>/()（）[].&-–—\u200b\u200e\u200f\ufeff"
-
-_LABELLED = re.compile(r"[:：\s]*[^:：]{1,60}(?<!\d(?=:\d))[:：](?!:|//)")
+_HIDDEN_SPANS = 'span:is([hidden], [style*="display:none" i], [style*="display: none" i])'
+_APART = ASIDE | hint_bit("comment", "share", "header")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _PUNCTUATION = re.compile(r"(?<!\d)[\W_]|[\W_](?!\d)|\s")
 _ADDRESS = re.compile(r"(?:https?://)?[\w@+-]{1,64}(?:\.[\w@-]{1,64}){0,5}\.[a-z]{2,6}(?:/\S*)?")
 _START = itemgetter(slice(3))
 _LEAD = re.compile(r"[a-z]{0,3}")
 _WORDS = re.compile(r"[^\W\d]+(?:[ '’&]+[^\W\d]+)*\.?")
-
-
-@lru_cache(maxsize=1 << 14)
-def key_of(text: str) -> str:
-    """What the spellings of one label share."""
-    return term_of(text).casefold()
-
-
-@lru_cache(maxsize=1 << 12)
-def wording_of(text: str) -> str:
-    """The label in a string with its numbers kept, which tell "ISBN-13" from "ISBN-10"."""
-    match = _LABELLED.match(text)
-    return fold(match[0] if match else text[:200]).strip(": ")
 
 
 def with_any_note(label: str) -> str:
@@ -55,16 +43,6 @@ def with_any_note(label: str) -> str:
     """
     stem, _, note = label.rpartition("(")
     return f"{stem}(...)" if stem and note.endswith(")") and note != "...)" else ""
-
-
-def after_label(text: str) -> str:
-    """The value in a string that opens with its own label, or "" if it has none.
-
-    >>> [after_label(text) for text in ("Seller: ann", "Seller:", "at 12:30")]
-    ['ann', '', '']
-    """
-    match = (":" in text or "：" in text) and _LABELLED.match(text)
-    return text[match.end() :].strip() if match else ""
 
 
 @lru_cache(maxsize=1 << 12)
@@ -95,6 +73,17 @@ def parent_of(node: Node) -> Element:
     return node.parent  # type: ignore[return-value]  # A cast would cost a call on every node.
 
 
+def is_apart(holder: Element, spine: Collection[Node], hints: int = _APART) -> bool:
+    """Whether an element is in a menu, a side bar or the comments. Those of `spine` are none."""
+    for element in (holder, *holder.ancestors):
+        if element in spine or not isinstance(element, Element) or element.tag == "body":
+            break
+        names = first_names(f"{element.attr('class') or ''}#{element.attr('id') or ''}")
+        if read_name(element.tag, names)[1] & hints:
+            return True
+    return False
+
+
 def signature(element: Element) -> str:
     """The element's tag and classes, as in `span.price`."""
     return _signature(element.tag, element.attr("class"))
@@ -110,9 +99,39 @@ def _signature(tag: str, classes: str | None) -> str:
     return ".".join((tag, *lasting_names(classes)))
 
 
-def sheet_of(document: Document, page: Page, labels: "Labels | None" = None) -> "Sheet":
-    """The sheet of a whole page. The tree loses its scripts and styles."""
-    return Sheet(drop_unprinted(document), base_url(document, page.url), labels)
+Scripts = dict[str, list[Element]]
+
+
+def json_scripts(document: Document) -> Scripts:
+    """The page's JSON scripts by "#" and their id, and by their type."""
+    scripts: Scripts = {}
+    for script in document.select("script[type*=json i]"):
+        kind, name = (script.attr("type") or "").lower(), script.attr("id")
+        scripts.setdefault(f"#{name}" if name and "ld+" not in kind else kind, []).append(script)
+    return scripts
+
+
+def sheet_of(
+    document: Document, page: Page, labels: "Labels | None" = None, scripts: Scripts | None = None
+) -> "Sheet":
+    """The sheet of a whole page. The tree loses its styles and scripts, JSON `scripts` too."""
+    scripts = json_scripts(document) if scripts is None else scripts
+    sheet = Sheet(drop_unprinted(document), base_url(document, page.url), labels)
+    sheet.scripts = scripts
+    return sheet
+
+
+def as_shown(document: Document) -> None:
+    """Mend, in place, the text that would run into its neighbour: sort keys, 10<sup>9</sup>."""
+    edits = rewrites(document)
+    for element in document.select(_HIDDEN_SPANS):
+        # Text that is hidden with nothing shown beside it is a value, as in a collapsed tab.
+        if len(parent_of(element).text.strip()) > len(element.text.strip()):
+            edits[element] = "".format
+    for element, rewrite in reversed(edits.items()):
+        text = rewrite(element.text)
+        for node in list(text_nodes(element)):
+            node.data, text = text, ""
 
 
 class Labels(dict[str, bool]):
@@ -123,7 +142,7 @@ class Labels(dict[str, bool]):
     """
 
     def __init__(self, labels: Iterable[str]) -> None:
-        self.wanted = frozenset(map(key_of, labels)) - {""}
+        self.wanted = frozenset(map(label_key, labels)) - {""}
         self._leads = {_LEAD.findall(key)[0] for key in self.wanted}
         self._initials = {key[0] for key in self.wanted}
 
@@ -145,11 +164,23 @@ class Sheet:
     def __init__(self, root: Document | Element, base: str, labels: Labels | None = None) -> None:
         self.root, self.base, self.wanted = root, base, labels
         self.cells: dict[tuple[str, int], Element] = {}  # A table row's, by header and its turn.
+        self.scripts: Scripts = {}
         self.cache: dict[Any, Any] = {}
+
+    def data(self, name: str) -> list[Any]:
+        """The values of the JSON scripts of one name."""
+        if (read_json, name) not in self.cache:
+            self.cache[read_json, name] = [read_json(s.text) for s in self.scripts.get(name, ())]
+        found: list[Any] = self.cache[read_json, name]
+        return found
 
     @cached_property
     def _strings(self) -> list[str]:
         return list(map(str.strip, self.root.strings))
+
+    @cached_property
+    def all_nodes(self) -> list[Text]:
+        return list(text_nodes(self.root))
 
     @cached_property
     def nodes(self) -> list[Text]:
@@ -160,14 +191,21 @@ class Sheet:
         return list(filter(None, self._strings))
 
     @cached_property
-    def title(self) -> str:
-        """The `letters` of the page's title."""
-        element = self.root.select_one("title")
-        return letters(element.text[:500]) if element else ""
-
-    @cached_property
     def position(self) -> dict[Node, int]:
         return {node: i for i, node in enumerate(self.nodes)}
+
+    def extent(self, element: Node) -> range:
+        """The positions of an element's strings. Of one with none, it starts at the next string."""
+        if element in self.position:
+            return range(self.position[element], self.position[element] + 1)
+        key = range, element
+        if key not in self.cache:
+            later = chain(text_nodes(element), element.following)
+            start = next((self.position[n] for n in later if n in self.position), len(self.nodes))
+            count = sum(map(bool, map(str.strip, element.strings)))
+            self.cache[key] = range(start, start + count)
+        found: range = self.cache[key]
+        return found
 
     @cached_property
     def labels(self) -> dict[str, list[int]]:
@@ -178,7 +216,7 @@ class Sheet:
         if labels is not None:
             positions = compress(positions, map(labels.__getitem__, map(_START, texts)))
         for i in positions:
-            key = key_of(texts[i])
+            key = label_key(texts[i])
             if key and (labels is None or key in labels.wanted):
                 found.setdefault(key, []).append(i)
             general = key[-1:] == ")" and with_any_note(key)
@@ -188,7 +226,7 @@ class Sheet:
 
     def printing(self, label: str) -> list[int]:
         """Where a label is printed. A "#" in it stands for any number."""
-        key = key_of(label)
+        key = label_key(label)
         printed = self.labels.get(key, [])
         if printed and "#" in key and (numbers := _NUMBER.findall(label)):
             return [i for i in printed if _NUMBER.findall(wording_of(self.texts[i])) == numbers]

@@ -2,29 +2,24 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from statistics import mode
 from typing import Any
 
-from guidenb.extract.grid import cells_below
 from guidenb.extract.places import Place, beside, heading_of, matches, neighbour
 from guidenb.extract.selectors import Selectors
 from guidenb.extract.sheet import (
-    COLONS,
     HEADINGS,
     INLINE,
-    SEPARATORS,
     Sheet,
-    after_label,
-    key_of,
     letters,
     parent_of,
     signature,
     with_any_note,
-    wording_of,
 )
+from guidenb.items.grid import cells_below
+from guidenb.items.label_text import COLONS, after_label, label_key, wording_of
 from guidenb.pages.parsing import Element, Text
 from guidenb.terms.text import term_of
 
@@ -32,6 +27,7 @@ from guidenb.terms.text import term_of
 MARKED, RECURRING = 2, 1
 
 _MAX_LABEL = 60
+_OTHER_NUMBER = {"ies": "y", "s": "", "ay": "ays", "ey": "eys", "y": "ies", "": "s"}
 _MAX_REACH = 5
 _MAX_TWINS = 4  # A label printed more often than this belongs to a list of records.
 _LABEL_CLASS = re.compile(r"label|lbl|key\b|caption|term\b", re.IGNORECASE)
@@ -49,8 +45,8 @@ class Survey:
         self._spelling: dict[str, str] = {}
         self._grids: dict[Any, Any] = {}
         self._headers: dict[Element, bool] = {}
-        self.sureness = [self._labels(sheet) for sheet in sheets]
-        for sheet, labels in zip(sheets, self.sureness, strict=True):
+        self.sureness = {sheet: self._labels(sheet) for sheet in sheets}
+        for sheet, labels in self.sureness.items():
             sheet.stops = {sheet.nodes[i] for i in labels}
 
     def is_fixed(self, text: str) -> bool:
@@ -59,7 +55,7 @@ class Survey:
 
     def is_usual(self, text: str) -> bool:
         """Whether at least half of the pages print this string, or it as a label."""
-        return self.pages_with_key[key_of(text)] >= max(2, self.size / 2)
+        return self.pages_with_key[label_key(text)] >= max(2, self.size / 2)
 
     def is_guide(self, sheet: Sheet, i: int) -> bool:
         """Whether a string recurs as part of the template, and not as like items' shared value."""
@@ -76,7 +72,7 @@ class Survey:
     def label_places(self) -> dict[Place, int]:
         """The place of each label's value, and how sure the label is."""
         seen: dict[Place, list[tuple[Place, int]]] = defaultdict(list)
-        for sheet, labels in zip(self.sheets, self.sureness, strict=True):
+        for sheet, labels in self.sureness.items():
             for i, sureness in labels.items():
                 if place := self.place_by(sheet, i):
                     seen[place._replace(loose="", reach=0, wrap=0, alike=False)].append(
@@ -122,7 +118,7 @@ class Survey:
 
     def anchor(self, sheet: Sheet, i: int, side: str) -> Place | None:
         """A place that finds the `i`th string again, and tells it from its twins."""
-        key = key_of(sheet.texts[i])
+        key = label_key(sheet.texts[i])
         if not 0 < len(key) <= _MAX_LABEL or len(sheet.labels[key]) > 50:
             return None
         selector = self.selectors.context(sheet, parent_of(sheet.nodes[i]))
@@ -170,7 +166,7 @@ class Survey:
         for j in range(i - 1, max(i - 80, -1), -1):
             if heading_of(parent_of(sheet.nodes[j])):
                 text = sheet.texts[j]
-                return j if key_of(text) and (self.size == 1 or self.is_usual(text)) else -1
+                return j if label_key(text) and (self.size == 1 or self.is_usual(text)) else -1
         return -1
 
     def _spellings(self, key: str, text: str) -> tuple[str, str]:
@@ -182,8 +178,9 @@ class Survey:
         label = self._spelling.setdefault(key, term_of(text))
         if not (key.isascii() and key[-3:].isalpha() and len(key) > 2):
             return label, ""
-        other = label[:-1] if key.endswith("s") else label + "s"
-        pair = key_of(other)
+        ending = next(ending for ending in _OTHER_NUMBER if key.endswith(ending))
+        other = label[: len(label) - len(ending)] + _OTHER_NUMBER[ending]
+        pair = label_key(other)
         if any(
             key in s.labels and pair in s.labels and self._both(s, key, pair) for s in self.sheets
         ):
@@ -214,7 +211,7 @@ class Survey:
     def _labels(self, sheet: Sheet) -> dict[int, int]:
         labels: dict[int, int] = {}
         for i, text in enumerate(sheet.texts):
-            key = key_of(text)
+            key = label_key(text)
             if not 0 < len(key) <= _MAX_LABEL:
                 continue
             holder = parent_of(sheet.nodes[i])
@@ -238,9 +235,9 @@ class Survey:
         if is_a_value or holder.closest("h1"):
             return False
         if self.size == 1:
-            return len(key_of(text).split()) <= 3 and not holder.closest("a")
+            return len(label_key(text).split()) <= 3 and not holder.closest("a")
         return self.is_usual(text) or (
-            self.pages_with_text[text] < self.pages_with_key[key_of(text)]
+            self.pages_with_text[text] < self.pages_with_key[label_key(text)]
             and not holder.closest("a")
         )
 
@@ -251,7 +248,7 @@ class Survey:
         if self.is_header(holder):
             return True
         j = neighbour(sheet, self._extent(sheet, i)[1], 1)
-        if j is None or text[0] in COLONS or "#" in key_of(text)[:2]:
+        if j is None or text[0] in COLONS or "#" in label_key(text)[:2]:
             return False
         before = neighbour(sheet, i, -1)
         if before in earlier and not after_label(sheet.texts[before]):
@@ -303,43 +300,12 @@ class Survey:
         varying = [text for text in under if text and not self.is_fixed(text)]
         return 2 * len(varying) > len(texts) and not any(t.endswith(COLONS) for t in under)
 
-    @cached_property
-    def varying(self) -> list[tuple[Sheet, int]]:
-        """Each string that is no label and that not every page prints in such a spot."""
-        return list(self._varying())
-
-    @cached_property
-    def spine(self) -> set[str]:
-        """The steps down to the first page's headline: the string that its title repeats."""
-        sheet = self.sheets[0]
-        named = [
-            (bool(holder.closest("h1")), len(key), holder)
-            for node, text in zip(sheet.nodes, sheet.texts, strict=True)
-            if len(text) < 200 and not self.is_fixed(text) and (key := letters(text)) in sheet.title
-            if (holder := parent_of(node)).tag not in ("title", "a")
-        ]
-        best = max(named, key=lambda found: found[:2], default=None)
-        return set(self.selectors.chain(sheet, best[2])) if best else set()
-
     def count_place(self, sheet: Sheet, i: int) -> Place | None:
         """The place of a string that names its own number, as "3 bids" does."""
         text = sheet.texts[i]
-        is_count = key_of(text).count("#") == 1 and not re.search(r"\b(19|20)\d\d\b", text)
+        is_count = label_key(text).count("#") == 1 and not re.search(r"\b(19|20)\d\d\b", text)
         place = self.anchor(sheet, i, "in") if is_count and self.is_usual(text) else None
         return place and place._replace(label=term_of(text))
-
-    def _varying(self) -> Iterator[tuple[Sheet, int]]:
-        spots = [
-            [(self.selectors.chain(sheet, parent_of(n))[-4:], n.data) for n in sheet.nodes]
-            for sheet in self.sheets
-        ]
-        pages = Counter(spot for page in spots for spot in set(page))
-        for sheet, labels, page in zip(self.sheets, self.sureness, spots, strict=True):
-            for i, spot in enumerate(page):
-                text = sheet.texts[i]
-                is_label = labels.get(i) == MARKED and not after_label(text)
-                if pages[spot] < max(self.size, 2) and not is_label and text.strip(SEPARATORS):
-                    yield sheet, i
 
 
 def _first_string(element: Element) -> str:

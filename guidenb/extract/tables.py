@@ -1,29 +1,46 @@
-"""`TemplateTables`: from a mixed set of pages to one table a template."""
+"""`TemplateTables`: from a mixed set of pages to one table for each kind of row."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from sklearn.utils.validation import check_is_fitted
 
-from guidenb.batch.tables import Extracted
+from guidenb.batch.rows import GUESSED, OTHER_TABLES, PAGE, Extracted, Row, completed, in_order
 from guidenb.estimator import PageEstimator, check_page_count
-from guidenb.extract.extractor import TemplateExtractor
+from guidenb.extract.examples import check_examples
+from guidenb.extract.extractor import COMPARED, TemplateExtractor
+from guidenb.extract.merging import RowKind, menu_of
+from guidenb.extract.repairing import check_names
 from guidenb.extract.sampling import sample_of
+from guidenb.extract.sheet import json_scripts
 from guidenb.groups.clusterer import TemplateClusterer
+from guidenb.items.columns import column_key
+from guidenb.items.rows import page_rows
 from guidenb.pages.inputs import iter_items
-from guidenb.pages.mapping import Parsed, map_pages
+from guidenb.pages.mapping import Parsed, map_pages, open_page
 from guidenb.pages.page import Page
 from guidenb.pages.parsing import Document
 from guidenb.parameters import COUNT, Rule
 
-PAGE = "page"  # The column that names each row's file or URL.
-_HELPING = 200
+HELPING = 200  # The pages among which those like an example's page are sought.
+
+
+class NoRows(list[Row]):
+    """The rows of a page that has none, and `why`."""
+
+    def __init__(self, why: str) -> None:
+        self.why = why
 
 
 class TemplateTables(PageEstimator):
-    """Group mixed pages by template, and extract one table for each.
+    """Turn mixed pages into one table for each kind of row.
 
-    A table has a row a page, or for listing pages a row a record.
+    Pages are grouped by template, and a `TemplateExtractor` is learned for each group. Groups of
+    one site that give the same kind of row share a table. A page that fits no template gets
+    `ItemExtractor`'s rows: in the table of their kind, marked `guessed`, or else in a table called
+    "items", "lists" or "posts".
 
     Parameters
     ----------
@@ -37,7 +54,7 @@ class TemplateTables(PageEstimator):
     Attributes
     ----------
     extractors_ : dict of TemplateExtractor
-        Each template's extractor by the template's name, the commonest first.
+        Each template's extractor. "template-1" and "template-1.2" share the table "template-1".
     clusterer_ : TemplateClusterer or None
         What tells the templates apart, if there are several.
 
@@ -48,8 +65,8 @@ class TemplateTables(PageEstimator):
     >>> model = TemplateTables().fit(pages)
     >>> [(template, len(rows)) for template, rows in model.extract(pages[:2])]
     [('template-2', 10), ('template-1', 1)]
-    >>> model.columns["template-2"]
-    ['page', 'Item', 'Current bid', 'Bids', 'End time', 'link']
+    >>> model.columns["template-2"][:4]
+    ['page', 'title', 'price', 'currency']
     """
 
     _parameter_rules: ClassVar[dict[str, Rule]] = {"max_pages": COUNT}
@@ -72,9 +89,25 @@ class TemplateTables(PageEstimator):
                 "or a model that `guidenb extract --save` wrote."
             )
         check_is_fitted(model)
-        tables = cls(encoding=model.encoding, n_jobs=model.n_jobs)
-        tables.clusterer_, tables.extractors_ = None, {"template-1": model}
-        return tables
+        return cls(encoding=model.encoding, n_jobs=model.n_jobs)._hold(model)
+
+    def _hold(self, extractor: TemplateExtractor) -> Self:
+        self.clusterer_: TemplateClusterer | None = None
+        self.extractors_: dict[str, TemplateExtractor] = {_name(0): extractor}
+        self.groups_: list[str | None] = []  # The extractor of each of the clusterer's groups.
+        # By table, what a guessed row must be like to join it. With None, no page is guessed.
+        self.row_kinds_: dict[str, dict[str, Any]] | None = None
+        self.renamed_: dict[str, dict[str, str | None]] = {}  # By table; guessed rows follow it.
+        return self
+
+    @classmethod
+    def _migrate(cls, state: dict[str, Any], version: int) -> None:
+        if version == 1 and "extractors_" in state:
+            count = len(state["clusterer_"].sizes_) if state["clusterer_"] else 0
+            groups = [
+                name if name in state["extractors_"] else None for name in map(_name, range(count))
+            ]
+            state.update(groups_=groups, row_kinds_=None, renamed_={})
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the templates among the pages `X`, and the fields of each. `y` is ignored."""
@@ -87,61 +120,218 @@ class TemplateTables(PageEstimator):
         groups: list[list[Any]] = [[] for _ in clusterer.fit(pages).sizes_]
         for page, label in zip(pages, clusterer.labels_, strict=True):
             groups[label].append(page)
-        self.clusterer_: TemplateClusterer | None = clusterer
-        self.extractors_: dict[str, TemplateExtractor] = {}
-        for label, group in enumerate(groups):
-            extractor = TemplateExtractor(encoding=self.encoding).fit(sample_of(group, 60))
-            reader = extractor._reader
-            # One page has no other to be compared with, but its records have each other.
-            if reader.columns and (len(group) > 1 or reader.is_listing or len(pages) == 1):
-                self.extractors_[_name(label)] = extractor
+        self.clusterer_, self.extractors_, self.groups_ = clusterer, {}, []
+        self.row_kinds_, self.renamed_ = {}, {}
+        for group in groups:
+            # One page has no other to be compared with, so it is left to `ItemExtractor`.
+            self.groups_.append(self._add_template(group) if len(group) > 1 else None)
         return self
+
+    def _add_template(self, group: list[Any]) -> str | None:
+        assert self.row_kinds_ is not None
+        pages = [open_page(page, self.encoding) for page in sample_of(group, COMPARED)]
+        extractor = TemplateExtractor(pieces=False, encoding=self.encoding).fit(pages)
+        if not extractor._reader.columns:
+            return None
+        kind = RowKind(
+            extractor.kind_,
+            extractor._reader.usual_columns,
+            menu_of(document for document, _ in pages),
+        )
+        name = self._table_for(kind)
+        if name is None:
+            name = _name(len(self.row_kinds_))
+            self.row_kinds_[name] = kind.stored()
+        else:
+            name = f"{name}.{len(self._extractors_of(name)) + 1}"
+            extractor._rename(self._spellings(_table(name), extractor._reader.columns))
+        self.extractors_[name] = extractor
+        self._drop_caches()
+        return name
+
+    def _table_for(self, kind: RowKind) -> str | None:
+        scores = {
+            table: kind.likeness(RowKind(**own)) for table, own in (self.row_kinds_ or {}).items()
+        }
+        return max(filter(scores.get, scores), key=scores.__getitem__, default=None)
+
+    def _spellings(self, table: str, names: list[str]) -> dict[str, str | None]:
+        """The table's own name for each of `names` that it has in another spelling."""
+        known = {column_key(column): column for column in self.columns[table]}
+        spelled = {
+            name: known[key]
+            for name in names
+            if (key := column_key(name)) in known and known[key] not in names
+        }
+        return spelled | self.renamed_.get(table, {})
+
+    def _extractors_of(self, table: str) -> list[TemplateExtractor]:
+        return [extractor for name, extractor in self.extractors_.items() if _table(name) == table]
 
     def _fit_examples(self, pages: list[Any], examples: list[Any], X: Any = ()) -> Self:
         """Learn one table from `pages` and their `examples`, helped by like pages in `X`."""
         self._start_fit()
         extractor = TemplateExtractor(encoding=self.encoding)
-        others = sample_of(iter_items(X), _HELPING)
+        alike = self._alike(pages, X)
+        return self._hold(extractor.fit([*pages, *alike], [*examples, *[None] * len(alike)]))
+
+    def _alike(self, pages: list[Any], X: Any) -> list[Any]:
+        others = [page for page in sample_of(iter_items(X), HELPING) if page not in pages]
         clusterer = TemplateClusterer(encoding=self.encoding, n_jobs=self.n_jobs)
         labels = clusterer.fit_predict([*pages, *others]).tolist()
         own = set(labels[: len(pages)]) - {-1}
-        alike = [page for page, at in zip(others, labels[len(pages) :], strict=True) if at in own]
-        extractor.fit([*pages, *alike], [*examples, *[None] * len(alike)])
-        self.clusterer_, self.extractors_ = None, {_name(0): extractor}
-        return self
+        return [page for page, at in zip(others, labels[len(pages) :], strict=True) if at in own]
 
     @cached_property
     def columns(self) -> dict[str, list[str]]:
-        """The columns of each template's table."""
+        """The columns of each template's table. `extract` adds those that only later pages fill."""
         check_is_fitted(self)
-        return {
-            name: [PAGE, *map(_not_page, extractor._reader.columns)]
-            for name, extractor in self.extractors_.items()
-        }
+        columns: dict[str, list[str]] = {}
+        for name, extractor in self.extractors_.items():
+            own, table = [PAGE, *map(_not_page, extractor._reader.columns)], _table(name)
+            columns[table] = in_order(columns[table] + own) if table in columns else own
+        return columns
 
     def extract(self, X: Any) -> list[Extracted]:
-        """Each page's template and its rows, or `(None, [])` for a page of no template."""
+        """Each page's table and its rows, or `(None, [])` for a page such as a bot check."""
+        found = self._extract_openly(X)
+        rows: dict[str | None, list[Row]] = defaultdict(list)
+        for table, own in found:
+            rows[table] += own
+        whole = {
+            table: iter(completed(own, self.columns.get(table or "", ())))
+            for table, own in rows.items()
+        }
+        return [(table, [next(whole[table]) for _ in own]) for table, own in found]
+
+    def _extract_openly(self, X: Any) -> list[Extracted]:
+        """`extract` for one batch of many. Rows keep values that may get a column later."""
         check_is_fitted(self)
         return list(map_pages(self._extract_parsed, X, encoding=self.encoding, n_jobs=self.n_jobs))
 
     def _extract_parsed(self, document: Document, page: Page) -> Extracted:
-        """`extract` for one page that is already parsed. The tree loses its scripts."""
-        name = self._likeliest(document, page)
-        rows = None if name is None else self.extractors_[name]._reader.rows_of(document, page)
-        if rows is None:
-            return None, []
-        return name, [{PAGE: page.name} | {_not_page(c): row[c] for c in row} for row in rows]
+        """`_extract_openly` for one page that is already parsed. The tree loses its scripts."""
+        if not self.extractors_ and self.row_kinds_ is not None:
+            return self._guess(document, page)
+        scripts = json_scripts(document)
+        name, rows = self._likeliest(document, page), None
+        if name is not None:
+            reader = self.extractors_[name]._reader
+            rows = reader.rows_of(reader.sheet(document, page, scripts))
+        if name is not None and rows:
+            return _table(name), [
+                {PAGE: page.name} | {_not_page(c): row[c] for c in row} for row in rows
+            ]
+        guessed: Extracted = None, NoRows("it is of no known template")
+        if self.row_kinds_ is not None:
+            guessed = self._guess(*open_page(page, self.encoding))  # The guess needs the scripts.
+        is_notice = guessed[0] is None and self.row_kinds_ is not None
+        if name is not None and rows is not None and guessed[0] != _table(name) and not is_notice:
+            return _table(name), NoRows("its list is empty")
+        return guessed
+
+    def _guess(self, document: Document, page: Page) -> Extracted:
+        kind, rows = page_rows(document, page)
+        if not rows:
+            return None, NoRows("its list is empty" if kind in OTHER_TABLES else kind)
+        usual = [
+            name for name in rows[0] if 2 * sum(row[name] is not None for row in rows) >= len(rows)
+        ]
+        table = self._table_for(RowKind(kind, usual, menu_of([document])))
+        if table is None:
+            return OTHER_TABLES[kind], [{PAGE: page.name} | row for row in rows]
+        names = self._spellings(table, list(rows[0]))
+        rows = [
+            {new: value for name, value in row.items() if (new := names.get(name, name))}
+            for row in rows
+        ]
+        return table, [{PAGE: page.name} | row | {GUESSED: True} for row in rows]
 
     def _likeliest(self, document: Document, page: Page) -> str | None:
         """The template to try on a parsed page. Its extractor may still refuse the page."""
         names = list(self.extractors_)
         if self.clusterer_ is not None:
             (label,) = self.clusterer_.predict([Parsed(document, page)])
-            # An odd page of a template, or a redesigned one, is still known by its landmarks.
-            names = [name for name in names if name == _name(label)] if label >= 0 else names[:20]
+            if label >= 0:
+                return self.groups_[int(label)]
+        # An odd page of a template, or a redesigned one, is still known by its landmarks.
         if len(names) > 1:
-            return max(names, key=lambda n: self.extractors_[n]._reader.likeness(document, page))
+            return max(
+                names[:20], key=lambda n: self.extractors_[n]._reader.likeness(document, page)
+            )
         return names[0] if names else None
+
+    def teach(self, X: Any, y: Any) -> Self:
+        """Add or replace fields by example, in the table of the first page that has examples.
+
+        `X` and `y` are as for `TemplateExtractor.fit`. Other templates' pages are passed over.
+        """
+        check_is_fitted(self)
+        items = list(iter_items(X))
+        examples = check_examples(y)
+        if len(examples) != len(items) or not any(examples):
+            raise ValueError("Pass in y, for each page, a dict of example values or None.")
+        taught = [item for item, own in zip(items, examples, strict=True) if own]
+        name = self._likeliest(*open_page(taught[0], self.encoding))
+        if name is None:
+            raise ValueError("The page of the examples is of no known template. Pick another.")
+        alike = self._alike(taught, items)
+        fields = self.extractors_[name]._taught_fields(
+            [*taught, *alike], [*filter(None, examples), *[None] * len(alike)]
+        )
+        for extractor in self._extractors_of(_table(name)):
+            extractor._put(fields)
+        self._drop_caches()
+        return self
+
+    def set_field(
+        self,
+        name: str,
+        *,
+        css: str | None = None,
+        xpath: str | None = None,
+        table: str | None = None,
+    ) -> Self:
+        """`TemplateExtractor.set_field` for a `table`, which is optional if there is one."""
+        for extractor in self._extractors_of(self._chosen(table)):
+            extractor.set_field(name, css=css, xpath=xpath)
+        self._drop_caches()
+        return self
+
+    def rename(self, names: Mapping[str, str], table: str | None = None) -> Self:
+        """Rename columns, given as `{old: new}`, in one table or in all that have them."""
+        return self._rename(names, table)
+
+    def drop(self, *names: str, table: str | None = None) -> Self:
+        """Remove columns from one table, or from all that have them."""
+        return self._rename(dict.fromkeys(names), table)
+
+    def _rename(self, names: Mapping[str, str | None], table: str | None) -> Self:
+        columns = {
+            t: self.columns[t][1:] for t in ([self._chosen(table)] if table else self.columns)
+        }
+        check_names(
+            dict.fromkeys(names), list(dict.fromkeys(c for own in columns.values() for c in own))
+        )
+        changes = {
+            t: {old: new for old, new in names.items() if old in own} for t, own in columns.items()
+        }
+        for chosen, own in changes.items():
+            check_names(own, columns[chosen])
+        for chosen, own in changes.items():
+            for extractor in self._extractors_of(chosen):
+                extractor._rename(own)
+            earlier = self.renamed_.get(chosen, {})
+            self.renamed_[chosen] = own | {
+                old: new and own.get(new, new) for old, new in earlier.items()
+            }
+        self._drop_caches()
+        return self
+
+    def _chosen(self, table: str | None) -> str:
+        if table in self.columns or (table is None and len(self.columns) == 1):
+            return table or next(iter(self.columns))
+        raise ValueError(f"Name one of the tables: {', '.join(self.columns)}.")
 
     def describe(self) -> str:
         """The learned patterns in words, template by template."""
@@ -151,6 +341,10 @@ class TemplateTables(PageEstimator):
 
 def _name(label: int) -> str:
     return f"template-{label + 1}"
+
+
+def _table(template: str) -> str:
+    return template.partition(".")[0]
 
 
 def _not_page(column: str) -> str:

@@ -129,7 +129,7 @@ def _examine(
         return None, changes + [f"nothing matches {selector}" for selector in lost]
     if reader.records and reader.is_listing:
         rows, holders = reader.records.read(sheet)
-        if not members(sheet, reader.records.selector):
+        if not members(sheet, reader.records.stored):
             now = f"are now {signature(holders[0])}" if holders else "are gone"
             changes.append(f"the records at {reader.records.selector} {now}")
     else:

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from itertools import chain
 from urllib.parse import urljoin
 
 from guidenb.pages.page import without_password
@@ -51,11 +52,17 @@ def stated_url(document: Document, url: str | None = None) -> str | None:
     return next(map(without_password, found), None)
 
 
+def image_source(image: Element) -> str:
+    """An image's address as written, or that which a script would give it. "" if it has none."""
+    written = [(image.attr(name) or "").strip() for name in (*_LAZY, "src")]
+    stem = next(filter(None, written), "").rpartition("/")[2].rpartition(".")[0]
+    if len(stem) > 8 and f"/{stem}-" in written[-1]:
+        return written[-1]  # It is shown already, and the other address is of another size.
+    sets = ("".join((image.attr(name) or "").split()[:1]).rstrip(",") for name in _LAZY_SETS)
+    return next((url for url in chain(written, sets) if url and not url.startswith("data:")), "")
+
+
 def load_image(image: Element, base: str) -> None:
     """Give an image the absolute address that a script would have given it."""
-    source = next(filter(None, map(image.attr, _LAZY)), None) or (image.attr("src") or "").strip()
-    if not source or source.startswith("data:"):
-        choices = next(filter(None, map(image.attr, _LAZY_SETS)), "").split()
-        source = choices[0].rstrip(",") if choices else source
-    if source:
+    if source := image_source(image):
         image.attrs["src"] = source if WEB.match(source) else absolute(base, source)

@@ -13,6 +13,8 @@ CASES = [
     ("10<sup><font>−</font>3 </sup>g", "10⁻³ g", "10−3 g"),
     ("2<sup>n+1</sup> or 2<sup>2<sup>k</sup></sup>", "2^(n+1) or 2^(2^k)", "2n+1 or 22k"),
     ("7<template><sup>1</sup><math></math></template>", "7", "7"),
+    ("$9.<sup>95</sup>", "$9.95", "$9.95"),
+    ("It grew in 2019.<sup>12</sup>", "It grew in 2019.¹²", "It grew in 2019.12"),
     ("101<sub>2</sub>", "101₂", "1012"),
     ("5<sup>th</sup> Tea<sup>®</sup> 7<sup>[2]</sup>", "5th Tea® 7[2]", "5th Tea® 7[2]"),
     (f"1<math><semantics>{FRACTION}{TEX}</semantics></math>.", "1 3/8.", "138\\frac{3}{8}."),

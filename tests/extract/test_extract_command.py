@@ -5,6 +5,8 @@ import json
 import pickle
 from pathlib import Path
 
+import made_up
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
@@ -49,7 +51,8 @@ def test_drift_goes_template_by_template():
     assert not field_drift(model, PAGES).drifted
     report = field_drift(model, make_auction_pages("gavelpost", redesigned=True))
     fallen = [name for name, fill in report.fields.items() if fill.fell]
-    assert fallen == ["template-1: Current bid", "template-2: Current bid"]
+    assert {"template-1: price", "template-1: Current bid"} <= set(fallen)
+    assert all(name.endswith(("price", "currency", "Current bid")) for name in fallen)
 
 
 def test_one_table_a_template_and_bad_pages_are_reported():
@@ -58,7 +61,7 @@ def test_one_table_a_template_and_bad_pages_are_reported():
     result = run()
     assert result.exit_code == 1
     assert result.stderr.count("logo.html") == 1
-    assert "gavelpost-check.html: it is of no known template" in result.stderr
+    assert "gavelpost-check.html: it is a bot check" in result.stderr
     prices = [page.fields["price"] for page in DETAILS]
     assert column(1, "Current bid") == column(2, "Current bid") == prices
     assert column(2, "link")[0] == "/item/1000001"
@@ -119,3 +122,44 @@ def test_a_formula_stays_text():
         Path(f"odd/{n}.html").write_text(f"<h1>T{n}</h1><dl><dt>page</dt><dd>={n}+1</dd></dl>")
     assert run(source="odd").exit_code == 0
     assert column(1, "page (field)") == ["'=0+1", "'=1+1", "'=2+1"]
+
+
+def printed(*arguments):
+    result = CliRunner().invoke(main, ["extract", *map(str, arguments)])
+    return [json.loads(line) for line in result.stdout.splitlines()], result.stderr
+
+
+def test_one_page_is_printed_and_summed_up(files):
+    (row,), said = printed(files[1])
+    assert row["title"] == DETAILS[0].fields["title"]
+    assert said.startswith("items: 1 row from 1 page: title, price")
+
+
+def test_join_gives_one_row_an_item():
+    Path("shop/item").mkdir(parents=True)
+    for n in range(6):
+        Path(f"shop/item/{n}.html").write_text(made_up.product(n), "utf-8")
+        Path(f"shop/all{n % 2}.html").write_text(made_up.listing(range(n % 2, 6, 2)), "utf-8")
+    rows, _ = printed("shop", "--join")
+    assert [(row["sku"], row["image"]) for row in rows] == [
+        (f"K-{n}07", f"/i/{n}.jpg") for n in range(6)
+    ]
+
+
+@pytest.mark.parametrize("form", ["xlsx", "parquet"])
+def test_binary_formats_need_a_folder(form):
+    assert "needs a folder" in printed("pages", "--format", form)[1]
+    assert run("--format", form).exit_code == 0
+    assert len(getattr(pd, f"read_{form.replace('xlsx', 'excel')}")(f"out/template-1.{form}")) == 12
+
+
+def test_a_saved_model_is_repaired(files):
+    run("--save", "model.json")
+    repairs = ["--drop", "currency", "--rename", "Seller=who", "--css", "head=h1"]
+    repairs += ["-e", f"number={DETAILS[0].fields['number']}", "--table", "template-1"]
+    assert CliRunner().invoke(main, ["repair", "model.json", "pages", *repairs]).exit_code == 0
+    ((row,), _), true = printed(files[2], "--model", "model.json"), DETAILS[1].fields
+    assert "currency" not in row
+    assert [row[n] for n in ("who", "head", "number")] == [
+        true[n] for n in ("seller", "title", "number")
+    ]

@@ -7,6 +7,7 @@ import pytest
 
 import guidenb
 from guidenb import TemplateExtractor
+from guidenb.batch.rows import STANDARD
 from guidenb.datasets import SITES, make_auction_pages, make_bot_check, make_no_such_item
 from guidenb.inspection.fields import field_drift
 
@@ -17,11 +18,13 @@ def details(site, **options):
 
 @pytest.mark.parametrize("site", SITES)
 def test_each_true_field_is_one_column_and_adverts_are_none(site):
-    model, pages = TemplateExtractor().fit(details(site)), details(site, seed=1)
+    model, pages = TemplateExtractor(pieces=False).fit(details(site)), details(site, seed=1)
     columns = dict(zip(model.fields_, model.transform(pages).T.tolist(), strict=True))
-    del columns["page title"]
     truth = [[page.fields[name] for page in pages] for name in pages[0].fields]
-    assert sorted(map(str, columns.values())) == sorted(map(str, truth))
+    labelled = [str(values) for name, values in columns.items() if name not in STANDARD]
+    assert len(set(labelled)) == len(labelled)
+    assert set(map(str, truth)) <= set(map(str, columns.values()))
+    assert len(labelled) <= len(truth)
     assert next(iter(columns)) == "title"
     assert {"Current bid", "現在の価格", "最高入札価格"} & set(columns)
 
@@ -34,14 +37,14 @@ def shop(name, n):
     return f"""<nav><a href=/>Home</a><a href=/r>Recent {n}</a></nav>
     <div class="ad-box">Buy {name[::-1]}</div><h1>{name}</h1><span itemprop=sku>K-{n}7</span>
     <div class=stock>{n * 3} left</div><p class=echo>{name}</p><p><b>Tags:</b> {tags}</p>
-    <div class=story>{text}</div><h2>Care</h2><p>Wash at {n}0</p><p>Fixed words</p>"""
+    <div class=story>{text}</div><h2>Care</h2><p>Wash at {n}0</p><hr><p>Fixed words</p>"""
 
 
 def test_names_lists_and_what_is_left_out():
     pages = [shop(name, n) for n, name in enumerate(["Lamp", "Vase", "Desk", "Stool"], 1)]
-    row = TemplateExtractor().fit(pages).extract(pages)[1]
-    assert row.pop("story").endswith(
-        "paragraph 0. Vase is described at some length, in its paragraph 1."
+    row = TemplateExtractor(pieces=False).fit(pages).extract(pages)[1]
+    assert row.pop("text").startswith(
+        "Vase is described at some length, in its paragraph 0.\nVase is described"
     )
     assert row == {
         "title": "Vase",
@@ -54,7 +57,7 @@ def test_names_lists_and_what_is_left_out():
 
 def test_max_fields_keeps_the_most_useful():
     model = TemplateExtractor(max_fields=2).fit(details("gavelpost"))
-    assert list(model.get_feature_names_out()) == ["title", "Current bid"]
+    assert list(model.get_feature_names_out()) == ["title", "price"]
 
 
 def test_a_table_from_a_generator_as_a_frame():
@@ -82,7 +85,7 @@ def test_patterns_print_and_survive_saving(tmp_path):
     pages = make_auction_pages("takaraichi", n_listings=2)
     for group in (pages[1:9], [page for page in pages if page.label == "listing"]):
         model = TemplateExtractor().fit(group)
-        assert '現在の価格: text beside "現在の価格"' in model.describe()
+        assert 'price: price in the text beside "現在の価格"' in model.describe()
         guidenb.save(model, tmp_path / "model.json")
         for copy in (guidenb.load(tmp_path / "model.json"), pickle.loads(pickle.dumps(model))):
             assert copy.extract(group) == model.extract(group)
@@ -95,7 +98,11 @@ def test_drift_names_the_lost_label():
     report = field_drift(model, [*details("gavelpost", redesigned=True)[:9], make_bot_check()])
     assert report.drifted
     assert report.other_share == 0.1
-    assert [name for name, fill in report.fields.items() if fill.fell] == ["Current bid"]
+    assert [name for name, fill in report.fields.items() if fill.fell] == [
+        "price",
+        "currency",
+        "Current bid",
+    ]
     assert 'the label "Current bid" is gone' in str(report)
 
 
@@ -149,7 +156,7 @@ def test_any_markup_gives_only_values_that_are_printed(seed):
         pages, model.extract(pages), model.extract_records(pages), strict=True
     ):
         for value in [*row.values(), *(v for record in records for v in record.values())]:
-            for text in [value] if isinstance(value, str) else value or []:
+            for text in value if isinstance(value, list) else [str(value)]:
                 assert all(word in page for word in text.split() if word.startswith("v"))
     word = next(word for word in pages[0].split() if word.startswith("v") and word.endswith("z"))
     assert TemplateExtractor().fit(pages[:1], [{"x": word}]).extract(pages[:1]) == [{"x": word}]

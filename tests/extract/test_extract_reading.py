@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from guidenb.extract.grid import cells_below, rows_of
 from guidenb.extract.places import Place
 from guidenb.extract.routes import Route, choices, read
 from guidenb.extract.sheet import sheet_of
+from guidenb.items.grid import cells_below, rows_of
 from guidenb.pages.mapping import open_page
 
 PIECES = ("red", " ", "7", ":", "<b>x</b>", "<br>", "<p>y</p>", "<a href=/z>z</a>", "<!-- -->")

@@ -1,0 +1,129 @@
+"""`ItemExtractor`'s guesses on a few pages of a template, as examples for the learner."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from math import log
+from statistics import fmean
+
+from guidenb.blocks.layout import lay_out
+from guidenb.extract.examples import Example
+from guidenb.extract.sheet import Sheet, letters
+from guidenb.items.kind_features import KINDS
+from guidenb.items.lines import Lines, Scope
+from guidenb.items.rows import Guess, PageReader, text_of
+from guidenb.pages.mapping import Parsed
+from guidenb.pages.names import lasting_names
+from guidenb.pages.notices import why_notice
+from guidenb.pages.parsing import Element, Node
+
+Examples = dict[str, dict[Sheet, Example]]  # By column.
+
+_EVEN, _ODD = 6, 4  # The pages that are guessed: evenly spaced ones, and those of rare markup.
+_FRAME_SHARE = 0.7  # A line that this share of the pages print is the template's.
+_SURE = 0.95  # The chance given to a guess that comes with none.
+
+
+def lines_to_guess(pages: Sequence[Parsed], taught: int) -> dict[int, Lines]:
+    """The lines of the first `taught` pages and of a sample of the others, by position."""
+    chosen = {*range(taught), *(at * len(pages) // _EVEN for at in range(_EVEN))}
+    names = [_class_names(page) for page in pages] if len(pages) > len(chosen) else []
+    counts = Counter(name for own in names for name in own)
+    for _ in range(_ODD if names else 0):
+        seen = {name for at in chosen for name in names[at]}
+        news = [sum(counts[name] - 1 for name in own - seen) for own in names]
+        chosen.add(news.index(max(news)))
+    found = {}
+    for at in sorted(chosen):
+        document, page = pages[at]
+        if (at < taught or not why_notice(document)) and (layout := lay_out(document)).texts:
+            found[at] = Lines(document, page.url, layout)
+    return found
+
+
+def _class_names(page: Parsed) -> set[str]:
+    written = {element.attr("class") for element in page.document.select("body [class]")}
+    return {name for names in written for name in lasting_names(names)[:1]}
+
+
+class GuessedPage:
+    """One page's reader, and the lines that its sheet's strings are in."""
+
+    def __init__(self, sheet: Sheet, reader: PageReader) -> None:
+        self.sheet, self.reader, self.lines = sheet, reader, reader.lines
+
+    @cached_property
+    def _lines_before(self) -> list[int]:
+        """For each string, and for the end, how many lines have ended before it."""
+        ends = {last for _, last in self.lines.layout.ends}
+        counts, count = [], 0
+        for node in self.sheet.all_nodes:
+            if node in self.sheet.position:
+                counts.append(count)
+            count += node in ends
+        return [*counts, count]
+
+    def scope(self, nodes: Sequence[Node]) -> Scope:
+        """The lines of a record. It has none if it is hidden."""
+        extents = [
+            self.sheet.extent(node)
+            for node in nodes
+            if isinstance(node, Element) or node in self.sheet.position
+        ]
+        first, last = extents[0].start, max(extent.stop for extent in extents)
+        start, stop = self._lines_before[first], self._lines_before[last]
+        is_within_a_line = (
+            start == stop < self.lines.count
+            and first < last
+            and self.sheet.texts[first][:20] in self.lines.texts[start]
+        )
+        return Scope(start, stop + is_within_a_line, tuple(nodes))
+
+
+def guess_pages(sheets: dict[Sheet, Lines]) -> list[GuessedPage]:
+    """Read each page, knowing which lines the template prints on all of them."""
+    pages = {
+        tuple(text for text in lines.texts if not any(map(str.isdigit, text))): lines
+        for lines in sheets.values()
+    }
+    # Copies of one page, saved at different times, have no frame.
+    distinct = list(pages.values()) if len(pages) > 1 else []
+    counts = Counter(text for lines in distinct for text in set(lines.texts))
+    frame = {
+        text for text, count in counts.items() if count >= max(2, _FRAME_SHARE * len(distinct))
+    }
+    return [GuessedPage(sheet, PageReader(lines, frame)) for sheet, lines in sheets.items()]
+
+
+def kind_votes(pages: Sequence[GuessedPage]) -> dict[str, float]:
+    """The mean chance of each kind. Long lists count more, as one entry looks like an item."""
+    if not pages:
+        return dict.fromkeys(KINDS, 0.0) | {"item": 1.0}
+    verdicts = [page.reader.verdict for page in pages]
+    weights = [log(2 + (len(one.runs[0][1].starts) if one.runs else 1)) for one in verdicts]
+    return {kind: fmean([one.chances[kind] for one in verdicts], weights) for kind in KINDS}
+
+
+def examples_of(guesses: Iterable[tuple[Sheet, Lines, Guess]]) -> Examples:
+    """For each column that some guess fills, an example from every guess."""
+    guesses = list(guesses)
+    examples: Examples = defaultdict(dict)
+    for sheet, lines, guess in guesses:
+        values = {
+            column: [(_SURE, one.value)] for column, one in guess.values.items()
+        } | guess.chances
+        values["text"] = [(_SURE, text_of(lines, guess) or None)]
+        for column, ranked in values.items():
+            chances = {
+                letters(str(value)[:500]): chance
+                for chance, value in ranked[::-1]
+                if value is not None
+            }
+            likeliest = next((str(value) for _, value in ranked if value is not None), None)
+            if likeliest is not None:
+                examples[column][sheet] = Example((likeliest,), chances)
+    nothing = Example((), {})
+    return {
+        c: {sheet: own.get(sheet, nothing) for sheet, _, _ in guesses}
+        for c, own in examples.items()
+    }

@@ -1,0 +1,167 @@
+"""Learning where a template's records are, by a vote on each page's likely runs of them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any, cast
+
+from guidenb.extract.examples import finder_of
+from guidenb.extract.guessing import GuessedPage
+from guidenb.extract.places import Place
+from guidenb.extract.proposals import least_cost, way_of
+from guidenb.extract.records import members
+from guidenb.extract.routes import Route
+from guidenb.extract.selectors import Selectors
+from guidenb.items.runs import Run, scopes_of
+from guidenb.pages.names import lasting_names
+from guidenb.pages.parsing import Element, Node
+
+Stored = dict[str, Any]  # The keys of `records_` that `members` reads.
+
+_VOTING_RUNS, _PROPOSING_RUNS = 6, 2  # Of each page.
+_COMPARED = 60  # A page's first records.
+_LEAST_CHANCE = 0.02  # A run that the page did not choose may still be the one that all pages have.
+
+
+def learn_records(
+    pages: Sequence[GuessedPage], selectors: Selectors, taught: dict[GuessedPage, list[str]]
+) -> Stored | None:
+    """The records that most pages' runs agree with. One holds each page's `taught` values."""
+    runs = {page: page.reader.verdict.runs[:_VOTING_RUNS] for page in pages}
+    for page, values in taught.items():
+        ranked = page.reader.verdict.runs
+        held = [
+            _most_held(page, [one.nodes for one in scopes_of(page.lines, run)], values)
+            for _, run in ranked
+        ]
+        runs[page] = [
+            pair for pair, count in zip(ranked, held, strict=True) if count == max(held) > 0
+        ][:_VOTING_RUNS] or runs[page]
+    proposed = {
+        str(stored): stored
+        for page in pages
+        for rank, (chance, run) in enumerate(runs[page][:_PROPOSING_RUNS])
+        if not rank or chance > 0.1
+        for stored in _proposals(page, run, selectors)
+    }
+    votes = {
+        key: [_vote(page, stored, runs[page]) for page in pages] for key, stored in proposed.items()
+    }
+
+    def rank(key: str) -> tuple[float, ...]:
+        stored = proposed[key]
+        selector = stored["selector"]
+        held = sum(
+            _most_held(page, members(page.sheet, stored), values) for page, values in taught.items()
+        )
+        cost = (
+            least_cost(Route(Place(selector=selector)), way_of(selector))
+            + ("siblings" in stored)
+            + (":has" in selector)
+        )
+        return -held, -sum(votes[key]) * 0.97**cost, selector.count(">"), " " not in selector
+
+    if not proposed:
+        return None
+    first = min(proposed, key=rank)
+    best = proposed[first]
+    # Some pages may set their records out in another way, as a grid in place of a list.
+    empty = [at for at, page in enumerate(pages) if not members(page.sheet, best)]
+    others = [
+        key
+        for key in proposed
+        if "siblings" not in proposed[key]
+        and all(not votes[key][at] or at in empty for at in range(len(pages)))
+    ]
+    other = max(others, key=lambda key: sum(votes[key]), default=None)
+    if other and sum(votes[other]) > 1.5 and "siblings" not in best:
+        return {"selector": f"{best['selector']}, {proposed[other]['selector']}"}
+    return best if any(votes[first]) else None
+
+
+def _most_held(page: GuessedPage, records: Sequence[Sequence[Node]], values: list[str]) -> int:
+    """The most of the values that one of the records prints."""
+    return max(
+        Counter(at for value in values for at in holding(page, records, value)).values(), default=0
+    )
+
+
+def holding(page: GuessedPage, records: Sequence[Sequence[Node]], value: str) -> set[int]:
+    """The numbers of the records that hold a value."""
+    numbers = {node: at for at, nodes in enumerate(records) for node in nodes}
+    return {
+        numbers[n]
+        for one in finder_of(page.sheet).nodes(value)
+        for n in (one, *one.ancestors)
+        if n in numbers
+    }
+
+
+def _vote(page: GuessedPage, stored: Stored, runs: list[tuple[float, Run]]) -> float:
+    """The F1 score of the records against each run, weighted by the run's chance."""
+    scopes = [
+        scope
+        for scope in map(page.scope, members(page.sheet, stored)[:_COMPARED])
+        if scope.start < scope.stop
+    ]
+    stops = {
+        scope.start: min(scope.stop, after.start if after.start > scope.start else scope.stop)
+        for scope, after in zip(scopes, scopes[1:] + scopes[-1:], strict=True)
+    }
+    total = 0.0
+    for chance, run in runs:
+        shared = sum(
+            (min(stop, stops[start]) - start) / (max(stop, stops[start]) - start)
+            for start, stop in zip(run.starts[:_COMPARED], run.stops, strict=False)
+            if start in stops
+        )
+        total += (
+            max(chance, _LEAST_CHANCE)
+            * (2 * shared / (len(scopes) + len(run.starts[:_COMPARED]))) ** 2
+        )
+    return total
+
+
+def _proposals(page: GuessedPage, run: Run, selectors: Selectors) -> Iterator[Stored]:
+    records = [
+        scope.nodes
+        for scope in scopes_of(
+            page.lines, run.only([at < _COMPARED for at in range(len(run.starts))])
+        )
+    ]
+    heads = [nodes[0] for nodes in records]
+    if not all(isinstance(head, Element) for head in heads):
+        return
+    siblings = [[node.tag for node in nodes[1:] if isinstance(node, Element)] for nodes in records]
+    extent: Stored = {}
+    if any(len(nodes) > 1 for nodes in records):
+        extent = {
+            "siblings": sorted({tag for tags in siblings for tag in tags} | {"br"}),
+            "longest": max(map(len, siblings)),
+        }
+        extent["longest"] *= 1 if len(set(map(len, siblings[:-1]))) == 1 else 4
+    for selector in _selectors(page, cast("list[Element]", heads), selectors):
+        yield {"selector": selector} | extent
+
+
+def _selectors(page: GuessedPage, heads: list[Element], selectors: Selectors) -> Iterator[str]:
+    sheet, usual = page.sheet, heads[len(heads) // 2]
+    own = selectors.step(usual)
+    shared = set.intersection(*(set(lasting_names(head.attr("class"))) for head in heads))
+    tag = usual.tag if len({head.tag for head in heads}) == 1 and usual.tag.isalnum() else "*"
+    steps = [own, *(f"{tag}.{name}" for name in sorted(shared)[:3]), tag]
+    # A header, a pager or an advert among the records lacks a part that they all have.
+    parts = [selectors.step(inner) for inner in usual.select("a, [class], td")[:8]]
+    parts = [part for part in dict.fromkeys(parts) if all(head.select_one(part) for head in heads)][
+        :3
+    ]
+    cells = len(usual.select(":scope > td"))
+    parts += [f"> td:nth-of-type({cells})"] * (cells > 1)
+    for found in selectors.candidates(sheet, usual):
+        if found.endswith(own) and ":nth" not in found:
+            for step in dict.fromkeys(steps):
+                if (selector := found.removesuffix(own) + step) != "*":
+                    yield selector
+                    if step in (own, tag) and len(sheet.root.select(selector)) > len(heads):
+                        yield from (f"{selector}:has({part})" for part in parts)
+    if len(kinds := sorted({selectors.context(sheet, head) for head in heads})) in (2, 3):
+        yield ", ".join(kinds)

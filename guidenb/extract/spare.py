@@ -1,0 +1,66 @@
+"""Labelled values that have no column, until a page gives a reason for one.
+
+They are of two kinds. One was the same on every training page, or the same as another column.
+The other has a label that no training page printed, marked up as the template's own labels are.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from guidenb.batch.rows import PAGE, Row, Usual
+from guidenb.extract.fields import Field
+from guidenb.extract.places import beside, select
+from guidenb.extract.routes import Route, restored, whole_text
+from guidenb.extract.sheet import Sheet
+from guidenb.items.columns import column_key
+from guidenb.items.label_text import COLONS, after_label, label_key
+from guidenb.items.labels import is_label, name_of
+from guidenb.pages.text_nodes import text_nodes
+
+
+class Spare:
+    """Reads them. In `stored`, each of `fields` has a `usual` value or is the `same_as` a column.
+
+    Each of `families` is a route whose selector finds labels, and `known` lists those to pass over.
+    """
+
+    def __init__(self, stored: Mapping[str, Any]) -> None:
+        self._stored = stored.get("fields", {})
+        self.fields = {name: Field.restored(field) for name, field in self._stored.items()}
+        self._families = list(map(restored, stored.get("families", ())))
+        self._known = set(stored.get("known", ()))
+
+    def add_to(self, row: Row, sheet: Sheet) -> Row:
+        for name, field in self.fields.items():
+            stored, value = self._stored[name], field.value(sheet)
+            usual = row.get(stored["same_as"]) if "same_as" in stored else stored["usual"]
+            if value is not None:
+                row[name] = Usual(value) if value == usual else value
+        taken = None
+        for name, value in self._new_labels(sheet):
+            taken = taken or set(map(column_key, (PAGE, *row)))
+            if value and column_key(name) not in taken:
+                row.setdefault(name, value)
+        return row
+
+    def _new_labels(self, sheet: Sheet) -> Iterator[tuple[str, str]]:
+        for (header, turn), cell in sheet.cells.items() if self._known else ():
+            if header and not turn and label_key(header) not in self._known:
+                yield header, whole_text(cell.descendants)
+        for family in self._families:
+            for holder in select(sheet, family.place.selector):
+                text = next(holder.stripped_strings, "")
+                if label_key(text) not in self._known and _is_of(family, text):
+                    node = next(node for node in text_nodes(holder) if node.data.strip())
+                    if node.parent == holder and node in sheet.position:
+                        stretch = beside(sheet, sheet.position[node], family.place)
+                        yield name_of(text), whole_text(stretch)
+
+
+def has_colon(text: str) -> bool:
+    return text.endswith(COLONS) or bool(after_label(text))
+
+
+def _is_of(family: Route, text: str) -> bool:
+    """A family's label is ":" if its labels need a colon to be told from other text."""
+    return (has_colon(text) or not family.place.label) and is_label(name_of(text))

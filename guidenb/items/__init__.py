@@ -1,0 +1,1 @@
+"""One page to its rows, on any site, with no training."""

@@ -1,0 +1,16 @@
+"""When two labels name one column."""
+
+import re
+
+from guidenb.pages.text import fold
+
+_PLURAL = re.compile(r"(?<=\w{3})(?:ies|y|s)$")
+
+
+def column_key(label: str) -> str:
+    """What the spellings of one column's label share.
+
+    >>> {column_key(label) for label in ("Category", "Categories:", "ＣＡＴＥＧＯＲＹ")}
+    {'categor'}
+    """
+    return _PLURAL.sub("", re.sub(r"[\W_]+", "", fold(label).casefold())) or label

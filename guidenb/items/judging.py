@@ -1,0 +1,141 @@
+"""The three judgements about a whole page: its headline, its body, and its main run of records."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from guidenb.blocks.arrays import Array, Flags, running
+from guidenb.blocks.body import Body
+from guidenb.blocks.hints import tag_bit
+from guidenb.blocks.network import log_odds
+from guidenb.items.candidates import Candidate
+from guidenb.items.choosing import ranked
+from guidenb.items.kind_features import KINDS, kind_features, kind_scores, page_terms
+from guidenb.items.label_text import label_key
+from guidenb.items.lines import Lines, Scope
+from guidenb.items.run_features import RunFeatures
+from guidenb.items.runs import Run, find_runs, scopes_of
+from guidenb.items.shipped import Models
+
+# With this lead in log-odds for "item" by its words, a page's records are not looked at. In
+# cross-validation that skipped 7 in 10 articles and 1 in 70 lists and threads.
+_SURE_ITEM = 4
+_MOSTLY = 0.75
+_RULED_OUT = 20  # In log-odds.
+_COMPARED = 10  # Records.
+_LEAST_CHANCE = 0.02  # A line that the model is this sure about stays out of the body.
+
+
+class Verdict(NamedTuple):
+    """The chance of each of `KINDS`, and each run's chance of being the page's main one."""
+
+    chances: dict[str, float]
+    runs: list[tuple[float, Run]]  # The likeliest first.
+
+    @property
+    def kind(self) -> str:
+        return max(self.chances, key=self.chances.__getitem__)
+
+
+def find_headline(lines: Lines, models: Models) -> list[tuple[float, Candidate | None]]:
+    """Set the page's headline, and give its possible titles."""
+    titles = ranked("title", lines, Scope(0, lines.count), models["title"])
+    printed = (one.line for _, one in titles if one and not one.stated)
+    lines.headline = next(printed, int(np.argmax(~lines.aside & ~lines.frame)))
+    return titles
+
+
+def body_of(lines: Lines, ruled_out: Flags) -> Body:
+    stated = lines.embedded.values("text")
+    summary = " ".join(one.text[:1000] for one in stated if one.name.endswith("description"))
+    return Body(lines.leaves, lines.headline, summary, ruled_out)
+
+
+def find_body(lines: Lines, models: Models, ruled_out: Flags) -> Array:
+    """Each line's chance of being in the body, which starts and ends with no line `ruled_out`."""
+    chances = body_of(lines, ruled_out).chances(models)
+    chances[_rest_of_box(lines, chances) & ~ruled_out] = 1
+    if ruled_out.any():
+        own = np.cumsum((chances > 0.5) & ~ruled_out)
+        chances[ruled_out & ((own == 0) | (own == own[-1]))] = 0
+    return chances
+
+
+def _rest_of_box(lines: Lines, chances: Array) -> Flags:
+    """The plain lines of the body's own box: the lists and tables that the model may pass over.
+
+    That is the nearest named box round the body's longest line, if it does not hold the headline.
+    """
+    layout, leaves = lines.layout, lines.leaves
+    is_wrapper = np.array([name != "# " for name in layout.names]) & (
+        leaves.box_kind & tag_bit("div", "section", "cell") > 0
+    )
+    owner = np.where(is_wrapper, np.arange(len(is_wrapper)), layout.parent)
+    for _ in range(int(layout.depth.max()).bit_length()):
+        owner = owner[owner]
+    core = int((leaves.full_width * (chances > 0.5)).argmax())
+    box = owner[layout.box[core]]
+    is_own = chances[core] > 0.5 and not layout.start[box] <= lines.headline < layout.stop[box]
+    rest: Flags = (
+        is_own
+        & (owner[layout.box] == box)
+        & (2 * leaves.link_width < leaves.width)
+        & (chances > _LEAST_CHANCE)
+    )
+    return rest
+
+
+def judge(lines: Lines, models: Models, thorough: bool = False) -> Verdict:
+    """What kind of page it is. `lines.body` must be set. If `thorough`, any page has its runs."""
+    words = kind_scores(page_terms(lines), models["kind words"])
+    is_sure = words[0] - words[1:].max() > _SURE_ITEM
+    runs = [] if is_sure and not thorough else find_runs(lines)
+    found = RunFeatures(lines, _outside_frame(lines, runs) if lines.frame.any() else runs)
+    if not found.runs:
+        return Verdict({"item": 1.0, "list": 0.0, "thread": 0.0}, [])
+    features = found.table()
+    (merits,) = log_odds(models["run"], features)
+    # Sections and the rows of a grid are no records: the cards in them are.
+    merits = np.where(found.share_in_finer(3) > _MOSTLY, merits.min(), merits)
+    best = merits.argmax()
+    scores = log_odds(
+        models["kind"],
+        kind_features(lines, found.runs[best], features[:, best], merits[best], words),
+    )[:, 0]
+    if _are_entries(lines, found.runs[best]):
+        scores[KINDS.index("thread")] -= _RULED_OUT
+        if lines.leaves.all_link[lines.headline] and found.runs[best].starts[0] <= lines.headline:
+            scores[KINDS.index("item")] -= _RULED_OUT  # Its headline is only that of an entry.
+    ranked_runs = sorted(zip(_softmax(merits), found.runs, strict=True), key=lambda pair: -pair[0])
+    return Verdict(dict(zip(KINDS, _softmax(scores), strict=True)), ranked_runs)
+
+
+def _are_entries(lines: Lines, run: Run) -> bool:
+    """Whether the records have headings that lead to pages of their own, which posts do not."""
+    records = scopes_of(lines, run.only([at < _COMPARED for at in range(len(run.starts))]))
+    links = (next(record.select(":is(h1, h2, h3, h4) a[href]"), None) for record in records)
+    targets = {link.attr("href") or "" for link in links if link}
+    return sum("#" not in target for target in targets) > max(1, _MOSTLY * len(records))
+
+
+def _outside_frame(lines: Lines, runs: list[Run]) -> list[Run]:
+    """The runs whose records are the page's own: not a menu, and not the template's labels."""
+    own, kept = running(~lines.frame), []
+    for run in runs:
+        starts = list(run.starts)
+        labels = {
+            label_key(lines.texts[line])
+            for line in starts
+            if lines.frame[line] and not lines.leaves.link_width[line]
+        }
+        if np.mean(own[list(run.stops)] > own[starts]) > 0.5 and len(labels) <= max(
+            1, len(starts) / 2
+        ):
+            kept.append(run)
+    return kept
+
+
+def _softmax(scores: Array) -> list[float]:
+    odds = np.exp(scores - scores.max())
+    chances: list[float] = (odds / odds.sum()).tolist()
+    return chances

@@ -1,0 +1,241 @@
+"""A page as the item extractor reads it: its visible lines, and the elements behind them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from itertools import chain, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from guidenb.blocks.arrays import Array, Flags
+from guidenb.blocks.hints import hint_bit
+from guidenb.blocks.layout import Layout, Look
+from guidenb.blocks.leaves import Leaves
+from guidenb.items.cues import cues_in
+from guidenb.items.dates import Date, find_dates, puts_month_first
+from guidenb.items.embedded import Embedded
+from guidenb.items.grid import Cells, headed_rows
+from guidenb.items.locale import locale_of
+from guidenb.items.prices import STRUCK, Price, find_prices
+from guidenb.pages.links import base_url, link_base
+from guidenb.pages.parsing import Document, Element, Node, Text
+from guidenb.pages.text import one_line
+
+SHORT = 200  # A longer line is prose: a price, a date or a name in it is not the item's own.
+ASIDE = hint_bit("nav", "footer", "side", "overlay", "related", "advert", "trail", "toc")
+
+_LABEL = 30  # The length of a short label or a price.
+_MOST_NODES = 400  # Of one line, when it is split into its pieces.
+_CLASSES = 4
+_DIGIT = re.compile(r"\d")
+
+
+class Piece(NamedTuple):
+    """The part of a line that one text node prints."""
+
+    start: int
+    end: int
+    node: Text
+
+
+class Scope(NamedTuple):
+    """The lines of a whole page, or those of one record with the sibling nodes that make it up."""
+
+    start: int
+    stop: int
+    nodes: tuple[Node, ...] = ()
+
+    @property
+    def is_record(self) -> bool:
+        return bool(self.nodes)
+
+    def select(self, selector: str) -> Iterator[Element]:
+        for node in self.nodes:
+            if isinstance(node, Element):
+                yield from [node] * node.matches(selector) + node.select(selector)
+
+
+class Lines:
+    """`headline`, `body` and `frame` start as rough guesses, and the reader then sets them."""
+
+    def __init__(self, document: Document, url: str | None, layout: Layout) -> None:
+        layout = replace(layout, names=list(map(first_names, layout.names)))
+        self.document, self.layout, self.leaves = document, layout, Leaves(layout)
+        self.texts, self.count = layout.texts, len(layout.texts)
+        self.embedded = Embedded(document)
+        self.base = base_url(document, url)
+        self.address = link_base(document, url)  # As the page states it, where no URL is known.
+        self.locale = locale_of(document, self.address)
+        self.headline = 0  # The line that prints the page's title.
+        self.body: Array = np.zeros(self.count)  # Each line's chance of being in the body.
+        self.frame: Flags = np.zeros(self.count, bool)  # Lines that the template's pages all print.
+        self._tables: dict[Element, dict[Element, Cells | None]] = {}
+        self._pieces: dict[int, list[Piece]] = {}
+
+    @cached_property
+    def numeric(self) -> list[tuple[int, str]]:
+        """The short lines that have a digit."""
+        return [(i, t) for i, t in enumerate(self.texts) if len(t) < SHORT and _DIGIT.search(t)]
+
+    @cached_property
+    def prices(self) -> dict[int, list[Price]]:
+        return {i: found for i, text in self.numeric if (found := list(find_prices(text)))}
+
+    @cached_property
+    def struck(self) -> set[tuple[int, Price]]:
+        """The prices that are struck out, each after its line."""
+        printed = self.prices.items() if self.document.select_one(STRUCK) else ()
+        return {
+            (line, price)
+            for line, prices in printed
+            for price in prices
+            if self.holder(line, price.start, price.end).closest(STRUCK)
+        }
+
+    @cached_property
+    def dates(self) -> dict[int, list[Date]]:
+        return {i: found for i, text in self.numeric if (found := list(find_dates(text)))}
+
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(self.texts)
+
+    @cached_property
+    def carts(self) -> int:
+        """How many buttons after the headline say something like "Add to cart"."""
+        controls = (self.layout.look_all & (Look.CONTROL | Look.LINK) > 0) & (
+            self.leaves.full_width < _LABEL
+        )
+        controls[: self.headline] = False
+        return sum(
+            "cart" in cues_in(self.texts[line])
+            for line in np.flatnonzero(controls & ~self.aside)[:200]
+        )
+
+    @cached_property
+    def price_named(self) -> set[int]:
+        """The very short lines that are named as prices."""
+        return set(np.flatnonzero(self.named("price") & (self.leaves.full_width < _LABEL)).tolist())
+
+    @cached_property
+    def code_lines(self) -> set[int]:
+        """The short lines that are named as product codes, or that have or follow such a label."""
+        found = set(
+            np.flatnonzero(self.named("code") & (self.leaves.full_width < 2 * _LABEL)).tolist()
+        )
+        for line, text in self.numeric:
+            before = self.texts[line - 1] if line and len(self.texts[line - 1]) < _LABEL else ""
+            if len(text) < SHORT / 2 and "code" in cues_in(f"{before} {text}"):
+                found.add(line)
+        return found
+
+    @cached_property
+    def month_first(self) -> bool | None:
+        return puts_month_first(chain.from_iterable(self.dates.values()), self.locale)
+
+    def named(self, cue: str) -> Flags:
+        """The lines whose own box or first inline element has the cue in its names."""
+        leaves = self.leaves
+        says = np.array([cue in cues for cues in self._name_cues])
+        flags: Flags = says[leaves.box_name[self.layout.box]] | says[leaves.inline_name]
+        return flags
+
+    @cached_property
+    def _name_cues(self) -> list[tuple[str, ...]]:
+        return [cues_in(" ".join(words)) for words in self.leaves.name_words]
+
+    @property
+    def aside(self) -> Flags:
+        """The lines in menus, side bars and the like, unless the headline is in there too."""
+        flags: Flags = self.leaves.hints & ~self.leaves.hints[self.headline] & ASIDE > 0
+        return flags
+
+    def pieces(self, line: int) -> list[Piece]:
+        if line not in self._pieces:
+            (first, last), text = self.layout.ends[line], self.texts[line]
+            pieces, at = [], 0
+            for node in islice(_from(first), _MOST_NODES):
+                # A hidden node's text is not in the line.
+                if (
+                    type(node) is Text
+                    and (own := one_line(node.data))
+                    and (start := text.find(own, at, at + len(own) + 3)) >= 0
+                ):
+                    at = start + len(own)
+                    pieces.append(Piece(start, at, node))
+                if node == last:
+                    break
+            self._pieces[line] = pieces or [Piece(0, len(text), first)]
+        return self._pieces[line]
+
+    def holder(self, line: int, start: int, end: int) -> Element:
+        """The innermost element that holds the given characters of a line."""
+        pieces = self.pieces(line)
+        inside = [p.node for p in pieces if p.start < end and start < p.end] or [pieces[-1].node]
+        return common_ancestor(inside[0], inside[-1])
+
+    @cached_property
+    def _line_of_node(self) -> dict[Node, int]:
+        return {node: line for line, ends in enumerate(self.layout.ends) for node in ends}
+
+    def line_at(self, element: Element) -> int:
+        """The line that an element is in, or for one without text, the next line."""
+        known = self._line_of_node
+        nodes = islice(chain(element.descendants, element.following), _MOST_NODES)
+        return next((known[node] for node in nodes if node in known), self.count - 1)
+
+    def within(self, selector: str, records: Iterable[Scope]) -> Flags:
+        """The lines in those parts of the records that match a selector."""
+        layout, flags = self.layout, np.zeros(self.count, bool)
+        boxes = {element: box for box, element in enumerate(layout.elements)}
+        for record in records:
+            for box in filter(None, map(boxes.get, record.select(selector))):
+                flags[layout.start[box] : layout.stop[box]] |= layout.start[box] > record.start
+        return flags
+
+    def cells(self, row: Element) -> Cells | None:
+        """A table row's cells by their headers, or None if it is a header or a subheading."""
+        table = row.closest("table")
+        if table is not None and table not in self._tables:
+            self._tables[table] = dict(headed_rows(table, None))
+        return {} if table is None else self._tables[table].get(row, {})
+
+    def header_of(self, element: Element) -> str:
+        """The header of the table column that an element is in, or ""."""
+        cell = element.closest("td, th")
+        cells = self.cells(cell.parent) if cell and isinstance(cell.parent, Element) else None
+        return next((header for (header, _), own in (cells or {}).items() if own == cell), "")
+
+    def levels_apart(self, line: int, other: int) -> int:
+        """How many boxes up from `other` is the first that holds `line` too."""
+        layout, levels = self.layout, 0
+        box = layout.box[other]
+        while not layout.start[box] <= line < layout.stop[box]:
+            outer = layout.parent[box]
+            levels += (
+                layout.stop[outer] - layout.start[outer] > layout.stop[box] - layout.start[box]
+            )
+            box = outer
+        return int(levels)
+
+
+@lru_cache(maxsize=1 << 14)
+def first_names(names: str) -> str:
+    """A box's names without its later classes, which list a theme's settings: "has-sidebar"."""
+    classes, _, rest = names.partition("#")
+    return f"{' '.join(classes.split()[:_CLASSES])}#{rest}"
+
+
+def _from(node: Node) -> Iterator[Node]:
+    return chain([node], node.following)
+
+
+def common_ancestor(one: Node, other: Node) -> Element:
+    """The innermost element that is or holds both nodes."""
+    around = {other, *other.ancestors} if one != other else None
+    for node in chain([one], one.ancestors):
+        if isinstance(node, Element) and (around is None or node in around):
+            return node
+    raise AssertionError("The nodes are of one tree.")

@@ -1,0 +1,311 @@
+"""From a parsed page to its rows, each value with the place that it came from."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import dropwhile
+from typing import Any
+
+import numpy as np
+
+from guidenb.batch.rows import PAGE, Row, in_order
+from guidenb.blocks.arrays import Flags, numbered
+from guidenb.blocks.hints import hint_bit
+from guidenb.blocks.layout import Look, lay_out
+from guidenb.blocks.network import log_odds
+from guidenb.items import shipped
+from guidenb.items.candidates import COLUMNS, Candidate, stated_candidates
+from guidenb.items.choosing import images_of, in_records, ranked
+from guidenb.items.columns import column_key
+from guidenb.items.cues import DESCRIPTION, EMPTY_LIST, cues_in
+from guidenb.items.judging import find_body, find_headline, judge
+from guidenb.items.labels import LabelFinder, Labelled, distinct
+from guidenb.items.lines import SHORT, Lines, Scope, common_ancestor
+from guidenb.items.offers import offer_details
+from guidenb.items.record_text import record_lines, text_features
+from guidenb.items.runs import Run, scopes_of
+from guidenb.pages.links import absolute
+from guidenb.pages.notices import why_notice
+from guidenb.pages.page import Page
+from guidenb.pages.parsing import Document
+
+_RECORD_COLUMNS = {
+    "list": ("title", "price", "sku", "date", "author"),
+    "thread": ("date", "author"),
+}
+_REQUIRED = {"list": "title", "thread": "author"}
+_LEAST_TITLE = 0.1  # A chance.
+_LEAST_POST = 30  # The width of a short sentence.
+_NO_TARGET = re.compile(r"\s*(#|javascript:|mailto:|tel:|$)", re.IGNORECASE)
+
+
+@dataclass
+class Guess:
+    """One row: its standard columns, the lines of its text, and its labelled values."""
+
+    scope: Scope
+    values: dict[str, Candidate] = field(default_factory=dict)
+    text: list[int] = field(default_factory=list)
+    labelled: list[Labelled] = field(default_factory=list)
+    # For a column that was in doubt, each possible value after its chance. None is no value.
+    chances: dict[str, list[tuple[float, Any]]] = field(default_factory=dict)
+
+
+class PageReader:
+    """Reads one page. `frame` has the lines that the other pages of its template print too."""
+
+    def __init__(self, lines: Lines, frame: Collection[str] | None = None) -> None:
+        self.lines, self.models = lines, shipped.load()
+        if frame:
+            lines.frame = np.array([text in frame for text in lines.texts])
+        self.titles = find_headline(lines, self.models)
+        printed = [(chance, one) for chance, one in self.titles if one and not one.stated]
+        # A pattern cuts a title out of print more surely than out of `<title>`.
+        if frame and (total := sum(chance for chance, _ in printed)) > _LEAST_TITLE:
+            self.titles = [(chance / total, one) for chance, one in printed]
+        lines.body = find_body(lines, self.models, lines.frame)
+        self.verdict = judge(lines, self.models, thorough=frame is not None)
+
+    def guesses(self) -> list[Guess]:
+        kind = self.verdict.kind
+        run = None if kind == "item" else self.verdict.runs[0][1]
+        if self.says_empty(run):
+            return []
+        if run is None:
+            return [self.item()]
+        opening = self.opening(run.starts[0]) if kind == "thread" else None
+        return [*filter(None, [opening]), *self.records(scopes_of(self.lines, run), kind)]
+
+    def opening(self, stop: int) -> Guess | None:
+        """A thread's opening post, if one stands between its headline and the line `stop`."""
+        lines, places = self.lines, np.arange(self.lines.count)
+        is_between = (lines.headline < places) & (places < stop)
+        if lines.leaves.plain_width @ (is_between & ~lines.aside & ~lines.frame) < _LEAST_POST:
+            return None
+        body = lines.body
+        lines.body = find_body(lines, self.models, ~is_between | lines.frame) * is_between
+        guess = self._guess(Scope(0, stop), _RECORD_COLUMNS["thread"])
+        lines.body = body
+        return guess if guess.text and guess.values else None
+
+    def headline(self) -> Guess:
+        """The title of a list or thread."""
+        guess = self._guess(Scope(0, self.lines.count), ["title"])
+        guess.text = []
+        return guess
+
+    def _guess(self, scope: Scope, columns: Sequence[str]) -> Guess:
+        lines, guess = self.lines, Guess(scope)
+        for column in columns:
+            is_known = column == "title"
+            found = self.titles if is_known else ranked(column, lines, scope, self.models[column])
+            guess.chances[column] = [(chance, one and one.value) for chance, one in found]
+            if (best := found[0][1]) and best.value is not None:
+                guess.values[column] = best
+        is_text = lines.body > 0.5
+        is_text[lines.headline] &= not lines.leaves.heading[lines.headline]
+        guess.text = np.flatnonzero(is_text).tolist()
+        return guess
+
+    def says_empty(self, run: Run | None) -> bool:
+        """Whether a line at the top of the content says that the list has no entries."""
+        lines = self.lines
+        stop = min(run.starts[0] if run else lines.count, lines.count)
+        if not run and (
+            lines.body @ lines.leaves.full_width > 2 * SHORT or lines.embedded.values("price")
+        ):
+            return False
+        main = np.flatnonzero(
+            ~lines.aside[:stop]
+            & (
+                lines.leaves.hints[:stop]
+                & ~lines.leaves.hints[lines.headline]
+                & hint_bit("header", "comment")
+                == 0
+            )
+        )
+        near = [lines.texts[line] for line in main[main >= lines.headline][:4].tolist()]
+        return any(
+            len(text) < SHORT and EMPTY_LIST.search(text) and "cart" not in cues_in(text)
+            for text in near
+        )
+
+    def item(self) -> Guess:
+        lines = self.lines
+        guess = self._guess(Scope(0, lines.count), COLUMNS)
+        guess.values |= offer_details(lines, guess.scope, guess.values.get("price"))
+        # The model learned from shops whose stated code is often an internal number.
+        codes = [
+            one
+            for one in stated_candidates("sku", lines)
+            if one.stated and one.stated.name.endswith("sku")
+        ]
+        if codes and "sku" not in guess.values:
+            guess.values["sku"] = codes[0]
+            del guess.chances["sku"]
+        is_text = np.isin(np.arange(lines.count), guess.text)
+        hints = lines.leaves.hints & ~lines.leaves.hints[lines.headline]
+        skipped = lines.aside | (hints & hint_bit("comment", "header", "share") > 0)
+        skipped[lines.headline] = True
+        found_labels = LabelFinder(lines, lines.frame).find(guess.scope, skipped)
+        guess.labelled = distinct(self._outside_prose(found_labels, is_text))
+        # A block of labelled values above a description is not part of it.
+        labelled = {line for one in guess.labelled for line in range(one.line, one.stop)}
+        guess.text = list(dropwhile(labelled.__contains__, guess.text))
+        for one in guess.labelled if not guess.text else ():
+            if DESCRIPTION.fullmatch(one.name):
+                guess.text = list(range(one.line + 1, one.stop))
+        return guess
+
+    def _outside_prose(self, found: list[Labelled], is_text: Flags) -> list[Labelled]:
+        """In running text a colon seldom marks a field, so there a label needs some other sign."""
+        lines = self.lines
+        starts, stops = {one.line for one in found}, {one.stop for one in found}
+
+        def is_field(one: Labelled) -> bool:
+            is_marked = (
+                len(lines.pieces(one.line)) > 1 and lines.layout.look_any[one.line] & Look.BOLD
+            )
+            has_neighbour = one.stop in starts or one.line in stops
+            return len(one.value or "") < (SHORT if has_neighbour else SHORT / 4 * bool(is_marked))
+
+        return [
+            one for one in found if not is_text[one.line] or lines.frame[one.line] or is_field(one)
+        ]
+
+    def records(self, scopes: Sequence[Scope], kind: str) -> list[Guess]:
+        lines = self.lines
+        guesses = record_values(lines, scopes, kind, self.models)
+        at = record_lines(scopes)
+        is_text = np.zeros(lines.count, bool)
+        features = text_features(lines, scopes, kind == "thread", taken_lines(guesses))
+        is_text[at] = log_odds(self.models["record text"], features)[0] > 0
+        if kind == "thread":  # A post's quotations and code are part of it.
+            is_text[at] |= lines.within("blockquote, pre, [class*=quote], [class*=code]", scopes)[
+                at
+            ]
+        first_seen = numbered(lines.texts)
+        finder = LabelFinder(lines, np.bincount(first_seen)[first_seen] > max(1, len(scopes) / 2))
+        is_title = np.zeros(lines.count, bool)
+        for title in filter(None, (guess.values.get("title") for guess in guesses)):
+            is_title[title.line] = title.end - title.start == len(lines.texts[title.line])
+        found = [finder.find(scope, is_title) for scope in scopes]
+        counts = Counter(name for own in found for name in {one.name for one in own})
+        for guess, own in zip(guesses, found, strict=True):
+            # In a teaser or a post, a label that few other records have is a phrase with a colon.
+            usual = [one for one in own if counts[one.name] > max(1, len(scopes) / 3)]
+            for one in usual:
+                is_text[one.line : one.stop] &= len(one.value or "") > SHORT / 2
+            guess.labelled = distinct(
+                [one for one in own if one in usual or not (is_text[one.line] or kind == "thread")]
+            )
+            start, stop, _ = guess.scope
+            guess.text = (start + np.flatnonzero(is_text[start:stop])).tolist()
+        return guesses
+
+
+def record_values(
+    lines: Lines, scopes: Sequence[Scope], kind: str, models: shipped.Models
+) -> list[Guess]:
+    """A guess for each record, with its standard columns other than `text`."""
+    columns = {
+        column: in_records(column, lines, scopes, models[column], column == _REQUIRED[kind])
+        for column in _RECORD_COLUMNS[kind]
+    }
+    if kind == "list":
+        columns["image"] = images_of(lines, scopes)
+        columns["link"] = list(map(partial(_link, lines), scopes, columns["title"]))
+    guesses = []
+    for at, scope in enumerate(scopes):
+        values = {
+            c: one for c, found in columns.items() if (one := found[at]) and one.value is not None
+        }
+        guesses.append(Guess(scope, values | offer_details(lines, scope, values.get("price"))))
+    return guesses
+
+
+def taken_lines(guesses: Sequence[Guess]) -> list[list[int]]:
+    """The lines of the records' titles, and those of their dates and authors."""
+    return [
+        [
+            guess.values[column].line
+            for guess in guesses
+            for column in columns
+            if column in guess.values
+        ]
+        for columns in (("title",), ("date", "author"))
+    ]
+
+
+def _link(lines: Lines, scope: Scope, title: Candidate | None) -> Candidate | None:
+    """Where the record leads: its title's link, else a link with no words, as on a picture."""
+    links = [a for a in scope.select("a[href]") if not _NO_TARGET.match(a.attr("href") or "")]
+    own = (
+        title
+        and title.element
+        and (title.element.closest("a[href]") or title.element.select_one("a[href]"))
+    )
+    if own and not _NO_TARGET.match(own.attr("href") or ""):
+        links = [own]
+    elif len({a.attr("href") for a in links}) > 1:
+        links = [a for a in links if not a.text.strip() or "more" in cues_in(a.text[:40])] or links
+    if not links:
+        return None
+    return Candidate(
+        absolute(lines.base, links[0].attr("href") or ""), scope.start, 0, 0, links[0], "href"
+    )
+
+
+def page_rows(document: Document, page: Page, sources: bool = False) -> tuple[str, list[Row]]:
+    """The kind of the page and its rows, or the `sources` of their values.
+
+    A page that is no item, list or thread has no rows, and what it is in place of its kind.
+    """
+    if why := why_notice(document):
+        return why, []
+    layout = lay_out(document)
+    if not layout.texts:
+        return "it has no text", []
+    reader = PageReader(Lines(document, page.url, layout))
+    return reader.verdict.kind, rows_of(reader.lines, reader.guesses(), sources)
+
+
+def rows_of(lines: Lines, guesses: Sequence[Guess], sources: bool = False) -> list[Row]:
+    """The standard columns that some row fills, and then the labelled ones."""
+    rows: list[Row] = []
+    for guess in guesses:
+        row = {
+            column: _source(one) if sources else one.value for column, one in guess.values.items()
+        }
+        if guess.text:
+            row["text"] = (
+                _path(lines, guess.text[0], guess.text[-1]) if sources else text_of(lines, guess)
+            )
+        rows.append(row)
+    # A label gives way to the standard column of its name, and to its own first spelling.
+    names: dict[str, str | None] = {
+        column_key(column): None for row in rows for column in (PAGE, *row)
+    }
+    for row, guess in zip(rows, guesses, strict=True):
+        for one in guess.labelled:
+            if one.value and (name := names.setdefault(column_key(one.name), one.name)):
+                row.setdefault(name, _path(lines, one.line, one.stop - 1) if sources else one.value)
+    columns = in_order(name for row in rows for name in row)
+    return [{name: row.get(name) for name in columns} for row in rows if row]
+
+
+def text_of(lines: Lines, guess: Guess) -> str:
+    return "\n".join(lines.texts[line] for line in guess.text)
+
+
+def _source(one: Candidate) -> str:
+    if one.stated:
+        return f"{one.stated.syntax} {one.stated.name}"
+    assert one.element is not None
+    return one.element.css_path() + f" @{one.attribute}" * (one.attribute not in ("", "image"))
+
+
+def _path(lines: Lines, first: int, last: int) -> str:
+    return common_ancestor(lines.layout.ends[first][0], lines.layout.ends[last][1]).css_path()

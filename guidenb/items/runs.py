@@ -1,0 +1,253 @@
+"""Every run of like records on a page: the candidates for its main list or thread."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from guidenb.blocks.arrays import running
+from guidenb.blocks.hints import hint_bit, tag_bit
+from guidenb.blocks.layout import BREAK, RULE, Look
+from guidenb.items.label_text import after_label, label_key
+from guidenb.items.lines import SHORT, Lines, Scope
+from guidenb.pages.names import lasting_names
+from guidenb.pages.parsing import Element, Node
+
+# How a run's records are delimited.
+ELEMENTS, WRAPPERS, SIBLINGS, LINES, SINGLE = FORMS = range(5)
+
+_MOST_RUNS = 40  # The runs with most text are kept.
+_MOST_SINGLES = 2
+_WIDEST_LABEL = 40
+_LEAST_HALVES = 8  # Fewer records may take turns by chance.
+
+
+class Run(NamedTuple):
+    """Each record's first line and the line after its last, and the box where it starts."""
+
+    starts: tuple[int, ...]
+    stops: tuple[int, ...]
+    boxes: tuple[int, ...]
+    form: int
+
+    def only(self, kept: list[bool]) -> "Run":
+        starts, stops, boxes = (
+            tuple(value for value, keep in zip(part, kept, strict=True) if keep)
+            for part in self[:3]
+        )
+        return Run(starts, stops, boxes, self.form)
+
+
+def find_runs(lines: Lines) -> list[Run]:
+    finder = _Finder(lines)
+    runs: dict[Hashable, Run] = {}
+    for run in finder.runs():
+        if run.starts and not finder.are_facts(run) and not finder.are_halves(run):
+            runs.setdefault(run[:2], run)
+    # The square root favours many short records over a few long ones.
+    widths = running(lines.leaves.full_width * np.where(lines.aside, 0.1, 1)).tolist()
+
+    def weight(run: Run) -> float:
+        return sum(min(widths[b] - widths[a], 400) ** 0.5 for a, b in zip(*run[:2], strict=True))
+
+    return [*sorted(runs.values(), key=weight, reverse=True)[:_MOST_RUNS], *finder.singles()]
+
+
+class _Finder:
+    def __init__(self, lines: Lines) -> None:
+        self.lines, layout = lines, lines.layout
+        self.start, self.stop, self.parent = (
+            part.tolist() for part in (layout.start, layout.stop, layout.parent)
+        )
+        self.tags = layout.tags
+        self.classes = [lasting_names(name.partition("#")[0]) for name in layout.names]
+        self.kinds = [(tag, names[:1]) for tag, names in zip(self.tags, self.classes, strict=True)]
+        self.children: dict[int, list[int]] = defaultdict(list)
+        for box in range(1, len(self.tags)):
+            self.children[self.parent[box]].append(box)
+
+    def runs(self) -> Iterator[Run]:
+        groups = dict.fromkeys(tuple(boxes) for boxes in self._alike() if len(boxes) > 1)
+        for boxes in groups:
+            yield self._run(boxes, ELEMENTS)
+        wrappers = dict.fromkeys(map(self._wrappers, groups))
+        for boxes in wrappers:
+            yield self._run(boxes, WRAPPERS)
+        for boxes in groups | wrappers:
+            yield from self._with_siblings(boxes)
+        yield from self._between_breaks()
+
+    def are_facts(self, run: Run) -> bool:
+        """Whether most of the run's lines are labels and their values: the fields of one item."""
+        before = self._facts_before
+        facts = sum(before[stop] for stop in run.stops) - sum(before[line] for line in run.starts)
+        return 2 * facts > sum(run.stops) - sum(run.starts)
+
+    @cached_property
+    def _facts_before(self) -> list[int]:
+        """How many lines before each are a label that no list repeats, or such a label's value."""
+        leaves, texts = self.lines.leaves, self.lines.texts
+        plain = np.flatnonzero(2 * leaves.link_width <= leaves.width).tolist()
+        is_alone = (leaves.kind & tag_bit("label") > 0) | (leaves.ending == 2)
+        is_alone &= (leaves.link_width == 0) & (leaves.width < _WIDEST_LABEL)
+        keys = {
+            line: label_key(texts[line])
+            for line in plain
+            if is_alone[line] or (len(texts[line]) < SHORT and after_label(texts[line]))
+        }
+        counts, facts = Counter(keys.values()), np.zeros(self.lines.count + 2, bool)
+        # One value follows a label. In a table of data, more follow the header of a row.
+        ends = np.append(is_alone | leaves.heading, [True, True])
+        for line in (line for line, key in keys.items() if counts[key] <= 2):
+            if not is_alone[line]:
+                facts[line] = True
+            elif ends[line + 2] or line - 2 in keys:
+                facts[line : line + 2] = True
+        return [0, *facts.cumsum().tolist()]
+
+    def are_halves(self, run: Run) -> bool:
+        """Whether records of two shapes take turns, as the two table rows of each story do."""
+        if len(run.starts) < _LEAST_HALVES:
+            return False
+        linked = self._linked_before
+        shapes = [(b - a, linked[b] - linked[a]) for a, b in zip(*run[:2], strict=True)]
+        turns = [a == c != b for a, b, c in zip(shapes, shapes[1:], shapes[2:], strict=False)]
+        return sum(turns) > 0.8 * len(turns)
+
+    @cached_property
+    def _linked_before(self) -> list[int]:
+        leaves = self.lines.leaves
+        return [0, *(2 * leaves.link_width > leaves.width).cumsum().tolist()]
+
+    def _alike(self) -> Iterator[list[int]]:
+        """Boxes that share a parent, a class name, or the kinds of their nearest ancestors."""
+        groups: dict[Hashable, list[int]] = defaultdict(list)
+        elements, kinds = self.lines.layout.elements, self.kinds
+        for box, tag in enumerate(self.tags):
+            outer = self.parent[box]
+            if tag == "tr":
+                if self.lines.cells(elements[box]) is None:
+                    continue
+                cells = len(self.children[box])
+                groups[kinds[self.parent[outer]], cells].append(box)
+                groups[outer, cells].append(box)
+            groups[outer, tag].append(box)
+            groups[outer, kinds[box]].append(box)
+            groups[kinds[box], kinds[outer], kinds[self.parent[outer]]].append(box)
+            for name in self.classes[box][:4] + ("<article>",) * (tag == "article"):
+                groups[name].append(box)
+        return iter(groups.values())
+
+    def _run(self, boxes: tuple[int, ...], form: int) -> Run:
+        """A record that holds others, as a comment holds its replies, ends where they start."""
+        starts = [self.start[box] for box in boxes]
+        stops = list(map(min, [self.stop[box] for box in boxes], [*starts[1:], self.lines.count]))
+        run = Run(tuple(starts), tuple(stops), boxes, form)
+        return run.only([start < stop for start, stop in zip(starts, stops, strict=True)])
+
+    def _wrappers(self, boxes: tuple[int, ...]) -> tuple[int, ...]:
+        """For each box, the outermost one round it that holds none of the others."""
+        start, stop, parent = self.start, self.stop, self.parent
+        before, after = [-1, *map(start.__getitem__, boxes)], [*map(start.__getitem__, boxes[1:])]
+        wrappers = []
+        for box, low, high in zip(boxes, before, [*after, self.lines.count], strict=False):
+            while box and start[parent[box]] > low and stop[parent[box]] <= high:
+                box = parent[box]
+            wrappers.append(box)
+        return tuple(wrappers)
+
+    def _with_siblings(self, boxes: tuple[int, ...]) -> Iterator[Run]:
+        """Records that go on from each box through its siblings, up to the next such box."""
+        start, stop, parent = self.start, self.stop, self.parent
+        gaps = [
+            (stop[box], start[after])
+            for box, after in pairwise(boxes)
+            if parent[box] == parent[after] and stop[box] < start[after]
+        ]
+        if 2 * len(gaps) < len(boxes) - 1:
+            return
+        # The last record has no next one to end it, so it takes the kinds of line that others have.
+        line_kinds = self.lines.layout.box
+        usual = {self.kinds[line_kinds[line]] for gap in gaps[:20] for line in range(*gap)}
+        longest = max(high - low for low, high in gaps)
+        stops = []
+        for box, after in zip(boxes, (*boxes[1:], 0), strict=True):
+            end = stop[box]
+            if after and parent[box] == parent[after]:
+                end = start[after]
+            else:
+                limit = min(stop[parent[box]], end + 2 * longest, start[after] or stop[0])
+                while end < limit and self.kinds[line_kinds[end]] in usual:
+                    end += 1
+            stops.append(end)
+        yield Run(tuple(start[box] for box in boxes), tuple(stops), boxes, SIBLINGS)
+
+    def _between_breaks(self) -> Iterator[Run]:
+        """Records in one box that start with like markup, or after a blank line or a rule."""
+        layout = self.lines.layout
+        counts = np.bincount(layout.box)
+        groups: dict[tuple[int, Hashable], list[int]] = defaultdict(list)
+        for line in np.flatnonzero(counts[layout.box] > 2).tolist():
+            box, holder = int(layout.box[line]), layout.ends[line][0].parent
+            is_link = bool(layout.look_any[line] & Look.LINK)
+            groups[box, (holder.tag if isinstance(holder, Element) else "", is_link)].append(line)
+            marks = layout.before[line]
+            if marks[BREAK] > 1 or marks[RULE] or line == self.start[box]:
+                groups[box, BREAK].append(line)
+        for (box, _), heads in groups.items():
+            if len(heads) > 2:
+                longest = max(after - head for head, after in pairwise(heads))
+                stops = (*heads[1:], min(heads[-1] + longest, self.stop[box]))
+                yield Run(tuple(heads), stops, (box,) * len(heads), LINES)
+
+    def singles(self) -> Iterator[Run]:
+        """A list of one: the boxes round a linked title."""
+        lines, leaves = self.lines, self.lines.leaves
+        titles = leaves.heading | (leaves.own_hints & hint_bit("title") > 0)
+        linked = (2 * leaves.link_width > leaves.width) | titles & (
+            leaves.kinds & tag_bit("section") > 0
+        )
+        linked &= ~lines.aside
+        linked[: lines.headline] = False
+        heads = [
+            np.flatnonzero(linked & kind)[:_MOST_SINGLES]
+            for kind in (titles, ~titles & (leaves.width > 10))
+        ]
+        for line in np.concatenate(heads).tolist():
+            box, sizes = int(lines.layout.box[line]), {0: 0}
+            while box and len(sizes) < 4:
+                sizes[self.stop[box] - self.start[box]] = box
+                box = self.parent[box]
+            yield from (self._run((box,), SINGLE) for size, box in sizes.items() if size > 1)
+
+
+def scopes_of(lines: Lines, run: Run) -> list[Scope]:
+    """The run's records, each with its nodes."""
+    elements, ends = lines.layout.elements, lines.layout.ends
+    scopes = []
+    for start, stop, box in zip(*run[:3], strict=True):
+        first: Node = elements[box]
+        if run.form == LINES:
+            first = _child_holding(first, ends[start][0])
+        elif run.form != SIBLINGS and first.parent == elements[outer := lines.layout.parent[box]]:
+            is_wrapped = (
+                lines.layout.tags[outer] == "a"
+                and lines.layout.stop[outer] - lines.layout.start[outer] == stop - start
+            )
+            first = elements[outer] if is_wrapped else first  # A card within its link.
+        nodes = [first]
+        if run.form in (SIBLINGS, LINES) and first.parent is not None:
+            last = _child_holding(first.parent, ends[stop - 1][1])
+            while nodes[-1] != last and (following := nodes[-1].next_sibling) is not None:
+                nodes.append(following)
+        scopes.append(Scope(start, stop, tuple(nodes)))
+    return scopes
+
+
+def _child_holding(parent: Node, node: Node) -> Node:
+    while node.parent is not None and node.parent != parent:
+        node = node.parent
+    return node

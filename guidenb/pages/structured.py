@@ -1,0 +1,49 @@
+"""A page's JSON-LD, microdata and RDFa, all in the shape of JSON-LD."""
+
+from contextlib import suppress
+from typing import Any
+
+from turbohtml import MicrodataItem, RdfaItem
+
+from guidenb.pages.parsing import Document
+
+_MOST_REPAIRED = 100_000  # Characters. Repair is a hundred times slower than parsing.
+
+
+def structured_items(document: Document) -> list[tuple[str, Any]]:
+    """Each top-level value, with the name of its syntax."""
+    with suppress(RecursionError):  # Items that refer to each other in a circle.
+        data = document.structured_data()
+        scripts = document.select('script[type="application/ld+json" i]')
+        blocks = data.json_ld
+        if len(blocks) < len(scripts):
+            blocks = [read_json(script.text) for script in scripts]
+        return [
+            *(("JSON-LD", block) for block in blocks),
+            *(("microdata", _as_dict(item)) for item in data.microdata),
+            *(("RDFa", _as_dict(item)) for item in data.rdfa),
+        ]
+    return []
+
+
+def read_json(text: str) -> Any:
+    """The value of a script's JSON, with slips such as trailing commas mended. None if hopeless."""
+    import json
+
+    with suppress(ValueError, RecursionError):
+        return json.loads(text)
+    import json_repair
+
+    with suppress(ValueError, RecursionError):
+        if len(text) <= _MOST_REPAIRED:
+            return json_repair.loads(text, skip_json_loads=True)
+    return None
+
+
+def _as_dict(value: Any) -> Any:
+    if not isinstance(value, MicrodataItem | RdfaItem):
+        return value
+    return {"@type": value.type} | {
+        name.rpartition("/")[2].rpartition(":")[2]: list(map(_as_dict, values))
+        for name, values in value.properties.items()
+    }

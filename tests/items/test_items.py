@@ -1,0 +1,193 @@
+"""One page to its rows."""
+
+import random
+
+import made_up as made
+import pytest
+
+from guidenb import ItemExtractor, Page
+from guidenb.datasets import SITES, make_auction_pages, make_bot_check
+
+URL = "https://lumo.example/shop/"
+
+
+def rows(html):
+    return ItemExtractor().extract([Page(html, URL)])[0]
+
+
+def test_a_product_with_related_products_is_one_row():
+    (row,) = rows(made.product(3))
+    assert list(row.items()) == [
+        ("title", made.words(3)),
+        ("price", 13.5),
+        ("currency", "USD"),
+        ("sku", "K-307"),
+        ("text", "\n".join(made.prose(3, 2))),
+        ("Height", "23 cm"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("printed", "price", "currency", "regular"),
+    [
+        ("1.049,90 €", 1049.9, "EUR", None),
+        ("１２，８００円", 12800, "JPY", None),
+        ("£4<sup>99</sup>", 4.99, "GBP", None),
+        ("£12.00 – £30.00", 12, "GBP", None),
+        ("<del>£24.00</del> <ins>£19.20</ins>", 19.2, "GBP", 24),
+        ("<span style='text-decoration:line-through'>£24.00</span> £19.20", 19.2, "GBP", 24),
+        ("£240.00 <small>or £20.00 a month. Shipping £4.50</small>", 240, "GBP", None),
+    ],
+)
+def test_the_price_is_what_one_pays_now(printed, price, currency, regular):
+    (row,) = rows(made.product(3, printed))
+    assert (row["price"], row["currency"], row.get("regular_price")) == (price, currency, regular)
+
+
+def offer(name, price, sku):
+    offers = {"price": price, "priceCurrency": "CAD", "availability": "https://schema.org/InStock"}
+    return {"@type": "Product", "name": name, "sku": sku, "offers": offers}
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        made.json_ld(offer("Lamp", "7.50", "Z9")),
+        made.json_ld({"@graph": [offer("Vase", 99, "V1"), offer("Lamp", 7.5, "Z9")]}),
+        made.json_ld(str(offer("Lamp", "7.50", "Z9")).replace("}}", "},}")),
+        "<div itemscope itemtype=https://schema.org/Product><meta itemprop=sku content=Z9>"
+        "<div itemprop=offers itemscope itemtype=https://schema.org/Offer>"
+        "<meta itemprop=price content=7.50><meta itemprop=priceCurrency content=CAD></div></div>",
+        "<div vocab=https://schema.org/ typeof=Product><meta property=sku content=Z9>"
+        "<div property=offers typeof=Offer><meta property=price content=7.50>"
+        "<meta property=priceCurrency content=CAD></div></div>",
+    ],
+    ids=["JSON-LD", "a graph of two products", "broken JSON", "microdata", "RDFa"],
+)
+def test_embedded_data_fills_what_is_not_printed(head):
+    (row,) = rows(made.page("Lamp", made.paragraphs(made.prose(1)), head))
+    assert (row["price"], row["currency"], row["sku"]) == (7.5, "CAD", "Z9")
+
+
+def test_print_outranks_a_stale_embedded_price():
+    stale = made.json_ld(offer(made.words(3), "24.00", "K-307"))
+    assert rows(made.product(3, "<del>$24.00</del> $19.20", head=stale))[0]["price"] == 19.2
+
+
+def test_an_article_has_its_body_alone():
+    assert rows(made.article(1)) == [
+        {
+            "title": made.words(1, 6),
+            "date": "2024-03-12",
+            "author": "Bo Ek",
+            "text": "\n".join(made.prose(1, 5)),
+        }
+    ]
+
+
+@pytest.mark.parametrize(
+    ("printed", "language", "date"),
+    [
+        ("March 4th, 2024", "en", "2024-03-04"),
+        ("4. März 2024", "de", "2024-03-04"),
+        ("4 de marzo de 2024", "es", "2024-03-04"),
+        ("4 марта 2024", "ru", "2024-03-04"),
+        ("2024年3月4日", "ja", "2024-03-04"),
+        ("令和6年3月4日", "ja", "2024-03-04"),
+        ("03/04/2024", "en-US", "2024-03-04"),
+        ("03/04/2024", "en-GB", "2024-04-03"),
+        ("31/02/2024", "en-GB", None),
+    ],
+)
+def test_dates(printed, language, date):
+    assert rows(made.article(1, printed, language))[0].get("date") == date
+
+
+@pytest.mark.parametrize("count", [2, 5, 40])
+def test_a_list_has_a_row_for_each_entry(count):
+    assert rows(made.listing(range(count))) == [
+        {
+            "title": made.words(n),
+            "price": n + 10.5,
+            "currency": "USD",
+            "link": f"https://lumo.example/item/{n}.html",
+            "image": f"https://lumo.example/i/{n}.jpg",
+        }
+        for n in range(count)
+    ]
+
+
+def test_a_lazy_image_gives_its_real_address():
+    html = made.listing(range(4)).replace("<img src=", "<img src='data:,' data-src=")
+    assert rows(html)[2]["image"] == "https://lumo.example/i/2.jpg"
+
+
+@pytest.mark.parametrize(
+    ("frame", "record"),
+    [
+        ("<dl>{}</dl>", "<dt><a href=/{n}>{title}</a><dd>{text}"),
+        ("<div>{}</div>", "<h2><a href=/{n}>{title}</a></h2><p>{text}</p>"),
+        ("<table>{}</table>", "<tr><td><a href=/{n}>{title}</a><tr><td class=more>{text}"),
+        ("<div>{}</div>", "<a href=/{n}>{title}</a><br>{text}<br><br>"),
+    ],
+)
+def test_a_record_may_be_several_siblings(frame, record):
+    true = [(made.words(n, 5), made.prose(n)[0]) for n in range(8)]
+    body = "".join(record.format(n=n, title=one[0], text=one[1]) for n, one in enumerate(true))
+    found = rows(made.page("Search results", frame.format(body)))
+    assert [(row["title"], row["text"]) for row in found] == true
+
+
+def test_a_thread_has_a_row_for_each_whole_post():
+    assert rows(made.thread(0, 5)) == [
+        {
+            "date": f"2024-03-1{k}",
+            "author": made.NAMES[k],
+            "text": "\n".join(made.prose((0, k), 1 + k % 3)),
+        }
+        for k in range(5)
+    ]
+
+
+@pytest.mark.parametrize("site", SITES)
+def test_generated_auctions(site):
+    listing, detail, *_ = make_auction_pages(site)
+    entries, (item,) = ItemExtractor().extract([listing, detail])
+    assert [row["title"] for row in entries] == [row["title"] for row in listing.rows]
+    assert item["title"] == detail.fields["title"]
+
+
+@pytest.mark.parametrize(
+    "html", [made.page("Lamps", "<p>No products were found.</p>"), make_bot_check().text, ""]
+)
+def test_pages_with_no_rows(html):
+    assert rows(html) == []
+
+
+def test_each_value_has_its_source():
+    html = made.product(3, "Ask us", head=made.json_ld(offer(made.words(3), "7.50", "K-307")))
+    ((sources,),) = ItemExtractor().sources([html])
+    assert sources.keys() == rows(html)[0].keys()
+    assert sources["price"] == "JSON-LD offers.price"
+    assert sources["title"].endswith("h1")
+
+
+def test_transform_gives_a_frame_indexed_by_page():
+    frame = ItemExtractor().transform([made.article(1), "", made.listing(range(3))])
+    assert frame.index.tolist() == [0, 2, 2, 2]
+    assert list(frame)[:3] == ["page", "title", "price"]
+    assert frame["price"].sum() == 34.5
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_shuffled_markup_gives_only_printed_words_and_one_set_of_keys(seed):
+    rng = random.Random(seed)
+    parts = rng.choice([made.product(1), made.listing(range(6)), made.thread(1, 4)]).split("<")
+    for _ in range(12):
+        parts.insert(rng.randrange(len(parts)), parts.pop(rng.randrange(len(parts))))
+    html = "<".join(parts)
+    found = rows(html)
+    assert len({tuple(row) for row in found}) <= 1
+    printed = "".join(part.partition(">")[2] or part for part in html.split("<"))
+    texts = [row.get(name) or "" for row in found for name in ("title", "author", "text")]
+    assert all(word in printed for text in texts for word in text.split())

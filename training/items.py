@@ -1,0 +1,478 @@
+"""Rebuild guidenb/items/models.npz.
+
+Usage: python training/items.py DATA [FOLDS_FOLDER]
+
+DATA holds the corpora that docs/benchmarks.md lists. Each model is also trained five times with a
+fifth of the sites left out. Later models learn from those models' answers on the left-out sites,
+as they will meet them on new pages. With FOLDS_FOLDER they are kept, for benchmarks/items.py.
+"""
+
+import codecs
+import json
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from blocks_network import Examples, train_network, weighted
+from items_data import FOLDS, Known, known_pages
+from items_fitting import Choice, fit_choices, fit_words, listwise, multiclass
+from items_labels import (
+    body_targets,
+    covered,
+    is_right,
+    kind_of_page,
+    marked_up,
+    page_values,
+    pairs_of,
+    row_values,
+    run_merits,
+    stated_and_printed,
+)
+from scipy import sparse
+
+from guidenb.blocks.arrays import probability
+from guidenb.blocks.layout import lay_out
+from guidenb.blocks.network import log_odds
+from guidenb.items import shipped
+from guidenb.items.candidates import COLUMNS
+from guidenb.items.embedded import Embedded
+from guidenb.items.evidence import Evidence
+from guidenb.items.judging import body_of, find_body, find_headline
+from guidenb.items.kind_features import KINDS, kind_features, kind_scores, page_terms
+from guidenb.items.lines import Lines, Scope
+from guidenb.items.record_text import record_lines, text_features
+from guidenb.items.rows import record_values, taken_lines
+from guidenb.items.run_features import RunFeatures
+from guidenb.items.runs import ELEMENTS, WRAPPERS, Run, find_runs, scopes_of
+from guidenb.pages.mapping import open_page
+from guidenb.pages.parsing import Document
+
+CREDIT = (
+    "Trained on WCXB (Murrough Foley, 2026, CC-BY-4.0), the article and product extraction "
+    "benchmarks of Scrapinghub (MIT), trafilatura's evaluation set (Apache-2.0), TBDW (Yamada and "
+    "others, 2004), NEXT-EVAL (MIT) and model-labelled pages of 23 archived sites. "
+    "The file holds weights, and none of the pages."
+)
+_RUN_WEIGHTS = {
+    "sites": 1.2,
+    "records": 2,
+    "genres": 0.3,
+}  # The runs of "genres" are found by rule.
+_KIND_WEIGHTS = {"sites": 2, "records": 3, "products": 1, "extraction": 2}
+_LOOSE = ("genres", "snippets")  # Their main content has captions, bylines and standfirsts.
+_RECORDS_A_PAGE = 4
+_NO_EMBEDDED_DATA = Embedded(open_page("").document)
+
+
+def _as_they_are(scores: np.ndarray) -> np.ndarray:
+    return scores
+
+
+@dataclass(eq=False)
+class Sample:
+    known: Known
+    lines: Lines
+    run: Run | None = None  # The true records of a list or thread.
+
+
+Judged = tuple[Sample, RunFeatures, np.ndarray, np.ndarray | None]
+
+
+class Trainer:
+    """`models[fold]` has not seen that fold's sites. The last has seen all."""
+
+    def __init__(self, samples: list[Sample]) -> None:
+        self.samples = samples
+        self.models: list[shipped.Models] = [{} for _ in range(FOLDS + 1)]
+
+    def fit(
+        self, name: str, examples: list[tuple[Sample, Any]], fit: Callable[[list[Any]], Any]
+    ) -> None:
+        print(f"{name}: {len(examples)} examples", flush=True)
+        for fold, models in enumerate(self.models):
+            models[name] = fit([one for sample, one in examples if sample.known.fold != fold])
+
+    def unseen_by(self, sample: Sample) -> shipped.Models:
+        return self.models[sample.known.fold]
+
+    def headlines(self) -> None:
+        self.fit(
+            "title", [(s, c) for s in self.samples for c in page_choices("title", s)], fit_choices
+        )
+        for sample in self.samples:
+            find_headline(sample.lines, self.unseen_by(sample))
+
+    def bodies(self) -> None:
+        bodies = {sample: body_of(sample.lines, sample.lines.frame) for sample in self.samples}
+        found = ((sample, body_targets(sample.known, sample.lines)) for sample in self.samples)
+        labels = {sample: pair for sample, pair in found if pair and pair[1].any()}
+        words = []
+        for sample, (shares, weights) in labels.items():
+            kept = weights > 0
+            terms = line_terms(bodies[sample], kept)
+            words.append((sample, (sample.known.site, terms, shares[kept], weights[kept])))
+        self.fit("body words", words, fit_body_words)
+
+        def first(sample: Sample, is_loose: bool) -> np.ndarray:
+            scores = bodies[sample].word_scores(self.unseen_by(sample)["body words"])
+            return bodies[sample].first_features(scores, is_loose)
+
+        def second(sample: Sample, is_loose: bool) -> np.ndarray:
+            features = first(sample, is_loose)
+            guess = probability(log_odds(self.unseen_by(sample)["body guess"], features)[0])
+            return bodies[sample].second_features(features, guess)
+
+        for name, features, members in (("body guess", first, 1), ("body", second, 2)):
+            examples = [
+                (sample, weighted(features(sample, sample.known.corpus in _LOOSE), *pair))
+                for sample, pair in labels.items()
+            ]
+            self.fit(name, examples, partial(train_network, units=32, epochs=8, members=members))
+        for sample in self.samples:
+            scores = log_odds(self.unseen_by(sample)["body"], second(sample, False))
+            sample.lines.body = probability(scores[0])
+
+    def runs(self) -> None:
+        terms = [(s, (s.known, page_terms(s.lines))) for s in self.samples]
+        self.fit("kind words", terms, fit_kind_words)
+        pages = []
+        for sample in self.samples:
+            pages += self._judged(sample)
+            # The corpora have few old or plain pages, and few lists of one or two entries.
+            is_rare = kind_of_page(sample.known) != "item" or sample.known.corpus != "genres"
+            if (
+                is_rare
+                and sample.known.corpus not in ("snippets", "records")
+                and isinstance(sample.known.file, Path)
+            ):
+                pages += self._judged(self._changed(sample, _without_names))
+            if sample.run and sample.known.corpus != "sites":
+                pages += self._shortened(sample)
+        ranked = [
+            (s, listwise(table, merits, _RUN_WEIGHTS[s.known.corpus] * s.known.weight))
+            for s, _, table, merits in pages
+            if merits is not None
+        ]
+        self.fit(
+            "run",
+            ranked,
+            lambda examples: train_network(
+                examples, units=32, epochs=40, members=5, dropout=0.45, decay=3, link=_as_they_are
+            ),
+        )
+        kinds = []
+        for sample, found, table, merits in pages:
+            known, models = sample.known, self.unseen_by(sample)
+            kind = kind_of_page(known)
+            if kind != "item" and merits is None and (kind == "thread" or known.corpus != "genres"):
+                continue  # It may have one post, or no entry.
+            (scores,) = log_odds(models["run"], table)
+            best, words = (
+                scores.argmax(),
+                kind_scores(page_terms(sample.lines), models["kind words"]),
+            )
+            kinds.append(
+                (
+                    sample,
+                    kind_features(
+                        sample.lines, found.runs[best], table[:, best], scores[best], words
+                    ),
+                    merits is not None,
+                )
+            )
+        self.fit(
+            "kind",
+            [(s, e) for s, X, has_records in kinds for e in kind_examples(s.known, X, has_records)],
+            fit_kinds,
+        )
+
+    def _judged(self, sample: Sample) -> Iterator[Judged]:
+        """The page's runs, their features, and how right each is. It also sets `sample.run`."""
+        found, sample.run = RunFeatures(sample.lines, find_runs(sample.lines)), None
+        if found.runs:
+            merits = run_merits(sample.known, sample.lines, found.runs)
+            sample.run = None if merits is None else found.runs[merits.argmax()]
+            yield sample, found, found.table(), merits
+
+    def _changed(self, sample: Sample, change: Callable[[Document], object]) -> Sample:
+        known, models = sample.known, self.unseen_by(sample)
+        document, _ = open_page(known.page)
+        change(document)
+        lines = Lines(document, known.url, lay_out(document))
+        find_headline(lines, models)
+        lines.body = find_body(lines, models, lines.frame)
+        return Sample(replace(known, weight=known.weight / 2), lines)
+
+    def _shortened(self, sample: Sample) -> Iterator[Judged]:
+        """The page with all but its first one or two records removed."""
+        whole = sample.run
+        assert whole is not None
+        count = 2 if kind_of_page(sample.known) == "thread" else 1 + len(whole.starts) % 3 // 2
+        if len(whole.starts) <= count or whole.form not in (ELEMENTS, WRAPPERS):
+            return
+
+        def shorten(document: Document) -> None:
+            elements = lay_out(document).elements
+            for box in whole.boxes[count:]:
+                elements[box].extract()
+
+        short = self._changed(sample, shorten)
+        found = RunFeatures(short.lines, find_runs(short.lines))
+        merits = np.array(
+            [run[:2] == (whole.starts[:count], whole.stops[:count]) for run in found.runs], float
+        )
+        if merits.any():
+            yield short, found, found.table(), merits
+
+    def columns(self) -> None:
+        for column in COLUMNS:
+            examples = [
+                (s, c)
+                for s in self.samples
+                for make in (page_choices, record_choices)
+                for c in make(column, s)
+            ]
+            self.fit(column, examples, fit_choices)
+
+    def record_texts(self) -> None:
+        examples = []
+        for sample in self.samples:
+            known, lines, run = sample.known, sample.lines, sample.run
+            is_thread = kind_of_page(known) == "thread"
+            if run is None or not (known.corpus == "sites" or is_thread):
+                continue
+            scopes = scopes_of(lines, run)[:40]
+            guesses = record_values(lines, scopes, kind_of_page(known), self.unseen_by(sample))
+            shares, weights = np.zeros((2, lines.count))
+            if known.corpus == "genres":
+                shares, weights = covered(lines.texts, known.truth["main"]), weights + 1
+                for line in taken_lines(guesses)[1]:
+                    shares[line] = 0
+            else:
+                for at, number, _ in pairs_of(known, lines, run):
+                    if at < len(scopes):
+                        start, stop, _ = scopes[at]
+                        shares[start:stop] = covered(
+                            lines.texts[start:stop], known.truth["rows"][number].get("text") or ""
+                        )
+                        weights[start:stop] = 2 if "text" in known.truth["rows"][number] else 0.5
+            at = record_lines(scopes)
+            size = lines.leaves.full_width[at].clip(20, 200)
+            examples.append(
+                (
+                    sample,
+                    weighted(
+                        text_features(lines, scopes, is_thread, taken_lines(guesses)),
+                        shares[at],
+                        weights[at] * size / size.sum(),
+                    ),
+                )
+            )
+        self.fit(
+            "record text",
+            examples,
+            lambda pages: train_network(pages, units=24, epochs=30, members=2),
+        )
+
+
+def _without_names(document: Document) -> None:
+    """Make the page's markup as plain as an old page's: no telling names, and no embedded data."""
+    document.remove("script, meta")
+    for element in document.select("[class], [id], [role], [itemprop], [itemscope]"):
+        name = element.attr("class")
+        for attribute in ("id", "role", "itemprop", "itemscope"):
+            element.attrs.pop(attribute, None)
+        if name:
+            element.attrs["class"] = codecs.encode(name, "rot13")
+
+
+def kind_examples(known: Known, features: np.ndarray, has_records: bool) -> Iterator[Examples]:
+    kind = kind_of_page(known)
+    weight = known.weight * _KIND_WEIGHTS.get(
+        known.corpus, 0.5 if kind == "item" or not has_records else 1
+    )
+    # Again as if its words said nothing, as those of a foreign page do not.
+    wordless = features.copy()
+    wordless[-len(KINDS) :] = 0
+    return (multiclass(given, KINDS.index(kind), weight / 2) for given in (features, wordless))
+
+
+def fit_kinds(examples: list[Examples]) -> dict[str, np.ndarray]:
+    return train_network(
+        examples,
+        outputs=len(KINDS),
+        units=32,
+        epochs=12,
+        members=4,
+        batch=32,
+        dropout=0.4,
+        decay=2,
+        link=_as_they_are,
+    )
+
+
+def choice_of(evidence: Evidence, wanted: list[Any], weight: float, site: str) -> Iterator[Choice]:
+    """Nothing if the true value is no candidate, since the page then teaches nothing."""
+    keys = {
+        key
+        for key, one in zip(evidence.keys, evidence.found, strict=True)
+        if is_right(evidence.column, one, wanted)
+    }
+    if evidence.found and (keys or not wanted):
+        rows = [*map(evidence.of, range(len(evidence.found))), evidence.of_nothing()]
+        yield Choice(rows, [*(key in keys for key in evidence.keys), not wanted], weight, site)
+
+
+def page_choices(column: str, sample: Sample) -> Iterator[Choice]:
+    known, lines = sample.known, sample.lines
+    wanted = page_values(known).get(column)
+    if wanted is None and kind_of_page(known) != "item" and column != "title":
+        return
+    evidence = Evidence(column, lines, Scope(0, lines.count))
+    weight = known.weight * (0.3 if wanted == [] and known.corpus != "sites" else 1)
+    if wanted is not None:
+        yield from choice_of(evidence, wanted, weight, known.site)
+    else:
+        wanted, weight = (
+            stated_and_printed(evidence),
+            0.5 if column in ("title", "date", "author") else 1,
+        )
+        if wanted and column in ("image", "price", "sku"):
+            yield from choice_of(evidence, wanted, weight / 3, known.site)
+    if wanted and lines.embedded.values(column):
+        # Again with the embedded data hidden, to learn from print alone.
+        embedded, lines.embedded = lines.embedded, _NO_EMBEDDED_DATA
+        yield from choice_of(
+            Evidence(column, lines, evidence.scope), wanted, weight / 2, known.site
+        )
+        lines.embedded = embedded
+
+
+def record_choices(column: str, sample: Sample) -> Iterator[Choice]:
+    known, lines, run = sample.known, sample.lines, sample.run
+    if run is None or column == "image":
+        return
+    scopes = scopes_of(lines, run)
+    if known.corpus == "sites":
+        for at, number, _ in pairs_of(known, lines, run)[:_RECORDS_A_PAGE]:
+            wanted = row_values(known.truth["rows"][number]).get(
+                column, [] if column == "author" else None
+            )
+            if wanted is not None:
+                yield from choice_of(
+                    Evidence(column, lines, scopes[at]),
+                    wanted,
+                    (1 if wanted else 0.5) / _RECORDS_A_PAGE,
+                    known.site,
+                )
+    else:
+        for scope in scopes[:2]:
+            evidence = Evidence(column, lines, scope)
+            if wanted := marked_up(evidence, kind_of_page(known)):
+                yield from choice_of(evidence, wanted, 0.15, known.site)
+
+
+def line_terms(
+    body: Any, kept: np.ndarray
+) -> tuple[sparse.csr_array, list[dict[str, float]], list[dict[str, float]]]:
+    """Which boxes are round each line, the terms of each box, and those of each line."""
+    layout, (names, words) = body.leaves.layout, body.terms()
+    places = np.flatnonzero(kept)[:, None]
+    inside = sparse.csr_array((layout.start[1:] <= places) & (places < layout.stop[1:]))
+    tables = np.where(body.holds_core, "name round core", "name apart").tolist()
+    return (
+        inside,
+        [_bag(*pair) for pair in zip(tables[1:], names[1:], strict=True)],
+        [_bag("word", words[line]) for line in places[:, 0]],
+    )
+
+
+def _bag(table: str, words: Any) -> dict[str, float]:
+    bag: dict[str, float] = {}
+    for word in words:
+        bag[f"{table}\t{word}"] = bag.get(f"{table}\t{word}", 0) + len(words) ** -0.5
+    return bag
+
+
+def fit_body_words(pages: list[Any]) -> dict[str, dict[str, float]]:
+    sites, parts, targets, weights = zip(*pages, strict=True)
+    bags = [[*boxes, *lines] for _, boxes, lines in parts]
+    mixes = [sparse.hstack([inside, sparse.eye(inside.shape[0])]) for inside, _, _ in parts]
+    found = fit_words(
+        sites,
+        bags,
+        sparse.block_diag(mixes, "csr"),
+        np.concatenate(targets),
+        np.concatenate(weights),
+        2.0,
+    )
+    model: dict[str, dict[str, float]] = {"name apart": {}, "name round core": {}, "word": {}}
+    for name, weight in found.items():
+        table, word = name.split("\t")
+        model[table][word] = weight
+    return model
+
+
+def fit_kind_words(pages: list[tuple[Known, set[str]]]) -> dict[str, dict[str, float]]:
+    bags = [[dict.fromkeys(terms, (len(terms) + 1) ** -0.5)] for _, terms in pages]
+    sites, weights = (
+        [known.site for known, _ in pages],
+        np.array([known.weight**2 for known, _ in pages]),
+    )
+    kinds = np.array([kind_of_page(known) for known, _ in pages])
+    return {
+        kind: fit_words(
+            sites, bags, sparse.eye(len(pages), format="csr"), kinds == kind, weights, 30.0
+        )
+        for kind in KINDS
+    }
+
+
+def write(models: shipped.Models, path: Path) -> None:
+    networks = {name for name, model in models.items() if "hidden" in model and "lowest" in model}
+    arrays = {
+        f"{name}.{key}": array.astype(np.float32)
+        for name in sorted(networks)
+        for key, array in models[name].items()
+    }
+    weights = json.dumps(
+        {name: models[name] for name in models if name not in networks},
+        ensure_ascii=False,
+        sort_keys=True,
+    )
+    np.savez_compressed(
+        path, credit=np.array(CREDIT), weights=np.frombuffer(weights.encode(), np.uint8), **arrays
+    )
+
+
+def samples_of(pages: Iterator[Known]) -> Iterator[Sample]:
+    for known in pages:
+        try:
+            document, _ = open_page(known.page)
+        except ValueError:
+            continue
+        if (layout := lay_out(document)).texts:
+            yield Sample(known, Lines(document, known.url, layout))
+
+
+if __name__ == "__main__":
+    if len(sys.argv) not in (2, 3):
+        sys.exit(__doc__)
+    trainer = Trainer(list(samples_of(known_pages(Path(sys.argv[1])))))
+    for step in (
+        trainer.headlines,
+        trainer.bodies,
+        trainer.runs,
+        trainer.columns,
+        trainer.record_texts,
+    ):
+        step()
+    write(trainer.models[-1], shipped.FILE)
+    for folder in map(Path, sys.argv[2:]):
+        folder.mkdir(exist_ok=True)
+        for fold in range(FOLDS):
+            write(trainer.models[fold], folder / f"{fold}.npz")

@@ -1,0 +1,214 @@
+"""Generated pages with their true rows: small, plain sites, of which the corpora have few.
+
+They teach the item models the ways in which records are marked up, and nothing about words.
+"""
+
+from collections.abc import Iterator
+from random import Random
+from typing import Any
+
+Row = dict[str, Any]
+
+_SYLLABLES = "ba ko mi ren tal os ve dur li an sho pe ur ga ne fi wo zel".split()  # noqa: SIM905
+_NAMES = {
+    "record": "item card entry row result story product post",
+    "title": "title name subject",
+    "price": "price amount cost",
+    "date": "date time",
+    "author": "author by user",
+    "text": "text content body summary",
+    "meta": "meta info sub",
+}
+_PRICES = ("${}.00", "£{}.00", "{},00 €", "{}円", "€ {}")
+_DATES = (
+    "{y}-{m:02}-{d:02}",
+    "{d:02}.{m:02}.{y}",
+    "{y}年{m}月{d}日",
+    "{d} {name} {y}",
+    "{name} {d}, {y}",
+)
+_FACTS = (
+    ("<table>{}</table>", "<tr><th>{}<td>{}"),
+    ("<table>{}</table>", "<tr><td>{}<td>{}"),
+    ("<dl>{}</dl>", "<dt>{}<dd>{}"),
+    ("<div>{}</div>", "<p>{}: {}</p>"),
+    ("<div>{}</div>", "<b>{}:</b> {}<br>"),
+    ("<ul>{}</ul>", "<li><strong>{}</strong>: {}"),
+    ("<div>{}</div>", "<div class=row><div>{}</div><div>{}</div></div>"),
+    ("<div>{}</div>", "<h3>{}</h3><p>{}</p>"),
+)
+
+
+class Site:
+    """One generated page, in a random style."""
+
+    def __init__(self, seed: int) -> None:
+        self.random = random = Random(seed)
+        style = random.choice(("telling", "telling", "random", "none"))
+        names = {
+            key: random.choice(words.split()) if style == "telling" else self.word()
+            for key, words in _NAMES.items()
+        }
+        self.names = {key: f" class={name}" * (style != "none") for key, name in names.items()}
+        self.price, self.date = random.choice(_PRICES), random.choice(_DATES)
+        self.by = random.choice(("by ", "Posted by ", "Author: ", "von ", ""))
+
+    def chance(self, share: float) -> bool:
+        return self.random.random() < share
+
+    def word(self) -> str:
+        return "".join(self.random.choices(_SYLLABLES, k=self.random.randint(2, 3)))
+
+    def words(self, least: int, most: int) -> str:
+        return " ".join(self.word() for _ in range(self.random.randint(least, most))).capitalize()
+
+    def row(self, columns: list[str], day: int, paragraphs: int = 1) -> tuple[Row, dict[str, str]]:
+        """A row's values, and the markup of each."""
+        amount, (m, d) = self.random.randint(3, 900), divmod(day, 28)
+        texts = [f"{self.words(6, 35)}." for _ in range(paragraphs)]
+        link, image = (f"/{self.word()}/{self.random.randrange(9999)}{end}" for end in ("", ".jpg"))
+        title, author = (
+            self.words(2, 6),
+            self.word() if self.chance(0.5) else self.words(2, 2).title(),
+        )
+        date = self.date.format(y=2019, m=m + 1, d=d + 1, name=("January", "February", "March")[m])
+        values = {"title": title, "link": link, "price": amount, "author": author, "image": image}
+        values |= {"date": f"2019-{m + 1:02}-{d + 1:02}", "text": "\n".join(texts)}
+        markup = {
+            "title": f"<a href={link}>{title}</a>",
+            "price": f"<span{self.names['price']}>{self.price.format(amount)}</span>",
+            "author": f"{self.by}<a{self.names['author']} href=/u/{author.split()[0]}>{author}</a>"
+            if len(self.by) % 2
+            else self.by + author,
+            "date": f"<span{self.names['date']}>{date}</span>",
+            "text": "".join(f"<p>{text}</p>" for text in texts),
+            "image": f"<img src={image}>",
+        }
+        row = {column: values[column] if column in columns else None for column in values}
+        markup = {column: text * (column in columns) for column, text in markup.items()}
+        return row, markup | {"link": link, "name": title, "rank": str(81 - day)}
+
+    def listing(self, count: int) -> tuple[str, list[Row]]:
+        optional = [c for c in ("price", "date", "author", "text", "image") if self.chance(0.45)]
+        columns, names = ["title", "link", *(optional or ["image"])], self.names
+        meta = f"<div{names['meta']}>{{price}} {{author}} {{date}}</div>"
+        card = f"{{image}}<h3{names['title']}>{{title}}</h3>{meta}{{text}}"
+        cells = [c for c in columns if c != "link"]
+        header = "<tr>" + "".join(f"<th>{self.words(1, 1)}" for _ in cells)
+        frame, record = self.random.choice(
+            (
+                ("<ul>{}</ul>", f"<li{names['record']}>{card}"),
+                ("<div>{}</div>", f"<div{names['record']}>{card}</div>"),
+                ("<ul>{}</ul>", "<li>{image}{title} {price} {date} {author}{text}"),
+                ("<div>{}</div>", card),
+                (
+                    "<ul>{}</ul>",
+                    "<li><a href={link}>{image}<div>{name}</div></a>{price}{date}{text}",
+                ),
+                (
+                    "<table>{}</table>",
+                    f"<tr{names['record']}><td>{{rank}}.<td>{{image}}{{title}}<tr{names['meta']}>"
+                    "<td><td><span>{rank}7 votes</span> {price} {author} {date}{text}",
+                ),
+                (f"<table>{header}{{}}</table>", "<tr>" + "".join(f"<td>{{{c}}}" for c in cells)),
+                (
+                    "<table>{}</table>",
+                    f"<tr{names['record']}><td>{{image}}<td>{{title}}"
+                    f"<tr{names['meta']}><td><td>{{price}} {{author}} {{date}}{{text}}",
+                ),
+                ("<dl>{}</dl>", "<dt>{title}<dd>{image}{text}{price} {date} {author}"),
+            )
+        )
+        if "{name}" in record and "author" in columns:
+            columns.remove("author")
+        rows = [self.row(columns, 80 - at) for at in range(count)]
+        records = [record.format(**markup) for _, markup in rows]
+        step = self.random.randint(3, 5) if count > 8 and self.chance(0.4) else count
+        parts = [frame.format("".join(records[at : at + step])) for at in range(0, count, step)]
+        sections = (f"<div class=section><h2>{self.words(1, 2)}</h2>{part}</div>" for part in parts)
+        return "".join(sections if step < count else parts), [row for row, _ in rows]
+
+    def posts(self, count: int) -> tuple[str, list[Row]]:
+        names, on = self.names, self.random.choice((" on ", " - ", " | ", ", "))
+        head, body = f"{{author}}{on}{{date}}", f"<div{names['text']}>{{text}}</div>"
+        frame, post = self.random.choice(
+            (
+                (
+                    "<div>{}</div>",
+                    f"<div{names['record']}><div{names['meta']}>{head}</div>{body}</div>",
+                ),
+                (
+                    "<div id=comments>{}</div>",
+                    f"<div class=comment><div{names['meta']}>{head}</div>{body}</div>",
+                ),
+                ("<div>{}</div>", f"<div{names['record']}><h4>{head}</h4>{body}</div>"),
+                ("<table>{}</table>", f"<tr{names['record']}><td>{{author}}<td>{{date}}{body}"),
+                ("<ol>{}</ol>", f"<li>{body}<div{names['meta']}>{head}</div>"),
+            )
+        )
+        rows = [
+            self.row(["author", "date", "text"], 1 + at, self.random.randint(1, 3))
+            for at in range(count)
+        ]
+        return frame.format("".join(post.format(**markup) for _, markup in rows)), [
+            row for row, _ in rows
+        ]
+
+    def item(self) -> tuple[str, Row]:
+        is_product = self.chance(0.5)
+        columns = (
+            ["price", *["image"] * self.chance(0.7)]
+            if is_product
+            else [c for c in ("date", "author") if self.chance(0.6)]
+        )
+        paragraphs = self.random.choice((0, 1, 1, 2, 5, 9))
+        row, markup = self.row([*columns, *["text"] * bool(paragraphs)], 40, paragraphs)
+        frame, fact = self.random.choice(_FACTS)
+        values = (
+            self.words(1, 2) if self.chance(0.6) else str(self.random.randrange(999))
+            for _ in range(self.random.choice((0, 3, 4, 8, 30)))
+        )
+        facts = frame.format("".join(fact.format(self.words(1, 2), value) for value in values))
+        parts = [facts, f"<div{self.names['text']}>{markup['text']}</div>"]
+        self.random.shuffle(parts)
+        body = "{image}<p>{price} {author} {date}</p>".format(**markup) + "".join(parts)
+        if self.chance(0.3):
+            body += "<div class=share><a href=/fb>Share</a> <a href=/tw>Tweet</a></div>"
+        if paragraphs and self.chance(0.3):
+            others = self.listing(self.random.randint(2, 5))[0]
+            body += f"<section class=related><h2>{self.words(1, 2)}</h2>{others}</section>"
+        if paragraphs > 4 and self.chance(0.5):
+            body += f"<h2>Comments</h2>{self.posts(self.random.randint(1, 4))[0]}"
+        return body, row
+
+    def page(self, kind: str) -> tuple[str, list[Row]]:
+        title, count = self.words(1, 5), self.random.choice((2, 3, 4, 6, 10, 12, 20))
+        if kind == "item":
+            body, row = self.item()
+            rows = [row | {"title": title}]
+        else:
+            body, rows = self.listing(count) if kind == "list" else self.posts(count)
+        if kind == "thread" and self.chance(0.4):
+            _, markup = self.row(["author", "date", "text"], 0, 2)
+            body = (
+                "<div><span>{author} {date}</span><div>{text}</div></div>".format(**markup) + body
+            )
+        menu = " ".join(
+            f"<a href=/{self.word()}>{self.words(1, 1)}</a>"
+            for _ in range(self.random.randint(0, 6))
+        )
+        content = self.random.choice(("<main>{}</main>", "<div>{}</div>", "{}")).format(
+            f"<h1>{title}</h1>{body}"
+        )
+        return (
+            f"<title>{title}</title><nav>{menu}</nav>{content}"
+            + f"<footer>{self.words(2, 5)}</footer>" * self.chance(0.5),
+            rows,
+        )
+
+
+def generated_pages(count: int) -> Iterator[tuple[str, str, list[Row]]]:
+    """Each page's kind, markup and rows."""
+    for seed in range(count):
+        kind = ("item", "list", "item", "list", "thread")[seed % 5]
+        yield kind, *Site(seed).page(kind)
