@@ -31,6 +31,7 @@ _COMMANDS = {
     "clip": "clips",
     "clips": "clips",
     "workbench": "workbench",
+    "edit": "edit",
 }
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import secrets
+import socket
 import threading
 import webbrowser
 from collections import deque
@@ -20,6 +21,7 @@ with needing("workbench"):
 
     from guidenb.workbench import clip_views, label_views, views
 
+LOOPBACK = ("127.0.0.1", "localhost")
 _MAX_REQUEST_BYTES = 5_000_000  # Chosen by hand. The largest request holds the keys of all pages.
 _UNDOS = 100  # The latest actions that can be undone.
 _HEADERS = {
@@ -38,16 +40,28 @@ _HEADERS = {
 def listen(work: Work, *, port: int, remote: bool) -> tuple[Any, str]:
     """A server on loopback that is ready to `run`, and its address with a new token."""
     token = secrets.token_urlsafe()
-    app = create_app(work, token, remote=remote)
+    return serve(create_app(work, token, remote=remote), token, port)
+
+
+def serve(app: Flask, token: str, port: int, host: str = LOOPBACK[0]) -> tuple[Any, str]:
+    """A server for a guarded `app`, and its address."""
+    if host in LOOPBACK:
+        host = LOOPBACK[0]
+    else:  # Others may know this computer by any name. The token alone stops DNS rebinding.
+        app.config["TRUSTED_HOSTS"] = None
     try:
         server = waitress.create_server(
-            app, host="127.0.0.1", port=port, max_request_body_size=_MAX_REQUEST_BYTES
+            app, host=host, port=port, ipv6=False, max_request_body_size=_MAX_REQUEST_BYTES
         )
-    except OSError as error:
-        raise OSError(f"Cannot listen on port {port} ({error.strerror}). Choose another.") from None
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", "it is not an IPv4 address or a known name")
+        raise OSError(
+            f"Cannot listen on port {port} of {host} ({cause}). Choose another."
+        ) from None
     # A page of previews queues more requests than there are threads. That needs no warning.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    return server, f"http://127.0.0.1:{server.effective_port}/?token={token}"
+    name = socket.gethostname() if host == "0.0.0.0" else host
+    return server, f"http://{name}:{server.effective_port}/?token={token}"
 
 
 @contextmanager
@@ -61,13 +75,18 @@ def opened_in_browser(address: str, folder: Path) -> Iterator[None]:
 
 def create_app(work: Work, token: str, *, remote: bool = False) -> Flask:
     app = Flask(__name__)
-    # Refusing any other Host header stops DNS rebinding.
-    app.config["TRUSTED_HOSTS"] = ["127.0.0.1", "localhost"]
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.config["MAX_FORM_MEMORY_SIZE"] = _MAX_REQUEST_BYTES
     for module in (views, label_views, clip_views):
         app.register_blueprint(module.views)
     app.extensions["workbench"] = views.Workbench(work, remote, deque(maxlen=_UNDOS))
+    return guard(app, token)
+
+
+def guard(app: Flask, token: str) -> Flask:
+    """Make `app` answer only its own pages in a browser that has `token`, one at a time."""
+    # Refusing any other Host header stops DNS rebinding.
+    app.config["TRUSTED_HOSTS"] = list(LOOPBACK)
     turn = threading.Lock()
 
     def is_token(given: str) -> bool:
@@ -84,9 +103,9 @@ def create_app(work: Work, token: str, *, remote: bool = False) -> Flask:
         site = request.headers.get("Sec-Fetch-Site", "none")
         g.has_token = is_token(request.args.get("token", ""))
         if origin != own or not (g.has_token or site in ("none", "same-origin")):
-            abort(403, "The workbench answers only its own pages. Paste its address in the bar.")
+            abort(403, "guidenb answers only its own pages. Paste its address in the bar.")
         if not (g.has_token or is_token(request.cookies.get(cookie(), ""))):
-            abort(403, "Open the address that the workbench printed. It is new at each start.")
+            abort(403, "Open the address that guidenb printed. It is new at each start.")
         # Actions read a file and write it back, so requests run one at a time.
         g.has_turn = turn.acquire()
 
