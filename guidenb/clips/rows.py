@@ -22,6 +22,7 @@ from guidenb.clips.search import indexed, indexed_with_ruby, shows
 from guidenb.pages.links import absolute, link_base, stated_url
 from guidenb.pages.mapping import open_page
 from guidenb.pages.page import Page
+from guidenb.pages.structured import structured_items
 from guidenb.pages.text import storable
 
 _CONTENT = ("title", "role", "path", "base_url", "text", "html")
@@ -49,7 +50,7 @@ class OpenPage:
 
     @cached_property
     def entities(self) -> list[Entity]:
-        return embedded_entities(self.parsed.document.json_ld())
+        return embedded_entities([item for _, item in structured_items(self.parsed.document)])
 
     @cached_property
     def packed(self) -> tuple[bytes, bytes]:

@@ -148,6 +148,12 @@ def test_entities_from_embedded_data_follow_the_page(news):
     assert [entity.name for entity in clip.entities] == ["The bridge", "Ann Lee", "Perth", "Dundee"]
 
 
+def test_entities_from_microdata(news):
+    html = f"""<p itemscope><span itemprop=about itemscope><b itemprop=name>Tay</b>
+        <link itemprop=sameAs href="{TAY}"></span>"""
+    assert keep(news, html, "Tay").entities == ((TAY, "Tay", "about"),)
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
