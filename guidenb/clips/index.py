@@ -26,7 +26,8 @@ Ranking = list[tuple[int, float]]
 _K1, _B = 1.2, 0.75  # BM25's usual values.
 # The rest were chosen on data that benchmarks/links.py reports apart.
 _POWER = 0.6  # It flattens a reader's word weights, so that a few words do not decide.
-_LENGTH_POWER = 0.1  # It offsets the cosine's bias towards short blocks.
+_USUAL = 1.25  # How much of the mean block is taken off them.
+_LENGTH_POWER = 0.2  # It offsets the cosine's bias towards short blocks.
 _ALIKE, _ONE_TOPIC = 0.1, 0.03  # The least cosine of two texts; the least mean one in a topic.
 _SURE_WORDS, _SURE_SHARE, _SURE_ALONE, _SURE_LEAD = 4, 0.3, 0.9, 1.5  # See `sure_match`.
 _PRIOR_BLOCKS = 1000  # The mean block of a smaller index than this says little, and is shrunk.
@@ -50,7 +51,7 @@ class BlockIndex(PickledByName, BaseEstimator):
     Attributes
     ----------
     vocabulary_ : dict
-        Each term's column.
+        The column of each term: a word, or a stem followed by "*".
     counts_ : sparse matrix
         How often each block has each term.
 
@@ -67,7 +68,7 @@ class BlockIndex(PickledByName, BaseEstimator):
         if not texts:
             raise ValueError("There are no blocks to index. Pass at least one.")
         self.__dict__.clear()
-        self.counts_ = _counts(map(terms_of, texts), vocabulary, grow=True)
+        self.counts_ = _count_terms(texts, vocabulary)
         self.vocabulary_ = vocabulary
         return self
 
@@ -89,7 +90,7 @@ class BlockIndex(PickledByName, BaseEstimator):
         post's. It must also score half as much again as any other block, but for copies of it and
         those of its own group. `groups` has a label for each block, such as its page.
         """
-        texts, counts = _texts(posts, "posts"), self._fitted.counts_
+        texts, (stems, counts, idf, _) = _texts(posts, "posts"), self._by_stem
         given = range(counts.shape[0]) if groups is None else groups
         numbers: dict[Hashable, int] = {}
         group, copy = (
@@ -101,7 +102,6 @@ class BlockIndex(PickledByName, BaseEstimator):
         )
         if len(group) != len(copy):
             raise ValueError(f"There are {len(copy)} blocks but {len(group)} groups.")
-        stems, stem_of, idf, _ = self._by_stem
         stem = stemmer()
 
         def sure(text: str, at: Array, scores: Array) -> tuple[int, float] | None:
@@ -109,7 +109,7 @@ class BlockIndex(PickledByName, BaseEstimator):
             rivals = at[scores * _SURE_LEAD > score]
             if ((group[rivals] != group[best]) & (copy[rivals] != copy[best])).any():
                 return None
-            held = set(stem_of[counts.indices[counts.indptr[best] : counts.indptr[best + 1]]])
+            held = set(counts.indices[counts.indptr[best] : counts.indptr[best + 1]])
             words = {tuple(stem(pairs_of(word))) for word in words_of(text, self.vocabulary_)}
             own = [stems.get(one, -1) for one in set().union(*words)]
             post, block, both = (idf[list(s)].sum() for s in (own, held, held.intersection(own)))
@@ -138,7 +138,11 @@ class BlockIndex(PickledByName, BaseEstimator):
         shares = 1 / np.maximum(vectors @ vectors.sum(0), 1)
         wanted = shares @ vectors / shares.sum()
         usual = blocks.sum(0) / (blocks.shape[0] + _PRIOR_BLOCKS)
-        scores = blocks @ (wanted**_POWER - usual**_POWER) * np.diff(blocks.indptr) ** _LENGTH_POWER
+        scores = (
+            blocks
+            @ (wanted**_POWER - _USUAL * usual**_POWER)
+            * np.diff(blocks.indptr) ** _LENGTH_POWER
+        )
         return _best(np.arange(len(scores)), scores, limit)
 
     def profile(self, liked: Texts, n_words: int = 8) -> list[Interest]:
@@ -148,7 +152,7 @@ class BlockIndex(PickledByName, BaseEstimator):
         """
         texts = _texts(liked, "liked")
         first, vocabulary = max(0, len(texts) - _MOST_PROFILED), dict(self._fitted.vocabulary_)
-        vectors = self._vectors(_counts(map(terms_of, texts[first:]), vocabulary, grow=True))
+        vectors = self._vectors(_count_terms(texts[first:], vocabulary))
         rows = np.flatnonzero(np.diff(vectors.indptr))
         labels = np.zeros(len(rows))
         if len(rows) > 1:
@@ -179,21 +183,21 @@ class BlockIndex(PickledByName, BaseEstimator):
             yield at, scores / np.float32(idf[[stems.get(word, -1) for word in own]].sum())
 
     @cached_property
-    def _by_stem(self) -> tuple[dict[str, int], Array, Array, Any]:
-        """The stems' numbers, each term's stem, the stems' IDF, and their BM25 weights by block.
+    def _by_stem(self) -> tuple[dict[str, int], Any, Array, Any]:
+        """The stems' numbers, their counts by block, their IDF, and their BM25 weights.
 
         The IDF has a last entry for stems that no block has.
         """
-        stems: dict[str, int] = {}
-        each = ([stem] for stem in stemmer()(list(self._fitted.vocabulary_)))
-        to_stem = _counts(each, stems, grow=True)
-        weights = (self.counts_ @ to_stem).T.tocsr()
-        lengths, holders = self.counts_.sum(1), np.diff(weights.indptr)
+        columns = {term[:-1]: at for term, at in self._fitted.vocabulary_.items() if "*" in term}
+        stems = {stem: number for number, stem in enumerate(columns)}
+        counts = self.counts_[:, list(columns.values())]
+        weights = counts.T.tocsr()
+        lengths, holders = counts.sum(1), np.diff(weights.indptr)
         idf = np.log((len(lengths) + 1) / (np.append(holders, 1) + 0.5))
         damping = _K1 * (1 - _B + _B * lengths / (lengths.mean() or 1))
         weights.data *= (_K1 + 1) / (weights.data + damping[weights.indices])
         weights.data *= idf[:-1].repeat(holders)
-        return stems, to_stem.indices, idf, weights
+        return stems, counts, idf, weights
 
     @cached_property
     def _blocks(self) -> Any:
@@ -211,7 +215,7 @@ class BlockIndex(PickledByName, BaseEstimator):
     def _read(self, texts: Texts, name: str) -> Any:
         """The texts' vectors. Terms that no block has count towards their length."""
         vocabulary = dict(self._fitted.vocabulary_)
-        counts = _counts(map(terms_of, _texts(texts, name)), vocabulary, grow=True)
+        counts = _count_terms(_texts(texts, name), vocabulary)
         return self._vectors(counts)[:, : len(self.vocabulary_)]
 
     def _vectors(self, counts: Any) -> Any:
@@ -235,6 +239,14 @@ def _texts(items: Texts, name: str) -> list[str]:
         if not isinstance(text, str):
             raise ValueError(f"Item {position} of {name} is {text!r:.40}. Pass text or a Block.")
     return texts
+
+
+def _count_terms(texts: list[str], columns: dict[str, int]) -> Any:
+    """The counts of the texts' words and of their stems, which are added to `columns` if new."""
+    words: dict[str, int] = {}
+    counts = _counts(map(terms_of, texts), words, grow=True)
+    both = ([word, f"{stem}*"] for word, stem in zip(words, stemmer()(list(words)), strict=True))
+    return counts @ _counts(both, columns, grow=True)
 
 
 def _counts(rows: Iterable[list[str]], columns: dict[str, int], grow: bool = False) -> Any:
