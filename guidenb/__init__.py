@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from guidenb.persist import save as save
     from guidenb.reflowing.reflow import reflow as reflow
     from guidenb.terms.vectorizer import GuideTermVectorizer as GuideTermVectorizer
+    from guidenb.watch.running import collect_tables as collect_tables
 
 # Names load on first use: scikit-learn takes a second to import, and `guidenb --help` must not.
 _HOMES = {
@@ -53,6 +54,7 @@ _HOMES = {
     "TemplateExtractor": "extract.extractor",
     "TemplateTables": "extract.tables",
     "TitleBlockSegmenter": "blocks.segmenter",
+    "collect_tables": "watch.running",
     "drift": "inspection.drift",
     "explain": "inspection.explain",
     "in_batches": "batch.batches",

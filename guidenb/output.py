@@ -19,6 +19,7 @@ _FORMULA = re.compile(r"\s*[=@]|\s*[+-](?![\d.,]*\s*%?$)|[\t\r]")
 _KINDS = {
     "model file": rb'\s*\{\s*"guidenb"',
     "labels CSV": rb'(?is)(.*[\r\n])?[" ]*file\W+label\b',
+    "list of changes": rb"table,key,change,",
     "clips export": rb'\s*\{\s*"@context"',
     "reflowed page": rb'(?s)<!doctype html>.{0,200}Content-Security-Policy" content="default-src',
     "table": rb'"?page"?[,\r\n]|\{"page": |PK\x03\x04|PAR1',

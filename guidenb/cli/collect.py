@@ -1,16 +1,21 @@
 """`guidenb collect`."""
 
+import json
 import sys
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from guidenb.cli import options
 
-if TYPE_CHECKING:
-    from guidenb.pages.page import Page
+_SETTINGS = "crawl.json"
+# The options that --update takes from the first run. None holds a secret or names a program.
+_REMEMBERED = (
+    "urls", "model", "follow", "keep", "only", "items", "delay", "max_pages", "max_depth",
+    "max_bytes", "max_unknown", "timeout", "retries", "per_host", "user_agent", "other_hosts",
+    "exclude", "ignore_nofollow", "render", "encoding",
+)  # fmt: skip
 
 
 def _pairs(separator: str) -> Any:
@@ -24,7 +29,7 @@ def _pairs(separator: str) -> Any:
 
 
 @click.command()
-@click.argument("urls", metavar="URL...", nargs=-1, required=True)
+@click.argument("urls", metavar="[URL]...", nargs=-1)
 @click.option(
     "--output",
     "-o",
@@ -36,9 +41,26 @@ def _pairs(separator: str) -> Any:
 @click.option("--follow", multiple=True, metavar="CLASS", help="Follow links on these pages only.")
 @click.option("--keep", multiple=True, metavar="CLASS", help="List or extract these pages only.")
 @click.option("--only", is_flag=True, help="Fetch just these URLs, and follow no link.")
+@click.option("--items", is_flag=True, help="Follow only a listing's pagination and rows.")
 @click.option("--extract", is_flag=True, help="Write a table for each template of the pages.")
+@click.option(
+    "--example",
+    "-e",
+    "pairs",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="Extract this field, which has this value on one of the pages. Repeatable.",
+)
+@click.option("--examples", type=options.FILE, help="Extract the fields of this JSON file.")
+@click.option("--extractor", type=options.FILE, help="Extract with this saved model.")
+@click.option("--update", is_flag=True, help="Run the folder's crawl again, and list the changes.")
 @click.option("--force", is_flag=True, help="Replace the tables of an earlier run.")
-@options.table_format
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(options.TABLE_FORMS, case_sensitive=False),
+    help="The default is csv.",
+)
 @click.option("--delay", type=float, help="Seconds between requests to a host (1).")
 @click.option("--max-pages", type=int, help="Pages to fetch, kept or not (1000).")
 @click.option("--max-depth", type=int, help="Links between a URL and a page (100).")
@@ -75,55 +97,112 @@ def _pairs(separator: str) -> Any:
 @click.option("--render", is_flag=True, help="Run scripts in Chromium, and save screenshots.")
 @click.option("--chromium", type=options.FILE, help="The browser, if it is not on PATH.")
 @options.encoding
-def collect(
+def collect(output: Path, update: bool, **given: Any) -> None:
+    """Fetch pages, and those they link to, into a WARC file.
+
+    A URL may be a sitemap's. Prints each page's URL and class, or with --extract goes on to tables
+    of their fields. --update needs no URL or other option of the first run, except credentials.
+    """
+    from guidenb.collect.saving import warc_in
+
+    warc = warc_in(output)
+    settings = warc.with_name(_SETTINGS) if warc != output else None
+    is_known = bool(update and settings and settings.exists())
+    if settings and is_known:
+        given |= _remembered(settings)
+    if not given["urls"]:
+        raise click.UsageError("Give a URL, or --update and the folder of an earlier run.")
+    is_good = _collect(warc, update, **given)
+    if settings and not is_known:
+        _remember(settings, given)
+    if not is_good:
+        raise SystemExit(1)
+
+
+def _remember(path: Path, given: dict[str, Any]) -> None:
+    from guidenb.output import replacing
+    from guidenb.pages.page import without_password
+
+    kept = {name: value for name, value in given.items() if name in _REMEMBERED}
+    kept["urls"] = [without_password(url) for url in kept["urls"]]
+    if kept["model"] and Path(kept["model"]).exists():
+        kept["model"] = str(Path(kept["model"]).resolve())
+    with replacing(path) as file:
+        json.dump({name: v for name, v in kept.items() if v is not None}, file, indent=1)
+
+
+def _remembered(path: Path) -> dict[str, Any]:
+    """The first run's options, less those that are given again."""
+    context = click.get_current_context()
+    try:
+        stored = dict(json.loads(path.read_bytes()))
+        return {
+            name: option.type_cast_value(context, stored[name])
+            for option in context.command.params
+            if (name := str(option.name)) in _REMEMBERED and name in stored
+            if context.params[name] in (None, ()) or context.params[name] is False
+        }
+    except (ValueError, TypeError, click.BadParameter) as error:
+        raise ValueError(f"{path} cannot be read ({error}). Mend it or delete it.") from None
+
+
+def _collect(
+    warc: Path,
+    update: bool,
     urls: tuple[str, ...],
-    output: Path,
     model: str | None,
     follow: tuple[str, ...],
     keep: tuple[str, ...],
     only: bool,
+    items: bool,
     extract: bool,
+    pairs: tuple[str, ...],
+    examples: Path | None,
+    extractor: Path | None,
     force: bool,
-    form: str,
+    form: str | None,
     **settings: Any,
-) -> None:
-    """Fetch pages, and those they link to, into a WARC file.
-
-    Prints each page's URL and class. With --extract, goes on to tables of their fields.
-    """
-    from guidenb import Collector
-    from guidenb.batch.tables import check_folder
+) -> bool:
+    import guidenb
     from guidenb.cli.running import open_model, progress, say, skip
-    from guidenb.collect.saving import extract_tables, save_screenshot, warc_in
+    from guidenb.collect.saving import has_tables, save_screenshot
     from guidenb.output import TableWriter, printable
 
-    if only and follow:
-        raise ValueError("--only follows no link. Leave out --follow.")
-    given = {name: value for name, value in settings.items() if value is not None}
-    warc = warc_in(output)
-    collector, folder = Collector(warc=warc, on_error=skip, **given), warc.parent
-    classifier = open_model(model, needs="predict") if model else None
-    if extract:
-        check_folder(folder, form, force)
-    if only:
-        run = collector.fetch(urls, classifier, keep or None)
-    else:
-        run = collector.collect(urls, classifier, follow or None, keep or None)
-
-    def pages() -> Iterator["Page"]:
-        for page in progress(run, "Pages", streams=not extract):
-            save_screenshot(page, folder)
-            yield page
-        say(collector.report)
-
-    if extract:
-        tables = extract_tables(pages(), warc, folder, form)
-        for summary in tables:
-            click.echo(printable(str(summary)))
-        if not tables:
-            say("No table was written: no page that was kept gave a row.")
-            raise SystemExit(1)
-    else:
-        table = TableWriter(sys.stdout, ["url", "label"], form)
-        for page in pages():
-            table.write({"url": page.url, "label": page.label})
+    classifier, fitted = model and open_model(model), extractor and open_model(str(extractor))
+    if hasattr(classifier, "extract") and not fitted:  # As `extract --model` takes it.
+        classifier, fitted = None, classifier
+    if classifier is not None and not hasattr(classifier, "predict"):
+        raise ValueError(f"{model} holds a {type(classifier).__name__}, which classifies no page.")
+    if sum(map(bool, (pairs, examples, fitted))) > 1:
+        raise ValueError("Pass only one of --example, --examples and --extractor.")
+    named = {name: value for name, value in settings.items() if value is not None}
+    collector = guidenb.Collector(warc=warc, update=update, on_error=skip, **named)
+    way: dict[str, Any] = {"items": items, "only": only, "classifier": classifier}
+    way |= {"follow": follow or None, "keep": keep or None}
+    if extract or pairs or examples or fitted or (update and has_tables(warc.parent)):
+        outcome = guidenb.collect_tables(
+            urls,
+            warc,
+            collector,
+            examples=pairs or examples,
+            extractor=fitted,
+            update=update,
+            force=force,
+            form=form,
+            watching=lambda pages: progress(pages, "Pages"),
+            **way,
+        )
+        for line in (outcome.report, *outcome.notes, *outcome.repairs, *outcome.faults):
+            say(line)
+        for line in outcome.written:
+            click.echo(printable(line))
+        return not outcome.faults
+    if form not in (None, "csv", "jsonl"):
+        raise ValueError(f"{form} is a format for tables. Add --extract.")
+    run = collector._start(urls, **way)
+    table = TableWriter(sys.stdout, ["url", "label"], form or "csv")
+    for page in progress(run, "Pages", streams=True):
+        save_screenshot(page, warc.parent)
+        table.write({"url": page.url, "label": page.label})
+    say(collector.report)
+    return True

@@ -117,7 +117,10 @@ def extract(
             raise SystemExit(1)
         return
     results = in_batches(tables._extract_openly, pages_of(sources, encoding, not folder), skip)
-    extracted = join_rows(_reported(results)) if join else _reported(results)
+    extracted, faults = _reported(results), list[str]()
+    if model:
+        extracted = _checked(extracted, tables, folder, form, faults)
+    extracted = iter(join_rows(extracted)) if join else extracted
     if folder:
         written = replace_tables(extracted, tables.columns, folder, form)
     else:
@@ -126,6 +129,29 @@ def extract(
         report(printable(str(summary)))
     if not written:
         say("No page gave a row, so nothing was written.")
+    if faults or not written:
+        raise SystemExit(1)
+
+
+def _checked(
+    extracted: Iterable["Extracted"],
+    tables: "TemplateTables",
+    folder: Path | None,
+    form: str,
+    faults: list[str],
+) -> Iterator["Extracted"]:
+    """The results. If a column has emptied, it exits before an earlier table is replaced."""
+    from guidenb.cli.running import say
+    from guidenb.inspection.columns import Check
+
+    earlier = [name for name in tables.columns if folder and (folder / f"{name}.{form}").exists()]
+    check = Check(tables)
+    yield from check.passing(extracted)
+    faults += check.faults(earlier)
+    for fault in faults:
+        say(fault)
+    if faults and earlier:
+        say(f"The tables in {folder} are kept. Repair the model, or name another folder.")
         raise SystemExit(1)
 
 

@@ -104,6 +104,14 @@ class Archive:
         status, *lines = head.decode("latin-1").split("\r\n")
         return Response(int(status.split()[1]), [line.partition(": ")[::2] for line in lines], body)
 
+    def copy_of(self, url: str) -> Response | None:
+        """The page or sitemap that `url` showed, perhaps under its canonical URL."""
+        answer = self.get(url) if url in self else None
+        if isinstance(answer, Response) and SAME_PAGE in answer.headers:
+            same = answer.header("location")
+            answer = self.get(same) if same in self else None
+        return answer if isinstance(answer, Response) and not answer.is_redirect else None
+
     def _record(self, url: str) -> WarcRecord:
         start, end = self.spans[url]
         self.file.seek(start)
@@ -162,7 +170,8 @@ class Archive:
             raise ValueError(
                 f"{self.path} exists and is not a collector's WARC. Name another file."
             )
-        self.file.truncate(end)
+        if end < self.path.stat().st_size:
+            self.file.truncate(end)
         return True
 
     def _index(self, record: WarcRecord, start: int, end: int) -> None:

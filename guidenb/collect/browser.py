@@ -111,8 +111,13 @@ class Browser:
         self.thread.join()
         self.loop.close()
 
-    def page(self, address: Address, or_sitemap: bool = False) -> Response | Failure:
-        """The page's DOM and screenshot, or the redirect that it or its scripts make."""
+    def page(
+        self, address: Address, or_sitemap: bool = False, _: object = None
+    ) -> Response | Failure:
+        """The page's DOM and screenshot, or the redirect that it or its scripts make.
+
+        No earlier copy is used, since its data may change while its markup does not.
+        """
         answer = self.client.page(address, or_sitemap)
         if isinstance(answer, Failure) or answer.is_redirect or answer.is_sitemap:
             return answer

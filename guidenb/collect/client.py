@@ -108,10 +108,18 @@ class Client:
         for manager in list(self.managers.values()):
             manager.clear()
 
-    def page(self, address: Address, or_sitemap: bool = False) -> Response | Failure:
-        """An HTML page or a redirect. No other body is downloaded."""
+    def page(
+        self, address: Address, or_sitemap: bool = False, copy: Response | None = None
+    ) -> Response | Failure:
+        """An HTML page or a redirect, or the earlier `copy` if the server says that it holds."""
         headers = {"accept": ",".join(HTML_TYPES) + ",*/*;q=0.1"}
-        return self.request(address, headers, partial(self._read_page, address, or_sitemap))
+        if copy and copy.header("etag"):
+            headers["if-none-match"] = copy.header("etag")
+        # A page may change again within the second in which it was last modified and sent.
+        elif copy and copy.header("last-modified") not in ("", copy.header("date")):
+            headers["if-modified-since"] = copy.header("last-modified")
+        answer = self.request(address, headers, partial(self._read_page, address, or_sitemap))
+        return copy if copy and answer.status == 304 else answer
 
     def request(
         self,
@@ -167,6 +175,8 @@ class Client:
     def _read_page(
         self, address: Address, or_sitemap: bool, response: Any, headers: Headers
     ) -> Response | Failure:
+        if response.status == 304:
+            response.read()  # It has no body, and this frees the connection for the next request.
         if response.status not in (200, 203):
             return failure_of(response.status, headers)
         kind = response.headers.get("content-type", "").partition(";")[0].strip().lower()

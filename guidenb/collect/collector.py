@@ -60,6 +60,9 @@ class Collector(Options):
     warc : path, optional
         A `.warc.gz` or `.warc` file that takes each page as it comes. What it already holds is
         read from it and not fetched, so that running again resumes.
+    update : bool, default=False
+        Fetch what `warc` holds again, with conditional requests. Once the run ends, the new capture
+        takes that file's place, and the earlier one moves to the folder "history" beside it.
     render : bool, default=False
         Take each page as Chromium has built it, with a `screenshot`. Needs the "browser" extra.
     chromium : path, optional
@@ -108,11 +111,36 @@ class Collector(Options):
         """
         return self._run(seeds, Steering(classifier, follow, keep), follows_links=True)
 
+    def collect_items(
+        self, listings: Iterable[str], keep: Iterable[str] | None = None
+    ) -> Iterator[Page]:
+        """Like `collect`, but follow only the listings' pagination and the links of their rows.
+
+        It needs no classifier. Each page's `label` is "listing" or "detail", which `keep` names.
+        """
+        return self._run(listings, Steering(None, None, keep, by_role=True), follows_links=True)
+
     def fetch(
         self, urls: Iterable[str], classifier: Any = None, keep: Iterable[Any] | None = None
     ) -> Iterator[Page]:
         """Like `collect`, but for just these URLs, however many: no link is followed."""
         return self._run(urls, Steering(classifier, None, keep), follows_links=False)
+
+    def _start(
+        self, urls: Iterable[str], items: bool, only: bool, classifier: Any, follow: Any, keep: Any
+    ) -> Iterator[Page]:
+        """The run that the options of the command, or of `collect_tables`, ask for."""
+        if only and (follow or items):
+            raise ValueError(
+                f"--only follows no link. Leave out --{'items' if items else 'follow'}."
+            )
+        if items and (follow or classifier is not None):
+            raise ValueError("--items needs no classifier. Leave out --model and --follow.")
+        if items:
+            return self.collect_items(urls, keep)
+        if only:
+            return self.fetch(urls, classifier, keep)
+        return self.collect(urls, classifier, follow, keep)
 
     def _run(self, given: Iterable[str], steering: Steering, follows_links: bool) -> Iterator[Page]:
         self._check()

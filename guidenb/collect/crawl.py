@@ -11,7 +11,8 @@ from w3lib.encoding import http_content_type_encoding
 from guidenb.collect.client import MAX_REDIRECTS, NOT_HTML, Client, Failure, Response
 from guidenb.collect.duplicates import untracked
 from guidenb.collect.fetching import AT_ONCE, Fetching
-from guidenb.collect.frontier import SITEMAP, Task
+from guidenb.collect.frontier import DETAIL, LISTING, SITEMAP, Task
+from guidenb.collect.listings import Listings
 from guidenb.collect.markup import (
     Links,
     LogIns,
@@ -54,14 +55,14 @@ class Crawl(Fetching):
         self.arrived: list[tuple[Task, Parsed]] = []
         self.doubtful: list[Task] = []  # Redirect loops, which a resumed run fetches again.
         self.merged: list[Task] = []  # Redirects to a URL that was known already.
-        self.log_ins = LogIns()
+        self.log_ins, self.listings = LogIns(), Listings()
         self.batch_due = 0.0
 
     def pages(self) -> Iterator[Page]:
         with ExitStack() as stack:
             self._open(stack)
             for seed in self.seeds:
-                self._queue(Task(seed, seed))
+                self._queue(Task(seed, seed, role=LISTING if self.steering.by_role else None))
             while True:
                 self._replay()
                 self._dispatch()
@@ -101,8 +102,10 @@ class Crawl(Fetching):
                 return
         if self.archive and is_new:
             self.archive.add(str(task.address), answer)
-        if isinstance(answer, Failure):
-            (self._pass_over if NOT_HTML in answer.cause else self._fail)(task, answer.cause)
+        if isinstance(answer, Failure) and NOT_HTML in answer.cause:
+            self._pass_over(task, answer.cause)
+        elif isinstance(answer, Failure):
+            self._fail(task, answer.cause, answer)
         elif answer.is_redirect:
             self._redirect(task, answer.location(task.address))
         else:
@@ -221,14 +224,17 @@ class Crawl(Fetching):
         early = self.follows_links and self.steering.may_remove_links
         read_early = [self._links(*one) if early else None for one in arrived]
         labels = self.steering.classify([parsed for _, parsed in arrived])
+        if self.steering.by_role:
+            labels = [task.role or DETAIL for task, _ in arrived]
         self.batch_due = time.monotonic() + _BATCH_SECONDS
         for (task, parsed), written, label in zip(arrived, read_early, labels, strict=True):
             page, unknown = parsed.page, label in self.steering.unknown
             page.label, host = label, self.frontier.host(task.address)
             self.report.pages[label] += 1
             followed = task.address in self.seeds or self.steering.follows(label)
+            followed &= self.follows_links and not self.steering.by_role
             links, marked = [], []
-            if self.follows_links and (followed or unknown):
+            if followed or (self.follows_links and unknown):
                 base, plain, nofollow = written or self._links(task, parsed)
                 links, marked = addresses(page, base, plain), addresses(page, base, nofollow)
             if unknown:
@@ -238,6 +244,10 @@ class Crawl(Fetching):
             if followed:
                 self._follow(task, links)
                 self._follow(task, marked, is_nofollow=not self.options.ignore_nofollow)
+            elif label == LISTING and self.steering.by_role:
+                self._follow_listing(task, parsed)
+            else:
+                self.report.ends.add(str(task.address))
             if self.steering.keeps(label):
                 yield page
 
@@ -251,7 +261,22 @@ class Crawl(Fetching):
                 if reason or is_nofollow:
                     self.report.skipped[str(link)] = reason or "it is marked nofollow"
                 else:
+                    self.report.hubs.add(str(task.address))
                     self._queue(Task(link, link, task.depth + 1))
+
+    def _follow_listing(self, task: Task, parsed: Parsed) -> None:
+        """Further pages of a list lie no deeper, so `max_depth` does not end a long one."""
+        items, pages, fault = self.listings.read(parsed, task.asked_as, not task.depth)
+        if fault:
+            self._fail(task, fault)
+            self._forget([task])
+        for role, links in ((DETAIL, items), (LISTING, pages)):
+            for link in (link for link in links if link not in self.seen):
+                if reason := self._reason_to_pass(link, 1):
+                    self.report.skipped[str(link)] = reason
+                else:
+                    self.report.hubs.add(str(task.address))
+                    self._queue(Task(link, link, 1, role=role))
 
     def _follow_sitemap(self, task: Task, listed: list[Address], is_index: bool) -> None:
         """Queue what a sitemap lists ahead of further sitemaps, which a limit may make needless."""

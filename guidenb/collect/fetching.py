@@ -5,11 +5,12 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from functools import partial
 from typing import TYPE_CHECKING
 
 from guidenb.collect.client import LONG_PAUSE, MAX_WAIT, NOT_HTML, Client, Failure, Response
 from guidenb.collect.duplicates import Duplicates
-from guidenb.collect.frontier import Frontier, Host, Task
+from guidenb.collect.frontier import DETAIL, LISTING, SITEMAP, Frontier, Host, Task
 from guidenb.collect.options import Options
 from guidenb.collect.robots import DISALLOWED, Robots, Rules
 from guidenb.collect.urls import Address
@@ -35,6 +36,7 @@ class Fetching(ABC):
         self.frontier, self.workers = Frontier(options.delay, options.per_host), Workers()
         self.get: Callable[..., Response | Failure] = client.page
         self.archive: Archive | None = None
+        self.earlier: Archive | None = None  # The capture that is being updated.
         self.duplicates = Duplicates()
         self.seen: set[Address] = set()
         self.archived: deque[Task] = deque()
@@ -57,10 +59,9 @@ class Fetching(ABC):
             browser = Browser(self.options.chromium, self.client, self.robots, self._warn)
             self.get = stack.enter_context(closing(browser)).page
         if self.options.warc:
-            from guidenb.collect.archive import Archive
+            from guidenb.collect.captures import opened
 
-            archive = Archive(self.options.warc, self.options.render)
-            self.archive = stack.enter_context(closing(archive))
+            self.archive, self.earlier = stack.enter_context(opened(self.options))
 
     def _has_room(self) -> bool:
         too_many_failed = len(self.report.failures) >= max(self.max_pages, _FAILURES_ALLOWED)
@@ -109,16 +110,19 @@ class Fetching(ABC):
             elif rules.allow(task.address):
                 host.free -= 1
                 self.frontier.rest(host, host.delay)
-                self.workers.start(task, self._ask, task)
+                copy = self.earlier.copy_of(str(task.address)) if self.earlier else None
+                self.workers.start(task, partial(self._ask, task), copy)
             elif rules.refusal:
-                self._fail(task, rules.refusal)
+                self._fail(task, rules.refusal, Failure(rules.refusal, worth_retrying=True))
             else:
                 self._pass_over(task, DISALLOWED)
             self.frontier.offer(host)
 
-    def _ask(self, task: Task) -> Response | Failure:
+    def _ask(self, task: Task, copy: Response | None) -> Response | Failure:
         """Make a request. This alone runs in a worker's thread."""
-        url, answer = str(task.address), self.get(task.address, task.may_be_sitemap)
+        url, answer = str(task.address), self.get(task.address, task.may_be_sitemap, copy)
+        if answer is copy:
+            self.report.unchanged.add(url)
         if self.archive and isinstance(answer, Response):
             return answer._replace(packed=(url, self.archive.pack(url, answer)))
         return answer
@@ -143,7 +147,7 @@ class Fetching(ABC):
 
     def _try_again(self, host: Host, task: Task, failure: Failure) -> None:
         if failure.retry_after > MAX_WAIT:
-            self._fail(task, failure.cause)
+            self._fail(task, failure.cause, failure)
             self._close(host, LONG_PAUSE)
             return
         if failure.worth_retrying:
@@ -151,7 +155,8 @@ class Fetching(ABC):
             if task.attempt < self.options.retries and not host.closed:
                 self.frontier.add(task._replace(attempt=task.attempt + 1), first=True)
                 return
-        self._fail(task, failure.cause + (f" ({task.attempt + 1} tries)" if task.attempt else ""))
+        tries = f" ({task.attempt + 1} tries)" if task.attempt else ""
+        self._fail(task, failure.cause + tries, failure)
         if failure.status in (401, 403):
             self._forget_chain(task)  # It may have led to a log-in page that answers so.
         self._miss(task, [])
@@ -192,7 +197,15 @@ class Fetching(ABC):
             while host.waiting:
                 self._pass_over(host.waiting.popleft(), host.closed)
 
-    def _fail(self, task: Task, cause: str) -> None:
+    def _fail(self, task: Task, cause: str, failure: Failure | None = None) -> None:
+        is_gone = failure is not None and failure.status in (404, 410)
+        if is_gone:
+            self.report.gone.update(self.report.chain(str(task.asked_as)))
+        # A broken or private link is no gap in the run, unless it is a seed or part of a list.
+        is_needed = not task.depth or task.role in (SITEMAP, LISTING)
+        is_passing = failure is not None and failure.worth_retrying
+        if is_needed or is_passing or (task.role == DETAIL and not is_gone):
+            self.report.gaps.add(str(task.address))
         is_moved = task.address != task.asked_as and "redirects" not in cause
         after = f"it leads to {task.address}, where " if is_moved else ""
         error = PageError(f"{after}{cause.removesuffix('.')}.", name=str(task.asked_as))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from guidenb.collect.urls import Address
 
-SITEMAP = "sitemap"
+SITEMAP, LISTING, DETAIL = "sitemap", "listing", "detail"  # The roles of tasks.
 
 
 class Task(NamedTuple):

@@ -45,6 +45,7 @@ class Options:
     ignore_nofollow: bool = False
     encoding: str | None = None
     warc: str | os.PathLike[str] | None = None
+    update: bool = False
     render: bool = False
     chromium: str | os.PathLike[str] | None = None
     on_error: Callable[[PageError], object] | None = None
@@ -55,6 +56,8 @@ class Options:
             value = getattr(self, name)
             if not (name in _MAY_BE_NONE if value is None else least <= value < math.inf):
                 raise ValueError(f"{name} is {value!r}. Pass a number of at least {least}.")
+        if self.update and not self.warc:
+            raise ValueError("update needs the WARC file of the earlier run. Pass it as warc.")
         check_header("user_agent", self.user_agent)
         if self.encoding:
             check_encoding(self.encoding)

@@ -25,6 +25,8 @@ class Report:
         Each URL that redirected, or that showed another URL's page, with that target.
     stopped : list of str
         Why the run, or a host's part of it, ended with URLs still waiting.
+    unchanged, gone : set of str
+        The URLs for which the server answered 304, and 404 or 410.
     """
 
     pages: Counter[Any] = field(default_factory=Counter)
@@ -33,6 +35,13 @@ class Report:
     skipped: dict[str, str] = field(default_factory=dict)
     redirects: dict[str, str] = field(default_factory=dict)
     stopped: list[str] = field(default_factory=list)
+    unchanged: set[str] = field(default_factory=set)
+    gone: set[str] = field(default_factory=set)
+    # What tells whether the run was complete: the failures that may hide pages, the pages that led
+    # to new ones, and the pages whose links were not followed.
+    gaps: set[str] = field(default_factory=set, repr=False)
+    hubs: set[str] = field(default_factory=set, repr=False)
+    ends: set[str] = field(default_factory=set, repr=False)
 
     def destination(self, url: str) -> str:
         """Where the redirects from `url` end."""
@@ -51,6 +60,7 @@ class Report:
         line += (
             f", {self.resumed} of them from the WARC file, not fetched anew" if self.resumed else ""
         )
+        line += f", {len(self.unchanged)} not modified" if self.unchanged else ""
         reasons = Counter(self.skipped.values()).most_common(8)
         passed = (f"Links passed over because {reason}: {n}." for reason, n in reasons)
         return "\n".join([f"{line}. Failed: {len(self.failures)}.", *passed])

@@ -1,20 +1,32 @@
-"""What `guidenb collect` leaves in its folder beside the WARC file."""
+"""What a run leaves in its folder beside the WARC file."""
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
-from guidenb.batch.tables import Summary, replace_tables
-from guidenb.pages.mapping import map_pages
 from guidenb.pages.page import Page
-from guidenb.pages.sources import is_warc, read_pages
+from guidenb.pages.sources import is_warc
 
 
 def warc_in(output: Path) -> Path:
     """The WARC file of a run whose `output` names either it or its folder."""
     return output if is_warc(output) else output / "pages.warc.gz"
+
+
+def has_tables(folder: Path) -> bool:
+    return any(folder.glob("template-*.*")) or (folder / "last-run.json").exists()
+
+
+def place_in_history(path: Path) -> Path:
+    """Where to keep an earlier version of a file. Names sort by when the files were written."""
+    written = datetime.fromtimestamp(path.stat().st_mtime, UTC)
+    (folder := path.parent / "history").mkdir(exist_ok=True)
+    return folder / f"{written:%Y-%m-%dT%H%M%S.%fZ}-{path.name}"
+
+
+def move_to_history(path: Path) -> None:
+    path.replace(place_in_history(path))
 
 
 def save_screenshot(page: Page, folder: Path) -> Path | None:
@@ -26,27 +38,3 @@ def save_screenshot(page: Page, folder: Path) -> Path | None:
     path.parent.mkdir(exist_ok=True)
     path.write_bytes(page.screenshot)
     return path
-
-
-def extract_tables(
-    pages: Iterable[Page], warc: Path, folder: Path, form: str = "csv"
-) -> list[Summary]:
-    """Learn the templates of a run's `pages`, and write their tables.
-
-    The pages are not held in memory, but read again from the run's `warc`.
-    """
-    from guidenb.extract.tables import TemplateTables
-
-    # The file also holds pages that were not kept, and perhaps older copies of those that were.
-    kept = {(page.url, hash(page.html)): page.encoding for page in pages}
-
-    def again() -> Iterator[Page]:
-        left = dict(kept)
-        for page in read_pages(warc):
-            if (key := (page.url, hash(page.html))) in left:
-                yield replace(page, encoding=left.pop(key))
-
-    if not kept:
-        return []
-    model = TemplateTables().fit(again())
-    return replace_tables(map_pages(model._extract_parsed, again()), model.columns, folder, form)

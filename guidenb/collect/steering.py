@@ -4,18 +4,21 @@ from collections.abc import Iterable
 from typing import Any
 
 from guidenb.classify.unknown import UNKNOWN, unknown_number
+from guidenb.collect.frontier import DETAIL, LISTING
 from guidenb.pages.mapping import Parsed
 from guidenb.pages.parsing import decode
 
 
 class Steering:
-    def __init__(self, classifier: Any, follow: Any, keep: Any) -> None:
-        if classifier is None and (follow is not None or keep is not None):
+    """With `by_role`, a page's class is LISTING or DETAIL, by the link that led to it."""
+
+    def __init__(self, classifier: Any, follow: Any, keep: Any, by_role: bool = False) -> None:
+        if classifier is None and not by_role and (follow is not None or keep is not None):
             raise ValueError("follow and keep name classes, so they need a classifier.")
         if classifier is not None and not hasattr(classifier, "predict"):
             raise ValueError(f"The classifier, a {type(classifier).__name__}, has no predict.")
-        self.classifier = classifier
-        self.classes = list(getattr(classifier, "classes_", ()))
+        self.classifier, self.by_role = classifier, by_role
+        self.classes = [LISTING, DETAIL] if by_role else list(getattr(classifier, "classes_", ()))
         self.unknown = [
             label for label in (UNKNOWN, unknown_number(self.classes)) if label not in self.classes
         ]

@@ -1,32 +1,28 @@
 """How a batch of pages differs from those that an extractor was trained on."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import partial
-from math import sqrt
 from typing import Any, NamedTuple
 
+from guidenb.batch.rows import OTHER_TABLES, Row
 from guidenb.extract.extractor import TemplateExtractor
 from guidenb.extract.reading import Reader
 from guidenb.extract.records import members
 from guidenb.extract.routes import describe, read
-from guidenb.extract.sheet import Sheet, signature
+from guidenb.extract.sheet import Sheet, json_scripts, signature
 from guidenb.extract.tables import TemplateTables
+from guidenb.inspection.columns import LEAST_FALL, Fill, Tally, is_of_kind, row_fields
+from guidenb.items.rows import page_rows
 from guidenb.output import printable
-from guidenb.pages.mapping import map_pages
+from guidenb.pages.mapping import map_pages, open_page
 from guidenb.pages.page import Page
 from guidenb.pages.parsing import Document
 
-_LEAST_FALL = 0.2  # Of a fill rate; and the least share of pages that makes a change.
-_MOST_OTHERS = 0.1
-
-
-class Fill(NamedTuple):
-    """The share of pages, or of records, in which a field has a value."""
-
-    trained: float
-    now: float
-    fell: bool
+_MOST_LOST = 0.1  # Set by hand: more than the odd pages of a healthy site.
+_STAND_IN = " is no longer the "
+_OWN_NAME = re.compile(r"[^/?]*/?(?=\?|$)|=[^&]*|\d+")
 
 
 @dataclass(frozen=True)
@@ -40,26 +36,31 @@ class FieldDrift:
         The share of the pages that are of another template.
     fields : dict of Fill
         Each field's fill rate in training and now, among the pages of the template. For listing
-        pages, the fields are those of the records.
+        pages, the fields are those of the records. A price that has become a notice is no value.
     changes : dict
         What has changed, in words, and the share of the pages on which it has.
+    lost_share : float
+        Of the pages that look as if they should fit, the share that do not. A listing among an
+        item's pages is merely another page, and is not counted.
     """
 
     n_pages: int
     other_share: float
     fields: dict[str, Fill]
     changes: dict[str, float]
+    lost_share: float
 
     @property
     def drifted(self) -> bool:
         """Whether a field is filled less, the markup has changed, or many pages do not fit."""
         fell = any(fill.fell for fill in self.fields.values())
-        return fell or bool(self.changes) or self.other_share > _MOST_OTHERS
+        return fell or bool(self.changes) or self.lost_share > _MOST_LOST
 
     def __str__(self) -> str:
         lines = [
             f"{'Drift' if self.drifted else 'No drift'} in {self.n_pages} pages; "
-            f"{self.other_share:.0%} are of another template.",
+            f"{self.other_share:.0%} are of another template, "
+            f"and {self.lost_share:.0%} no longer fit.",
             "trained   now  field",
         ]
         for name, (trained, now, fell) in self.fields.items():
@@ -68,80 +69,118 @@ class FieldDrift:
         return printable("\n".join(lines))
 
 
+_Look = tuple[str, str, bool]  # The form of a page's address, its kind, and if it has a price.
+
+
+class _Seen(NamedTuple):
+    template: str | None
+    rows: list[Row] | None  # None if it does not fit.
+    changes: list[str]
+    look: _Look
+
+
 def field_drift(extractor: TemplateExtractor | TemplateTables, X: Any) -> FieldDrift:
     """Compare the pages `X` with those that `extractor` was trained on."""
     tables = TemplateTables.of(extractor)
     several = len(tables.extractors_) > 1
-    pages = others = 0
-    rows: Counter[str | None] = Counter()
-    filled: Counter[tuple[str | None, str]] = Counter()
+    tallies: dict[str | None, Tally] = defaultdict(Tally)
     changes: Counter[tuple[str | None, str]] = Counter()
     tried: Counter[str | None] = Counter()
+    looks: set[_Look] = set()
+    others = []
     job = partial(_examine_likeliest, tables)
-    for name, found, seen in map_pages(job, X, encoding=tables.encoding, n_jobs=tables.n_jobs):
-        pages += 1
-        others += found is None
-        tried[name] += 1
-        rows[name] += len(found or ())
-        filled.update((name, field) for row in found or () for field in row)
-        changes.update((name, what) for what in seen)
-    if not pages:
+    for seen in map_pages(job, X, encoding=tables.encoding, n_jobs=tables.n_jobs):
+        if seen.rows is None:
+            others.append(seen)
+            continue
+        looks.add(seen.look)
+        tried[seen.template] += 1
+        changes.update((seen.template, what) for what in seen.changes)
+        for row in seen.rows:
+            tallies[seen.template].add(row)
+    if not (pages := tried.total() + len(others)):
         raise ValueError("There are no pages to compare. Pass at least one page.")
-    fills = {}
+    lost = _lost(tables, others, looks, set(tried))
+    fitting = tried.total()
+    tried.update(seen.template for seen in lost)
+    changes.update((seen.template, what) for seen in lost for what in seen.changes)
+    fills, common = {}, {}
     for name, one in tables.extractors_.items():
-        reader = one._reader
-        fields = reader.records.fields if reader.records and reader.is_listing else reader.fields
-        for field, learned in fields.items() if rows[name] or not several else ():
-            fill = _fill(learned.fill, filled[name, field], rows[name])
-            fills[f"{name}: {field}" if several else field] = fill
-    common = {
-        f"{what} ({name})" if several else what: count / pages
-        for (name, what), count in changes.most_common()
-        if count > _LEAST_FALL * tried[name] and count >= min(2, pages)
+        tally = tallies[name]
+        for column, field in row_fields(one._reader).items() if tally.rows or not several else ():
+            fills[label := f"{name}: {column}" if several else column] = tally.fill(column, field)
+            if tally.is_wrong(column, field):
+                common[f"{label} is no price, but {tally.examples[column]!r}"] = tried[name] / pages
+    common |= {
+        f"{what} ({template})" if several else what: count / pages
+        for (template, what), count in changes.most_common()
+        if count > _least_share(what) * tried[template] and count >= min(2, pages)
     }
-    return FieldDrift(pages, others / pages, fills, common)
+    lost_share = len(lost) / (fitting + len(lost)) if fitting else 1.0
+    return FieldDrift(pages, len(others) / pages, fills, common, lost_share)
 
 
-def _fill(trained: float, filled: int, rows: int) -> Fill:
-    now = filled / max(rows, 1)
-    # An optional field's rate varies by chance, the more so the fewer the pages.
-    chance = 2 * sqrt(trained * (1 - trained) / max(rows, 1))
-    return Fill(trained, now, trained - now > _LEAST_FALL + chance)
+def _least_share(change: str) -> float:
+    """A healthy site has some empty lists, and pages that need a field's second pattern."""
+    return 1 - _MOST_LOST if change.endswith(" are gone") or _STAND_IN in change else LEAST_FALL
 
 
-def _examine_likeliest(
-    tables: TemplateTables, document: Document, page: Page
-) -> tuple[str | None, list[list[str]] | None, list[str]]:
+def _lost(
+    tables: TemplateTables, others: list[_Seen], looks: set[_Look], met: set[str | None]
+) -> list[_Seen]:
+    """Those of the pages that do not fit which look like pages that do, or stand in for them."""
+    places = {place for place, _, _ in looks}
+    unmet = {
+        (tables._extractors_of(table)[0].kind_, "price" in columns)
+        for table, columns in tables.columns.items()
+        if all(str(name).partition(".")[0] != table for name in met)
+    }
+
+    def is_lost(place: str, kind: str, has_price: bool) -> bool:
+        if kind not in OTHER_TABLES:  # It is a notice.
+            return place in places
+        return (kind, has_price) in unmet or bool(
+            {(place, kind, has_price), (place, kind, False)} & looks
+        )
+
+    return [seen for seen in others if seen.template and (not looks or is_lost(*seen.look))]
+
+
+def _examine_likeliest(tables: TemplateTables, document: Document, page: Page) -> _Seen:
+    place = _OWN_NAME.sub("", (page.url or page.source or "").replace("\\", "/"))
+    scripts = json_scripts(document)
     name = tables._likeliest(document, page)
-    if name is None:
-        return None, None, []
-    return name, *_examine(tables.extractors_[name]._reader, document, page)
+    if name is None:  # Its like had no template in training either.
+        return _Seen(None, None, [], (place, "", False))
+    reader = tables.extractors_[name]._reader
+    rows, changes = _examine(reader, reader.sheet(document, page, scripts))
+    if rows is None:
+        kind, guessed = page_rows(*open_page(page, tables.encoding))
+        return _Seen(name, None, changes, (place, kind, any(row.get("price") for row in guessed)))
+    values = (value for row in rows[:1] for value in row.values() if isinstance(value, str | float))
+    has_price = any(is_of_kind(value, "price") for value in values)
+    return _Seen(name, rows, changes, (place, tables.extractors_[name].kind_, has_price))
 
 
-def _examine(
-    reader: Reader, document: Document, page: Page
-) -> tuple[list[list[str]] | None, list[str]]:
-    """The filled fields of each of the page's rows, if it is of the template, and its changes."""
-    sheet = reader.sheet(document, page)
+def _examine(reader: Reader, sheet: Sheet) -> tuple[list[Row] | None, list[str]]:
+    """The page's rows, if it is of the template, and its changes."""
     changes = [f'the label "{label}" is gone' for label in reader.landmarks.lost_labels(sheet)]
     if not reader.accepts(sheet):
         lost = reader.landmarks.lost_markup(sheet)[:5]
         return None, changes + [f"nothing matches {selector}" for selector in lost]
-    if reader.records and reader.is_listing:
-        rows, holders = reader.records.read(sheet)
-        if not members(sheet, reader.records.stored):
-            now = f"are now {signature(holders[0])}" if holders else "are gone"
-            changes.append(f"the records at {reader.records.selector} {now}")
-    else:
-        rows = [reader.values(sheet)]
-        changes += _stand_ins(reader, sheet)
-    return [[name for name, value in row.items() if value is not None] for row in rows], changes
+    if not (reader.records and reader.is_listing):
+        return [reader.values(sheet)], changes + _stand_ins(reader, sheet)
+    rows, holders = reader.records.read(sheet)
+    if not members(sheet, reader.records.stored):
+        now = f"are now {signature(holders[0])}" if holders else "are gone"
+        changes.append(f"the records at {reader.records.selector} {now}")
+    return rows, changes
 
 
 def _stand_ins(reader: Reader, sheet: Sheet) -> list[str]:
     """The fields that still have a value, but no longer by their first route."""
     return [
-        f"{name} is no longer the {describe(field.routes[0])}"
+        f"{name}{_STAND_IN}{describe(field.routes[0])}"
         for name, field in reader.fields.items()
         if field.kind != "parts"
         and len(field.routes) > 1

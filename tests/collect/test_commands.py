@@ -115,6 +115,13 @@ def test_the_end_to_end_example():
     assert found == {page.fields["number"]: page.fields["price"] for page in pages if page.fields}
 
 
+def test_the_price_history_example():
+    history = {row.pop("item"): [*row.values()] for row in rows(example("price_history.py"))}
+    assert history["Brass lamp"] == ["49.0", "44.0", "44.0"]
+    assert history["Oak desk"] == ["310.0", "310.0", "279.0"]
+    assert history["Paper shade"] == ["12.5", "", ""]
+
+
 def test_the_scrapy_example():
     titles = [json.loads(line)["title"] for line in example("scrapy_spider.py").splitlines()]
     pages = make_auction_pages("gavelpost")

@@ -1,0 +1,151 @@
+"""Whether a column still holds what it used to: as many values, and of the same kind."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from math import sqrt
+from typing import Any, NamedTuple
+
+from guidenb.batch.rows import OTHER_TABLES, Extracted, Usual
+from guidenb.extract.fields import Field
+from guidenb.extract.reading import Reader
+from guidenb.extract.tables import TemplateTables
+from guidenb.items.cues import cues_in
+from guidenb.items.prices import find_prices
+from guidenb.pages.links import WEB
+
+# All set by hand.
+LEAST_FALL = 0.2  # Of a fill rate.
+_USUAL = 0.5  # A column "used to fill" if this share of its rows had a value.
+_LEFT = 0.2  # It has "emptied" if less than this share of those values is left.
+_NEARLY_ALL = 0.9  # The share of a column's values that gives it a kind.
+_SHORT = 60  # Longer text is prose, whatever numbers it holds.
+_VARIED, _ROWS = 3, 5  # So many values, in so many rows, do not all become a new one by chance.
+
+
+class Fill(NamedTuple):
+    """The share of pages, or of records, in which a field has a value of its kind."""
+
+    trained: float
+    now: float
+    fell: bool
+
+
+def fill_of(before: float, filled: int, rows: int) -> Fill:
+    now = filled / max(rows, 1)
+    # An optional field's rate varies by chance, the more so the fewer the pages.
+    chance = 2 * sqrt(before * (1 - before) / max(rows, 1))
+    return Fill(before, now, before - now > LEAST_FALL + chance)
+
+
+def has_emptied(column: str, fill: Fill) -> bool:
+    is_seasonal = column == "regular_price"  # It empties when a sale ends.
+    is_usual = fill.trained >= _USUAL and not is_seasonal
+    return is_usual and fill.fell and fill.now < _LEFT * fill.trained
+
+
+def is_of_kind(value: Any, kind: str) -> bool:
+    """Whether a value is a "link", a "price", a "number" (short, with a digit) or any "text".
+
+    >>> [is_of_kind(value, "price") for value in ("$12", 12.0, "Call 0800 123", None)]
+    [True, True, False, False]
+    """
+    if value is None or kind == "text" or not isinstance(value, str):
+        return value is not None
+    if kind == "link":
+        return bool(WEB.match(value))
+    if len(value) > _SHORT:
+        return False
+    return any(find_prices(value) if kind == "price" else map(str.isdigit, value))
+
+
+def compared(before: Sequence[Any], now: Sequence[Any]) -> Fill:
+    """A column's fill in two runs. Only values of the kind that it had at first count."""
+    given = [value for value in before if value is not None]
+    for kind in ("link", "price", "number", "text"):
+        if (had := sum(is_of_kind(value, kind) for value in given)) >= _NEARLY_ALL * len(given):
+            break
+    kept = [value for value in now if is_of_kind(value, kind)]
+    # One notice has taken the place of values that differed.
+    if kind == "text" and len({*map(str, given)}) >= _VARIED and len(kept) >= _ROWS:
+        kept = [] if len({*map(str, kept)}) == 1 and kept[0] not in given else kept
+    return fill_of(had / max(len(before), 1), len(kept), len(now))
+
+
+def emptied(table: str, column: str, fill: Fill, example: Any = None) -> str:
+    instead = f" It now holds values such as {str(example)[:_SHORT]!r}." if example else ""
+    return (
+        f"{table}: {column} has emptied. {fill.trained:.0%} of the rows had a value of its kind, "
+        f"and {fill.now:.0%} have one now.{instead}"
+    )
+
+
+def row_fields(reader: Reader) -> dict[str, Field]:
+    return reader.records.fields if reader.records and reader.is_listing else reader.fields
+
+
+class Tally:
+    """Counts the values of a model's fields, in flat memory.
+
+    A model holds no values to compare with. Its typed fields give None for anything else. A text
+    field that is named or labelled as a price is wrong if every row has one value with no digit.
+    """
+
+    def __init__(self) -> None:
+        self.rows = 0
+        self.filled: Counter[str] = Counter()
+        self.examples: dict[str, Any] = {}
+        self.varied: set[str] = set()
+
+    def add(self, row: dict[str, Any]) -> None:
+        self.rows += 1
+        for name, value in row.items():
+            if (value := value.value if isinstance(value, Usual) else value) is not None:
+                self.filled[name] += 1
+                if self.examples.setdefault(name, value) != value:
+                    self.varied.add(name)
+
+    def fill(self, name: str, field: Field) -> Fill:
+        return fill_of(
+            field.fill, 0 if self.is_wrong(name, field) else self.filled[name], self.rows
+        )
+
+    def is_wrong(self, name: str, field: Field) -> bool:
+        if not self.filled[name] or name in self.varied or field.fill < _NEARLY_ALL:
+            return False
+        if any(map(str.isdigit, str(self.examples[name]))):
+            return False
+        route = field.routes[0]
+        return not route.parse and "price" in cues_in(f"{name} {route.place.label}")
+
+
+class Check:
+    """Watches a saved model's rows go by, for the tables and columns that have emptied."""
+
+    def __init__(self, model: TemplateTables) -> None:
+        self.model = model
+        self.tallies: dict[str, Tally] = defaultdict(Tally)
+        self.pages: Counter[str | None] = Counter()
+
+    def passing(self, extracted: Iterable[Extracted]) -> Iterator[Extracted]:
+        for table, rows in extracted:
+            self.pages[table] += 1
+            for row in rows if table else ():
+                self.tallies[str(table)].add(row)
+            yield table, rows
+
+    def faults(self, expected: Iterable[str] = ()) -> list[str]:
+        """`expected` names the tables that an earlier run filled."""
+        found, expected = [], set(expected)
+        for table in self.model.columns:
+            extractors, tally = self.model._extractors_of(table), self.tallies[table]
+            # Its pages may still give rows, but as guesses in another table.
+            strays = self.pages[OTHER_TABLES[extractors[0].kind_]]
+            if not tally.rows and (table in expected or 2 * strays > self.pages.total()):
+                found.append(f"{table} has emptied: no page fits its template.")
+            first, *others = (row_fields(extractor._reader) for extractor in extractors)
+            for name, field in first.items() if tally.rows > 1 else ():
+                least = min([field.fill, *(own[name].fill if name in own else 0 for own in others)])
+                if has_emptied(name, fill := tally.fill(name, field._replace(fill=least))):
+                    example = tally.is_wrong(name, field) and tally.examples[name]
+                    found.append(emptied(table, name, fill, example))
+        return found

@@ -1,0 +1,1 @@
+"""From a crawl to tables, and keeping those up to date."""

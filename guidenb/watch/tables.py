@@ -1,0 +1,89 @@
+"""A run's rows, each under the key by which the next run knows it."""
+
+import json
+from collections import Counter
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+from guidenb.batch.rows import PAGE, Row
+from guidenb.collect.duplicates import untracked
+from guidenb.collect.urls import address_of
+from guidenb.output import replacing
+from guidenb.pages.links import WEB
+
+_FORMAT = 1
+
+
+@dataclass
+class Table:
+    kind: str  # "item", "list" or "thread".
+    columns: list[str]
+    learned: list[str]  # The columns that the extractor had, by which a user's edit of it shows.
+    rows: list[tuple[str, Row]] = field(default_factory=list)
+
+    @property
+    def by_key(self) -> dict[str, Row]:
+        """The first row of each key. An item may be in several lists."""
+        return dict(reversed(self.rows))
+
+
+@dataclass
+class LastRun:
+    """The last good run. Its tables' files may have been edited, and hold no types."""
+
+    tables: dict[str, Table]
+    hubs: list[str]  # The pages that led to others.
+    form: str
+
+    def save(self, path: Path) -> None:
+        with replacing(path) as file:
+            json.dump({"format": _FORMAT} | vars(self), file, default=vars)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        try:
+            stored = json.loads(path.read_bytes())
+            if stored["format"] != _FORMAT:
+                raise ValueError(f"it has format {stored['format']!r}, of a later release")
+            tables = {name: Table(**own) for name, own in stored["tables"].items()}
+            for table in tables.values():
+                table.rows = [(str(key), {PAGE: row[PAGE], **row}) for key, row in table.rows]
+            return cls(tables, list(map(str, stored["hubs"])), str(stored["form"]))
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+            raise ValueError(
+                f"{path} cannot be read ({error}). Delete it to start again from the WARC file."
+            ) from None
+
+
+def keyed(kind: str, rows: Iterable[Row], known: Container[str]) -> list[tuple[str, Row]]:
+    """One page's rows under their keys: an item's URL, or where a list's row leads.
+
+    A link loses its trackers if that gives a `known` key.
+    A row with no URL has its page's, and after "#" its title or its position.
+    """
+    found, counts = [], Counter[str]()
+    for row in rows:
+        key = row[PAGE] if kind == "item" else _link(row) if kind == "list" else None
+        if key is None:
+            name = str(row.get("title") or "") if kind == "list" else ""
+            counts[name] += 1
+            key = f"{row[PAGE]}#{name}{counts[name] if counts[name] > 1 or not name else ''}"
+        elif kind == "list" and key not in known and bare(key) in known:
+            key = bare(key)
+        found.append((key, row))
+    return found
+
+
+def bare(url: str) -> str:
+    """`url` without its trackers and its fragment."""
+    address = address_of(url)
+    return str(untracked(address)) if address else url
+
+
+def _link(row: Row) -> str | None:
+    """The user's examples may have given the link another name."""
+    names = ["link"] if "link" in row else [name for name in row if name not in (PAGE, "image")]
+    values = (row[name] for name in names)
+    return next((value for value in values if isinstance(value, str) and WEB.match(value)), None)
