@@ -36,7 +36,11 @@ class Known:
 
     @property
     def fold(self) -> int:
-        return zlib.crc32(self.site.encode()) % FOLDS
+        return fold_of(self.site)
+
+
+def fold_of(site: str) -> int:
+    return zlib.crc32(site.encode()) % FOLDS
 
 
 def lines_of(file: Path) -> list[dict[str, Any]]:

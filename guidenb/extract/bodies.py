@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from guidenb.blocks.arrays import Flags
+from guidenb.blocks.hints import hint_bit
 from guidenb.extract.examples import Example, finder_of
 from guidenb.extract.passages import outermost
 from guidenb.extract.places import Place, select
 from guidenb.extract.proposals import least_cost, way_of
 from guidenb.extract.routes import PARAGRAPHS, Route
 from guidenb.extract.selectors import is_named
-from guidenb.extract.sheet import Sheet
+from guidenb.extract.sheet import APART, Sheet, is_apart, parent_of
 from guidenb.extract.survey import Survey
 from guidenb.pages.parsing import Element
 from guidenb.pages.text import one_line
@@ -25,6 +26,7 @@ _PURITY = 0.8  # A part is left out if the examples lack this share of its text.
 _NEAR = 4  # The elements before and after a body that may mark its start and its end.
 _LONGEST_FIXED = 100  # A longer paragraph that two pages share is content.
 _MARKS = ("hr", "h1", "h2", "h3", "h4", "h5", "h6", "table", "dl", "form")
+_FURNITURE = APART | hint_bit("meta", "form", "button")
 _PROPOSING, _MOST_EDITS = 24, 80
 
 
@@ -50,11 +52,29 @@ class _Trimmer:
         self.survey, self.examples = survey, examples
         self.sizes = {sheet: finder_of(sheet).sizes for sheet in examples}
         self.wanted = {s: finder_of(s).covered(e.values[0]) for s, e in examples.items()}
+        for sheet in (sheet for sheet, example in examples.items() if not example.is_trusted):
+            self._fill_gaps(sheet)
         self._masks: dict[Route, Masks] = {}
+
+    def _fill_gaps(self, sheet: Sheet) -> None:
+        """A guess often skips a table or a list within a body, though its text is wanted."""
+        wanted, sizes = self.wanted[sheet], self.sizes[sheet]
+        kept = np.flatnonzero(2 * wanted > sizes)
+        if len(kept) < 2:
+            return
+        spine = set(sheet.nodes[wanted.argmax()].ancestors)
+        for i in kept[0] + np.flatnonzero((wanted < sizes)[kept[0] : kept[-1]]):
+            holder = parent_of(sheet.nodes[i])
+            is_own = self.survey.pages_with_text[sheet.texts[i]] <= max(1, self.survey.size / 2)
+            if is_own and not holder.closest("a") and not is_apart(holder, spine, _FURNITURE):
+                wanted[i] = sizes[i]
 
     def holders(self, sheet: Sheet) -> Iterator[Route]:
         """Routes to the elements round the longest wanted string, up to one that holds them all."""
         wanted, whole = self.wanted[sheet], 0
+        in_head = sheet.root.select_one("head > title")
+        if in_head:
+            wanted = wanted * (np.arange(len(wanted)) >= sheet.extent(in_head).stop)
         for element in sheet.nodes[wanted.argmax()].ancestors if wanted.any() else ():
             if not isinstance(element, Element) or whole == 2 or element.tag == "html":
                 return
@@ -178,10 +198,10 @@ class _Trimmer:
                 return self._mask(sheet, found)
             extent = sheet.extent(found[0])
             return places < extent.stop if key == "start" else places >= extent.start
-        printed = [
-            i for i in np.flatnonzero(self.masks(route)[sheet]) if one_line(sheet.texts[i]) == value
-        ]
-        if key == "without" or not printed:
+        if one_line not in sheet.cache:
+            sheet.cache[one_line] = np.array(list(map(one_line, sheet.texts)), object)
+        printed = np.flatnonzero(self.masks(route)[sheet] & (sheet.cache[one_line] == value))
+        if key == "without" or not len(printed):
             return np.isin(places, printed)
         cut: Flags = places <= printed[-1] if key == "after" else places >= printed[0]
         return cut

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from math import log
 from statistics import fmean
 
+from guidenb.blocks.arrays import running
 from guidenb.blocks.layout import lay_out
 from guidenb.extract.examples import Example
 from guidenb.extract.sheet import Sheet, letters
@@ -20,6 +20,7 @@ from guidenb.pages.parsing import Element, Node
 Examples = dict[str, dict[Sheet, Example]]  # By column.
 
 _EVEN, _ODD = 6, 4  # The pages that are guessed: evenly spaced ones, and those of rare markup.
+_LONG_LIST = 10
 _FRAME_SHARE = 0.7  # A line that this share of the pages print is the template's.
 _SURE = 0.95  # The chance given to a guess that comes with none.
 
@@ -88,10 +89,8 @@ def guess_pages(sheets: dict[Sheet, Lines]) -> list[GuessedPage]:
     }
     # Copies of one page, saved at different times, have no frame.
     distinct = list(pages.values()) if len(pages) > 1 else []
-    counts = Counter(text for lines in distinct for text in set(lines.texts))
-    frame = {
-        text for text, count in counts.items() if count >= max(2, _FRAME_SHARE * len(distinct))
-    }
+    counts = Counter(key for lines in distinct for key in set(lines.keys))
+    frame = {key for key, count in counts.items() if count >= max(2, _FRAME_SHARE * len(distinct))}
     return [GuessedPage(sheet, PageReader(lines, frame)) for sheet, lines in sheets.items()]
 
 
@@ -100,8 +99,18 @@ def kind_votes(pages: Sequence[GuessedPage]) -> dict[str, float]:
     if not pages:
         return dict.fromkeys(KINDS, 0.0) | {"item": 1.0}
     verdicts = [page.reader.verdict for page in pages]
-    weights = [log(2 + (len(one.runs[0][1].starts) if one.runs else 1)) for one in verdicts]
+    weights = [1 + _list_size(page) for page in pages]
     return {kind: fmean([one.chances[kind] for one in verdicts], weights) for kind in KINDS}
+
+
+def _list_size(page: GuessedPage) -> float:
+    """How many records a page's best run has, times their share of the page's own text."""
+    lines, runs = page.lines, page.reader.verdict.runs
+    if not runs:
+        return 0
+    own, (_, run) = running(lines.leaves.full_width * ~lines.frame), runs[0]
+    share = (own[list(run.stops)] - own[list(run.starts)]).sum() / (own[-1] + 1)
+    return float(min(len(run.starts), _LONG_LIST) * share)
 
 
 def examples_of(guesses: Iterable[tuple[Sheet, Lines, Guess]]) -> Examples:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from statistics import median
 from typing import Any, NamedTuple
 
 from guidenb.batch.rows import STANDARD, Row
@@ -11,18 +12,21 @@ from guidenb.extract.fields import Field
 from guidenb.extract.naming import named_routes
 from guidenb.extract.places import Place, find_label
 from guidenb.extract.routes import Item, Route, items_at, read
-from guidenb.extract.sheet import Sheet, is_apart, letters, parent_of
+from guidenb.extract.sheet import Sheet, is_apart, letters, parent_of, signature
 from guidenb.extract.spare import has_colon
 from guidenb.extract.survey import MARKED, Survey
 from guidenb.items.columns import column_key
 from guidenb.items.label_text import label_key
 from guidenb.items.labels import is_label, name_of
+from guidenb.items.prices import find_prices
 from guidenb.pages.parsing import Element, Node
 
 UNLABELLED = 0  # The sureness of a value that only its markup or its form names.
 
 _NEVER = hint_bit("trail", "advert")  # A side bar may hold an item's facts, and these never.
 _CONTROLS = "select, button, textarea, label[for]"
+_FAMILY = 2  # More labels than this in one markup make it the markup of labels.
+_LONGEST_FACT = 60
 _FEW_ROWS = 10  # Fewer rows may all have one value by chance.
 _PASSING_NOTE = re.compile(r"\s*\((?:\.\.\.|#)\)$|\s*\($|#")
 
@@ -67,7 +71,11 @@ class Labelling:
         self._marked = {
             column.route.place.selector for column in every if column.sureness == MARKED
         }
+        kinds = Counter(c.route.place.selector for c in every if not c.route.place.alike)
+        self._marked |= {selector for selector, count in kinds.items() if count > _FAMILY}
         labelled = sorted(filter(self._is_wanted, every), key=self._place)
+        starts = {items[0].first: c for c in labelled for items in c.found.values()}
+        labelled = [column for column in labelled if not _is_part_of_another(column, starts)]
         used = {item.first for c in labelled for items in c.found.values() for item in items}
         others = (
             self._column(name, route, UNLABELLED) for name, route in named_routes(self.survey, used)
@@ -114,13 +122,13 @@ class Labelling:
                     header, Route(Place(header, "column", turn=turn), "whole"), MARKED
                 )
         for place, sureness in self.survey.label_places().items():
-            if headers and place.side == "below":
-                continue  # The cells below a table row are other records'.
-            name = name_of(_PASSING_NOTE.sub("", place.label))
+            name = name_of(_PASSING_NOTE.sub("", place.label.rpartition("|")[2]))
             is_phrase = not name[:1].isalnum() or name.count("(") != name.count(")")
             if (
                 is_label(name)
                 and not is_phrase
+                and not any(letters(name) in values for values in self.standard.values())
+                and not any(find_prices(f"{name} 1"))
                 and not self._is_on_records(place)
                 and not self._is_control(place)
             ):
@@ -164,16 +172,19 @@ class Labelling:
         endings = Counter(
             items[-1].text for items in strings.values() if len(items) > 1 and _is_link(items[-1])
         )
-        buttons = tuple(
-            text for text, count in endings.items() if count > max(1, 0.7 * len(strings))
-        )
+        lists = (items for items in strings.values() if _is_link(items[0]))
+        inner = {item.text for items in lists for item in items[:-1]}
+        least = max(1, 0.7 * len(strings))
+        buttons = tuple(text for text, n in endings.items() if n > least and text not in inner)
         values = [
             [item for item in items if item.text not in buttons] for items in strings.values()
         ]
         holders = [{parent_of(item.first) for item in items} for items in values]
         tags = {holder.tag for own in holders for holder in own}
-        if max(map(len, holders)) > 1 and tags in ({"a"}, {"li"}, {"dd"}):
-            return Route(place, "text" if tags == {"a"} else "line", None, without=buttons)
+        kinds = {signature(holder) for own in holders for holder in own}
+        are_chips = tags == {"span"} and len(kinds) == 1 and kinds != tags
+        if max(map(len, holders)) > 1 and (are_chips or tags in ({"a"}, {"li"}, {"dd"})):
+            return Route(place, "text" if tags <= {"a", "span"} else "line", None, without=buttons)
         if buttons:
             lines = [items_at(sheet, place, "line")[0].text for sheet in strings]
             return Route(
@@ -184,7 +195,9 @@ class Labelling:
 
     def _is_wanted(self, column: Column) -> bool:
         texts, size = column.texts, self.survey.size
-        if not texts or (not column.sureness and column_key(column.name) in self.taken):
+        if not any(map(str.isalnum, "".join(texts.values()))) or (
+            not column.sureness and column_key(column.name) in self.taken
+        ):
             return False
         holders = [_holder(items[0]) for items in column.found.values()]
         is_switch = any(
@@ -208,25 +221,21 @@ class Labelling:
         if is_apart(holders[0], self.spine, _NEVER):
             return False
         varies, is_aside = len(set(texts.values())) > 1, is_apart(holders[0], self.spine)
-        in_body = sum(
-            len(text) > 3 and "".join(text.split())[:80] in self.bodies[s]
-            for s, text in texts.items()
-        )
-        is_in_body = 2 * in_body > len(texts)
+        if _is_navigation(column, is_aside):
+            return False
+        is_in_body, is_fact = self._is_in_body(column), _is_fact(column)
         # A label with no colon is as good as one with, if the two are set alike.
         is_like_marked = column.sureness and column.route.place.selector in self._marked
         if column.sureness == MARKED or (is_like_marked and not is_in_body and not is_aside):
             # In running text a colon seldom marks a field, unless the label recurs.
-            is_prose = (
-                is_in_body and len(texts) < max(2, size / 4) and not holders[0].closest("td, dd")
-            )
+            is_prose = is_in_body and len(texts) < max(2, size / 4) and not is_fact
             return not is_prose and (varies or not is_aside)
         repeats = 2 * sum(letters(text) in self.standard[s] for s, text in texts.items()) > len(
             texts
         )
         is_pair = column.sureness and holders[0].closest("td") is not None and not is_aside
         if is_pair:
-            return not (is_in_body and len(texts) < 2)
+            return not (is_in_body and (len(texts) < 2 or not is_fact))
         is_usual = len(texts) >= max(min(2, size), size / 2)
         # Words that run on into a link, as in "Read the <a>review</a>", are no label.
         sheet, items = next(iter(column.found.items()))
@@ -238,6 +247,14 @@ class Labelling:
         ):
             return False
         return is_usual and (varies or size == 1) and not (is_aside or is_in_body or repeats)
+
+    def _is_in_body(self, column: Column) -> bool:
+        inside = 0
+        for sheet, items in column.found.items():
+            value, i = "".join(items[0].text.split())[:80], _label_at(sheet, column)
+            telling = value if len(value) > 3 or i is None else "".join(sheet.texts[i].split())
+            inside += len(telling) > 3 and telling[:80] in self.bodies[sheet]
+        return 2 * inside > len(column.found)
 
     def _place(self, column: Column) -> float:
         """How far down its sheets a column stands."""
@@ -274,10 +291,9 @@ class Labelling:
         """A route for each kind of element that holds several labels, outside running text."""
         kinds: dict[Place, list[str]] = defaultdict(list)
         for column in labelled:
-            place, (sheet, items) = column.route.place, next(iter(column.found.items()))
+            place, sheet = column.route.place, next(iter(column.found))
             i = find_label(sheet, place) if place.side == "beside" else None
-            is_in_body = "".join(items[0].text.split())[:80] in self.bodies[sheet]
-            if i is not None and (not is_in_body or _holder(items[0]).closest("td, dd")):
+            if i is not None and (not self._is_in_body(column) or _is_fact(column)):
                 is_plain = not parent_of(sheet.nodes[i]).closest("th, dt")
                 mark = ":" if is_plain and has_colon(sheet.texts[i]) else ""
                 if column.sureness == MARKED or parent_of(sheet.nodes[i]).tag == "td":
@@ -293,6 +309,39 @@ class Labelling:
         return sorted(
             keys | {label_key(header) for sheet in survey.sheets for header, _ in sheet.cells}
         )
+
+
+def _label_at(sheet: Sheet, column: Column) -> int | None:
+    place = column.route.place
+    return find_label(sheet, place) if place.side == "beside" else None
+
+
+def _is_part_of_another(column: Column, starts: Mapping[Node, Column]) -> bool:
+    """Whether the label is where another column's value starts, as in "Type: Sealed (rules)"."""
+    sheet = next(iter(column.found))
+    other = None if (i := _label_at(sheet, column)) is None else starts.get(sheet.nodes[i])
+    return other is not None and other is not column and other.sureness >= column.sureness
+
+
+def _is_navigation(column: Column, is_aside: bool) -> bool:
+    """Whether the values are such as "Next", "Add to cart" or the days of a calendar."""
+    texts, sheet = list(column.texts.values()), next(iter(column.found))
+    is_fixed = len(texts) > 2 and len(set(texts)) == 1
+    is_loose = is_aside and (
+        (i := _label_at(sheet, column)) is None or not has_colon(sheet.texts[i])
+    )
+    are_links = all(parent_of(items[0].last).closest("a[href]") for items in column.found.values())
+    return (are_links and (is_fixed or is_loose)) or (
+        is_aside and column.route.place.side == "below"
+    )
+
+
+def _is_fact(column: Column) -> bool:
+    """Whether the values are short ones in a table of facts, and not a glossary's definitions."""
+    first = next(iter(column.found.values()))[0]
+    is_short = median(map(len, column.texts.values())) < _LONGEST_FACT
+    is_beside = column.route.place.side != "below"
+    return is_short and is_beside and _holder(first).closest("td, dd") is not None
 
 
 def _holder(item: Item) -> Element:

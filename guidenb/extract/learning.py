@@ -180,10 +180,11 @@ class Template:
         else:
             openers = {name: name for name in page_fields if name in opening}
             fields, spare = self._untaught_fields(survey, guesses, limit)
-            outside = [n for n, f in page_fields.items() if n not in openers and _describes_list(f)]
+            outside = [n for n, f in page_fields.items() if n not in openers and self._describes(f)]
         counted = [fields[name] for name in self.taught or fields if name in fields]
         usual = sum(field.fill >= _USUAL for field in counted)
-        if not usual or (self.kind == "item" and usual < 2 and survey.size < 3):
+        is_few = survey.size <= len(pages) or (usual < 2 and survey.size < 3)
+        if not usual or (self.kind == "item" and is_few):
             return None
         is_taught_record = bool(self.taught) and usual > 1 and not outside
         return self.records | {
@@ -195,6 +196,17 @@ class Template:
             "page_fields": outside,
             "opening": list(openers),
         }
+
+    def _describes(self, field: Field) -> bool:
+        """Whether a page's field belongs on each of its rows, as its title or its category does."""
+        route, records = field.routes[0], self._record_nodes() if self.kind == "list" else set()
+        found = (item.first for page in self.guessed for item in read(page.sheet, route)[:1])
+        is_usual = field.fill >= 0.5 or route.place.side == "beside"
+        return (
+            is_usual
+            and field.kind != "list"
+            and all(records.isdisjoint(n.ancestors) for n in found)
+        )
 
     def _sample_records(
         self, page: GuessedPage, count: int
@@ -234,11 +246,6 @@ class Template:
             if list(map(link.value, survey.sheets)) not in given:
                 fields["link"] = link
         return fields
-
-
-def _describes_list(field: Field) -> bool:
-    """Whether a page's field belongs on each of its rows, as its title or its category does."""
-    return field.kind != "list" and (field.fill >= 0.5 or field.routes[0].place.side == "beside")
 
 
 def _apart(scopes: list[Scope], every: list[Scope]) -> list[Scope]:

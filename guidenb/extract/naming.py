@@ -12,6 +12,7 @@ from guidenb.extract.sheet import Sheet, parent_of, shape_of
 from guidenb.extract.survey import Survey
 from guidenb.items.cues import FIELD_WORDS
 from guidenb.items.label_text import label_key
+from guidenb.items.lines import common_ancestor
 from guidenb.pages.parsing import Element, Node
 
 _PROPOSING = 4  # Sheets.
@@ -19,6 +20,8 @@ _LEVELS = 3  # How many elements up from a string its name may be.
 _LONGEST = 120
 _WORD = re.compile(r"[A-Z]?[a-z]+")
 _PHONE = re.compile(r"\+?(?:\(?\d{1,4}\)?[-./ ]{1,2}){2,4}\d{3,4}")
+_STYLE_WORDS = {"text", "font", "bg", "background", "border", "line", "theme", "has", "is", "full"}
+_UNIT = re.compile(r"[^\W\d_]{3,15}(?: [^\W\d_]{2,8})?")
 _COUNT = re.compile(r"#\s?([^\W\d_]{3,12}(?: [^\W\d_]{2,8})?)")
 
 
@@ -41,9 +44,22 @@ def named_routes(survey: Survey, used: Collection[Node]) -> Iterator[tuple[str, 
             elif count and (place := survey.count_place(sheet, i)):
                 if survey.twin_count(place) == 1:
                     found[Route(place)] = _name_in(None, parent_of(node).attr("class")) or count[1]
+            elif place := _place_before_unit(survey, sheet, i):
+                found[Route(place)] = place.label
             else:
                 found.update(_by_markup(survey, sheet, node))
     return ((name, route) for route, name in found.items())
+
+
+def _place_before_unit(survey: Survey, sheet: Sheet, i: int) -> Place | None:
+    """The place of a number that its name follows, as in `<b>12</b> replies`."""
+    if shape_of(sheet.texts[i]) != "9" or i + 1 == len(sheet.texts):
+        return None
+    unit, both = sheet.texts[i + 1], common_ancestor(*sheet.nodes[i : i + 2])
+    if len(sheet.extent(both)) > 2 or not survey.is_usual(unit) or not _UNIT.fullmatch(unit):
+        return None
+    place = survey.anchor(sheet, i + 1, "previous")
+    return place if place and survey.twin_count(place) == 1 else None
 
 
 def _name_of_form(text: str) -> str | None:
@@ -76,10 +92,18 @@ def _by_markup(survey: Survey, sheet: Sheet, node: Node) -> Iterator[tuple[Route
 @lru_cache(maxsize=1 << 12)
 def _name_in(itemprop: str | None, *names: str | None) -> str | None:
     """A schema.org property in words, or the usual name of a field that a class or id ends in."""
-    if itemprop and itemprop not in ("name", "url", "description", "text", "value"):
+    if itemprop and itemprop not in (
+        "name",
+        "url",
+        "description",
+        "text",
+        "value",
+        "datePublished",
+    ):
         return " ".join(_WORD.findall(itemprop)).lower()
     for name in " ".join(filter(None, names)).split():
         words: list[str] = [word.lower() for word in _WORD.findall(name)]
-        if word := next((word for word in reversed(words[-2:]) if word in FIELD_WORDS), None):
+        named = () if _STYLE_WORDS.intersection(words) else reversed(words[-2:])
+        if word := next((word for word in named if word in FIELD_WORDS), None):
             return word
     return None

@@ -18,6 +18,7 @@ from guidenb.pages.parsing import Element, Node
 Stored = dict[str, Any]  # The keys of `records_` that `members` reads.
 
 _VOTING_RUNS, _PROPOSING_RUNS = 6, 2  # Of each page.
+_LONG_LIST = 6  # A shorter run is more often one by chance, and its vote counts less.
 _COMPARED = 60  # A page's first records.
 _LEAST_CHANCE = 0.02  # A run that the page did not choose may still be the one that all pages have.
 
@@ -43,8 +44,13 @@ def learn_records(
         if not rank or chance > 0.1
         for stored in _proposals(page, run, selectors)
     }
+    # A page that passes for an item has one entry or none, and its best run may be anything.
+    weights = [1 - 0.9 * page.reader.verdict.chances["item"] for page in pages]
     votes = {
-        key: [_vote(page, stored, runs[page]) for page in pages] for key, stored in proposed.items()
+        key: [
+            w**2 * _vote(page, stored, runs[page]) for page, w in zip(pages, weights, strict=True)
+        ]
+        for key, stored in proposed.items()
     }
 
     def rank(key: str) -> tuple[float, ...]:
@@ -73,7 +79,7 @@ def learn_records(
         and all(not votes[key][at] or at in empty for at in range(len(pages)))
     ]
     other = max(others, key=lambda key: sum(votes[key]), default=None)
-    if other and sum(votes[other]) > 1.5 and "siblings" not in best:
+    if other and sum(votes[other]) > 0.75 and "siblings" not in best:
         return {"selector": f"{best['selector']}, {proposed[other]['selector']}"}
     return best if any(votes[first]) else None
 
@@ -116,6 +122,8 @@ def _vote(page: GuessedPage, stored: Stored, runs: list[tuple[float, Run]]) -> f
         )
         total += (
             max(chance, _LEAST_CHANCE)
+            * min(len(run.starts), _LONG_LIST)
+            / _LONG_LIST
             * (2 * shared / (len(scopes) + len(run.starts[:_COMPARED]))) ** 2
         )
     return total

@@ -26,7 +26,7 @@ INLINE = frozenset(
 )  # fmt: skip
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6", "caption", "legend", "summary"))
 _HIDDEN_SPANS = 'span:is([hidden], [style*="display:none" i], [style*="display: none" i])'
-_APART = ASIDE | hint_bit("comment", "share", "header")
+APART = ASIDE | hint_bit("comment", "share", "header")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _PUNCTUATION = re.compile(r"(?<!\d)[\W_]|[\W_](?!\d)|\s")
 _ADDRESS = re.compile(r"(?:https?://)?[\w@+-]{1,64}(?:\.[\w@-]{1,64}){0,5}\.[a-z]{2,6}(?:/\S*)?")
@@ -73,7 +73,7 @@ def parent_of(node: Node) -> Element:
     return node.parent  # type: ignore[return-value]  # A cast would cost a call on every node.
 
 
-def is_apart(holder: Element, spine: Collection[Node], hints: int = _APART) -> bool:
+def is_apart(holder: Element, spine: Collection[Node], hints: int = APART) -> bool:
     """Whether an element is in a menu, a side bar or the comments. Those of `spine` are none."""
     for element in (holder, *holder.ancestors):
         if element in spine or not isinstance(element, Element) or element.tag == "body":

@@ -1,7 +1,7 @@
 """Learning the standard columns from guesses."""
 
 from collections.abc import Mapping
-from statistics import mode
+from statistics import fmean, mode
 from typing import Any
 
 from guidenb.batch.rows import STANDARD
@@ -9,17 +9,17 @@ from guidenb.extract.examples import Example
 from guidenb.extract.fields import Field
 from guidenb.extract.guessing import Examples
 from guidenb.extract.places import Place
-from guidenb.extract.routes import Route
-from guidenb.extract.sheet import Sheet
+from guidenb.extract.routes import Route, read
+from guidenb.extract.sheet import Sheet, letters
 from guidenb.extract.survey import Survey
 from guidenb.extract.typed import DATE_ORDERS, PARSERS
 from guidenb.extract.voting import FieldLearner
 from guidenb.items.columns import column_key
-from guidenb.items.cues import DESCRIPTION
+from guidenb.items.cues import DESCRIPTION, cues_in
 from guidenb.items.dates import find_dates, puts_month_first
 from guidenb.items.prices import STRUCK
 
-_MAY_BE_CONSTANT = ("currency", "availability", "author", "price", "regular_price")
+_MAY_BE_CONSTANT = ("image", "currency", "availability", "price", "regular_price")
 
 
 def standard_fields(survey: Survey, guesses: Examples) -> dict[str, Field]:
@@ -33,42 +33,70 @@ def standard_fields(survey: Survey, guesses: Examples) -> dict[str, Field]:
         blank = blank._replace(less=STRUCK * (column == "price"))
         field = _currency(survey, fields["price"], blank) if column == "currency" else None
         field = field or FieldLearner(survey, column, examples, blank, column == "text").learn()
-        if field and (column in _MAY_BE_CONSTANT or _varies(survey, field)):
-            fields[column] = field
+        if field and column == "price" and _is_in_passing(field):
+            continue
+        if field and column == "image":  # One picture on every page is a logo or a placeholder.
+            own = [r for r in field.routes if _is_own_picture(survey, field._replace(routes=[r]))]
+            field = field._replace(routes=own).with_fill(survey.sheets) if own else None
+        may_be_constant = column in _MAY_BE_CONSTANT or (column == "author" and _are_sure(examples))
+        if field and (may_be_constant or _varies(survey, field)):
+            fields[column] = _with_like_paths(survey, field)
     return fields
+
+
+def _with_like_paths(survey: Survey, field: Field) -> Field:
+    """Embedded data may state a value on the product of one page, and on the offer of another."""
+    first = field.routes[0]
+    if first.place.side != "script" or "/offers/" not in first.take or field.fill == 1:
+        return field
+    thing, name = first.take.partition("/offers/")[0], first.take.rpartition("/")[2]
+    paths = [name, f"offers/{name}", *["offers/lowPrice"] * (name == "price")]
+    things = dict.fromkeys([thing, "/@graph/@type=Product", "/@type=Product"])
+    others = [first._replace(take=f"{thing}/{path}") for thing in things for path in paths]
+    empty = [sheet for sheet in survey.sheets if field.value(sheet) is None]
+    useful = [route for route in others if any(read(sheet, route) for sheet in empty)]
+    return field._replace(routes=field.routes + useful).with_fill(survey.sheets)
 
 
 def settle_labels(
     survey: Survey, standard: dict[str, Field], labelled: dict[str, Field]
 ) -> tuple[dict[str, Field], dict[str, Field]]:
-    """A label that is a standard column's name gives way to that column, and may fill it."""
+    """A label that is a standard column's name gives way to that column, and may fill it.
+
+    If the column has other values, the label's are kept beside it "as printed".
+    """
     standard, others = dict(standard), {}
     columns = {column_key(column): column for column in STANDARD}
     for name, field in labelled.items():
-        column = columns.get(column_key(name), "text" if DESCRIPTION.fullmatch(name) else "")
-        if (
-            column
-            and field.kind == "text"
-            and (column not in standard or column in ("author", "sku"))
+        named = columns.get(column_key(name), "")
+        column = named or "text" * bool(DESCRIPTION.fullmatch(name))
+        typed = _typed(survey, field, column)
+        if typed.fill >= field.fill / 2 > 0 and (
+            column not in standard or column in ("author", "sku")
         ):
-            blank = (
-                blank_route(PARSERS.get(column, ""), survey, {})
-                if column != "currency"
-                else Route(Place())
-            )
-            routes = [
-                route._replace(parse=blank.parse, locale=blank.locale) for route in field.routes
-            ]
-            is_address = column in ("link", "image")
-            if (
-                not is_address
-                and (typed := field._replace(routes=routes).with_fill(survey.sheets)).fill
-                >= field.fill / 2
-            ):
-                standard[column] = typed
-        if columns.get(column_key(name)) not in standard:
+            standard[column] = typed
+        if named not in standard:
             others[name] = field
+        elif not _has_values_of(survey, standard[named], typed):
+            others[f"{name} (as printed)"] = field
     return {column: standard[column] for column in STANDARD if column in standard}, others
+
+
+def _typed(survey: Survey, field: Field, column: str) -> Field:
+    """A labelled field read as a standard column. It is empty if it cannot be one."""
+    if column in ("", "link", "image") or field.kind != "text":
+        return Field("text", [], 0.0)
+    blank = blank_route("" if column == "currency" else PARSERS.get(column, ""), survey, {})
+    routes = [route._replace(parse=blank.parse, locale=blank.locale) for route in field.routes]
+    return field._replace(routes=routes).with_fill(survey.sheets)
+
+
+def _has_values_of(survey: Survey, standard: Field, typed: Field) -> bool:
+    pairs = [(standard.value(s), own) for s in survey.sheets if (own := typed.value(s)) is not None]
+    shared = sum(
+        letters(str(one)) in letters(str(own)[:500]) for one, own in pairs if one is not None
+    )
+    return 2 * shared > len(pairs)
 
 
 def foreseen_fields(standard: dict[str, Field], is_record: bool) -> dict[str, Any]:
@@ -120,6 +148,22 @@ def _currency(survey: Survey, price: Field, blank: Route) -> Field | None:
     routes = [route._replace(parse=blank.parse, locale=blank.locale) for route in price.routes]
     field = Field("text", routes, 0.0).with_fill(survey.sheets)
     return field if field.fill >= price.fill else None
+
+
+def _is_in_passing(price: Field) -> bool:
+    """Whether few sheets have a price, and no label or name says that it is theirs."""
+    places = " ".join(f"{r.place.label} {r.place.selector} {r.take}" for r in price.routes)
+    return price.fill < 0.25 and "price" not in cues_in(places)
+
+
+def _are_sure(guesses: Mapping[Sheet, Example]) -> bool:
+    return fmean(max((one.chances or {}).values(), default=0) for one in guesses.values()) > 0.6
+
+
+def _is_own_picture(survey: Survey, field: Field) -> bool:
+    """A bare name such as "cover.jpg" is another file in each page's folder."""
+    is_bare = any("/" not in str(field.value(sheet) or "/") for sheet in survey.sheets)
+    return is_bare or _varies(survey, field)
 
 
 def _varies(survey: Survey, field: Field) -> bool:

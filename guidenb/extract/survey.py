@@ -28,6 +28,8 @@ MARKED, RECURRING = 2, 1
 
 _MAX_LABEL = 60
 _OTHER_NUMBER = {"ies": "y", "s": "", "ay": "ays", "ey": "eys", "y": "ies", "": "s"}
+_FAMILY = 2  # So many labels in one markup make it the markup of labels.
+_LABEL_TAGS = {"h4", "h5", "h6"}  # Larger headings and bold type have many other uses.
 _MAX_REACH = 5
 _MAX_TWINS = 4  # A label printed more often than this belongs to a list of records.
 _LABEL_CLASS = re.compile(r"label|lbl|key\b|caption|term\b", re.IGNORECASE)
@@ -46,6 +48,7 @@ class Survey:
         self._grids: dict[Any, Any] = {}
         self._headers: dict[Element, bool] = {}
         self.sureness = {sheet: self._labels(sheet) for sheet in sheets}
+        self._add_optional_labels()
         for sheet, labels in self.sureness.items():
             sheet.stops = {sheet.nodes[i] for i in labels}
 
@@ -87,7 +90,8 @@ class Survey:
         if place is None:
             return None
         holder = parent_of(sheet.nodes[i])
-        if self.is_header(holder):
+        table = holder.closest("table")  # Below a record in a table are other records.
+        if table and self.is_header(holder) and sheet.root in (table, *table.ancestors):
             return place._replace(side="below")
         wrap, last = self._extent(sheet, i)
         j = neighbour(sheet, last, 1)
@@ -222,11 +226,33 @@ class Survey:
                 if recurs and self._opens_its_string(sheet, i, holder):
                     labels[i] = MARKED
             elif _is_marked(sheet, i, holder):
-                if recurs or self.size < 10:
+                # A link in a `<dt>` is more often a name, unless most sheets have it.
+                is_name = holder.closest("a") and not text.endswith(COLONS) and self.size > 1
+                if self.is_usual(text) if is_name else recurs or self.size < 10:
                     labels[i] = MARKED
             elif recurs and self._stands_as_label(sheet, i, holder, labels):
                 labels[i] = RECURRING
         return labels
+
+    def _add_optional_labels(self) -> None:
+        """Add the recurring strings that are marked up as several labels are, and no value is."""
+        keys: dict[str, set[str]] = defaultdict(set)
+        for sheet, labels in self.sureness.items():
+            for i in labels:
+                keys[_setting(sheet, i)].add(label_key(sheet.texts[i]))
+        settings = {setting for setting, own in keys.items() if len(own) >= _FAMILY}
+        settings = {setting for setting in settings if setting.partition(".")[0] in _LABEL_TAGS}
+        for sheet, labels in self.sureness.items() if settings else ():
+            for i, (node, text) in enumerate(zip(sheet.nodes[:-1], sheet.texts, strict=False)):
+                if (
+                    i not in labels
+                    and parent_of(node).tag in _LABEL_TAGS
+                    and self.pages_with_text[text] > 1
+                    and len(text) <= _MAX_LABEL
+                    and _setting(sheet, i) in settings
+                    and _setting(sheet, i + 1) not in settings
+                ):
+                    labels[i] = RECURRING
 
     def _opens_its_string(self, sheet: Sheet, i: int, holder: Element) -> bool:
         """Whether "Seller: ann" is a label and its value, and not a title with a colon."""
@@ -245,6 +271,8 @@ class Survey:
         self, sheet: Sheet, i: int, holder: Element, earlier: dict[int, int]
     ) -> bool:
         text = sheet.texts[i]
+        if holder in sheet.cells.values():  # It is a value under a header.
+            return False
         if self.is_header(holder):
             return True
         j = neighbour(sheet, self._extent(sheet, i)[1], 1)
@@ -257,10 +285,20 @@ class Survey:
                 if earlier[before] == MARKED
                 else []
             )
-            if sheet.nodes[i] in stretch and not heading_of(parent_of(sheet.nodes[before])):
+            heading = heading_of(parent_of(sheet.nodes[before]))
+            if sheet.nodes[i] in stretch and (not heading or heading.tag in _LABEL_TAGS):
                 return False  # It is that label's value, which many pages happen to share.
         if _opens_pair(holder):
             return not holder.closest("a") or self.is_usual(text)
+        # These recur in front of changing text, but name none of it: a word within a sentence, an
+        # entry of a list, and the value that ends a table row.
+        before_it, after_it = sheet.nodes[i].previous_sibling, parent_of(sheet.nodes[j])
+        if (
+            (isinstance(before_it, Element) and before_it.tag in INLINE and before_it.text.strip())
+            or (holder.tag == after_it.tag == "li" and holder != after_it)
+            or (holder.tag == "td" and _ends_row(holder) and after_it.closest("td") != holder)
+        ):
+            return False
         if self.size == 1:
             earlier_text = holder.previous_sibling
             opens_line = not (isinstance(earlier_text, Text) and earlier_text.data.strip())
@@ -308,6 +346,10 @@ class Survey:
         return place and place._replace(label=term_of(text))
 
 
+def _setting(sheet: Sheet, i: int) -> str:
+    return signature(parent_of(sheet.nodes[i]))
+
+
 def _first_string(element: Element) -> str:
     return next((text for text in map(str.strip, element.strings) if text), "")
 
@@ -323,6 +365,11 @@ def _is_marked(sheet: Sheet, i: int, holder: Element) -> bool:
         holder = parent_of(holder)
     marked = holder.tag in ("th", "dt", "label") or _LABEL_CLASS.search(holder.attr("class") or "")
     return bool(marked) and _first_string(holder) == sheet.texts[i]
+
+
+def _ends_row(cell: Element) -> bool:
+    cells = [other for other in parent_of(cell) if isinstance(other, Element)]
+    return len(cells) > 1 and cells[-1] == cell
 
 
 def _opens_pair(holder: Element) -> bool:

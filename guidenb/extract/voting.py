@@ -4,8 +4,9 @@ A user's examples and the guesses of `ItemExtractor` are the same input. The use
 guesses only choose among the routes that give those.
 """
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from guidenb.extract.bodies import body_routes
@@ -33,7 +34,9 @@ _PROPOSING = 2  # The sheets with unexplained guesses that propose routes in eac
 # A cheaper route wins if it has this share of the most votes, since some guesses are wrong.
 _ENOUGH = 0.9
 _LEAST_VOTE = 0.15  # The mean vote at which a value is about as likely as not.
+_TITLED = re.compile(r"\bh[1-4]\b|title|name|headline", re.IGNORECASE)
 _MOST_TIED = 24
+_MOST_TRIED = 150  # In one round. If none of the cheapest routes fits the guesses, they are noise.
 
 
 class Proposal(NamedTuple):
@@ -108,19 +111,26 @@ class FieldLearner:
                 self._bodies.append(Proposal(least_cost(route, way), way, route))
         for sheet in sheets:
             example = self.examples[sheet]
-            if self.is_body and (not example.is_trusted or len(example.values[0]) > 5 * LONG):
+            is_whole = len(example.values[0]) > 5 * LONG or (
+                self._bodies and "\n" in example.values[0]
+            )
+            if self.is_body and (not example.is_trusted or is_whole):
                 continue  # A route to one string may fit a guess that was cut short.
             for source, way in sources(
                 self.survey, sheet, example.values, self.blank.parse
             ).items():
                 route = self.blank._replace(place=source.place, take=source.take)
-                # A guessed title or text seldom has a label, but often follows some fixed word.
-                is_doubtful = not self.is_taught and self.name in ("title", "text")
-                self._sources[sheet, route] = (
-                    BY_POSITION
-                    if is_doubtful and way == BY_LABEL and route.place.side != "column"
-                    else way
-                )
+                self._sources[sheet, route] = way if self.is_taught else self._doubted(route, way)
+
+    def _doubted(self, route: Route, way: int) -> int:
+        """A guessed title or text seldom has a label, though it often follows some fixed word.
+
+        A title's own markup says that it is one. A description may repeat it.
+        """
+        if self.name not in ("title", "text") or route.place.side == "column":
+            return way
+        is_titled = self.name == "text" or _TITLED.search(route.place.selector)
+        return way if way != BY_LABEL and is_titled else BY_POSITION
 
     def _proposals(self) -> Iterator[Proposal]:
         """Each route once, the cheapest first. A source is read only when its turn comes."""
@@ -166,7 +176,7 @@ class FieldLearner:
         ]
         tallies: list[Tally] = []
         top = 0.0, 0.0
-        for proposal in self._proposals():
+        for proposal in islice(self._proposals(), None if self.is_taught else _MOST_TRIED):
             if (
                 tallies
                 and proposal.cost > tallies[-1].proposal.cost
@@ -247,19 +257,19 @@ class FieldLearner:
         route = tally.proposal.route
         found = {s: items[0].text for s in self.survey.sheets if (items := read(s, route))}
         wanted = {s: " ".join(e.values[0].split()) for s, e in self.examples.items() if e.values}
+        exact = [s for s, e in self.examples.items() if e.is_trusted or not self.is_taught]
         untidy = sum(
-            text != wanted[s].lstrip(":： ")
-            for s, text in found.items()
-            if s in wanted and self.examples[s].is_trusted
+            found[s] != wanted[s].lstrip(":： ") for s in exact if s in found and s in wanted
         )
         forms = set(map(_form, wanted.values()))
         alike = sum(1 if _form(text) in forms else -1 for text in found.values())
         words = f"{route.place.label} {route.place.selector}".casefold()
         echoes = [*self.name.casefold().split("_"), *("h1", "h2", "h3") * (self.name == "title")]
         return (
-            untidy * (route.take in TAKES),
+            untidy * (route.take in TAKES) * self.is_taught,
             tally.proposal.way,
             -round(tally.votes),
+            untidy,
             len(set(found.values())) < 2,
             -alike,
             route.until != " " and all(text.isdecimal() for text in wanted.values()),

@@ -13,6 +13,7 @@ from guidenb.blocks.layout import Look
 from guidenb.items.cues import BY, cues_in
 from guidenb.items.dates import find_dates
 from guidenb.items.embedded import Stated
+from guidenb.items.label_text import COLONS
 from guidenb.items.lines import SHORT, Lines, Scope
 from guidenb.items.prices import first_price, stated_amount
 from guidenb.pages.links import absolute, image_source
@@ -30,6 +31,12 @@ _NAME_ENDS = re.compile(
     r"[|｜•·»«()（）\[\]【】:：]|\s[-–—/]+(?:\s|$)|\d+[:.]\d\d\s*(?:[ap]m\b|uhr\b)?|#\d+"
     r"|\b(?:on|am|at|in|le|el|um|for|für|posted|published|updated|wrote|said|says|schrieb)\b"
     r"|\b(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\b,?\s*$",
+    re.IGNORECASE,
+)
+_BUTTON = 16  # The length of "Add to basket".
+_NAME_HEADER = re.compile(
+    "(?:product |item )?(?:name|title)|titel|titre|título|nom|nombre|bezeichnung|наименование"
+    "|название|名前|名称|商品名|タイトル|标题",
     re.IGNORECASE,
 )
 _LETTER = re.compile(r"[^\W\d_]")
@@ -55,6 +62,9 @@ def candidates(
 ) -> list[Candidate]:
     """The printed candidates in reading order. They include any that embedded data states."""
     found = list(islice(_FINDERS[column](lines, scope), _MOST_READ))
+    if column in ("date", "author") and not scope.nodes:  # A comment's are not the page's.
+        hints = lines.leaves.hints & ~lines.leaves.hints[lines.headline] & hint_bit("comment")
+        found = [c for c in found if not hints[c.line] or abs(c.line - lines.headline) < 5]
     if len(found) > _MOST[column]:
         keys, aside = {key_of(one.value) for one in stated}, lines.aside.tolist()
         anchor, is_top = (
@@ -149,9 +159,15 @@ def _titles(lines: Lines, scope: Scope) -> Iterator[Candidate]:
 
 
 def _record_titles(lines: Lines, scope: Scope) -> Iterator[Candidate]:
-    for line in range(scope.start, min(scope.stop, scope.start + _RECORD_LINES)):
+    first = range(scope.start, min(scope.stop, scope.start + _RECORD_LINES))
+    for line in [line for line in first if _is_under_title(lines, scope, line)] or first:
         text = lines.texts[line]
-        if len(text) < 2 * SHORT and (lines.leaves.link_width[line] or _LETTER.search(text)):
+        if len(text) < _BUTTON and "cart" in cues_in(text) and not lines.leaves.heading[line]:
+            continue
+        if any(price.end - price.start > len(text) - 3 for price in lines.prices.get(line, ())):
+            continue
+        is_wordy = len(_LETTER.findall(text[:SHORT])) > sum(map(str.isdigit, text[:SHORT]))
+        if len(text) < 2 * SHORT and (is_wordy or lines.leaves.link_width[line]):
             yield _whole(lines, line)
         parts: dict[Element, tuple[int, int]] = {}
         for start, end, node in lines.pieces(line)[:_RECORD_LINES]:
@@ -163,6 +179,14 @@ def _record_titles(lines: Lines, scope: Scope) -> Iterator[Candidate]:
         for start, end in parts.values():
             if end - start < len(text) and _LETTER.search(text, start, end):
                 yield Candidate(text[start:end], line, start, end)
+
+
+def _is_under_title(lines: Lines, scope: Scope, line: int) -> bool:
+    """Whether the line is in the first column of a table whose header is "Name" or the like."""
+    row = scope.nodes[0]
+    cells = lines.cells(row) if isinstance(row, Element) and row.tag == "tr" else None
+    named = (cell for (header, _), cell in (cells or {}).items() if _NAME_HEADER.fullmatch(header))
+    return (cell := next(named, None)) is not None and cell in lines.layout.ends[line][0].ancestors
 
 
 def _prices(lines: Lines, scope: Scope) -> Iterator[Candidate]:
@@ -208,8 +232,16 @@ def _authors(lines: Lines, scope: Scope) -> Iterator[Candidate]:
             )
         for start, end in sorted(spans):
             name = text[start:end]
-            if len(name) <= 80 and name.count(" ") < 9 and _LETTER.search(name):
+            label = text[:start].rstrip()  # Such as "Category:", after the date.
+            if label.endswith(COLONS) and "list" in cues_in(label[-_BUTTON:]):
+                continue
+            if len(name) <= 80 and name.count(" ") < 9 and _is_name(name):
                 yield Candidate(name, line, start, end)
+
+
+def _is_name(text: str) -> bool:
+    """Japanese and Chinese have no spaces to count, so there a sentence is told by its marks."""
+    return bool(_LETTER.search(text)) and not re.search("[。！？]|[ぁ-ん]、", text)
 
 
 def _is_by(text: str, match: re.Match[str]) -> bool:

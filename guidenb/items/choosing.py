@@ -14,6 +14,15 @@ from guidenb.pages.parsing import Element
 
 Weights = Mapping[str, float]
 
+# The features of which an author needs one.
+_SIGNS_IN_RECORD = {"cued", "outer names say author"}
+_SIGNS_ON_PAGE = {
+    *_SIGNS_IN_RECORD,
+    "stated",
+    "within meta",
+    "date in the line True, beside it False",
+    "date in the line True, beside it True",
+}
 _ICON_PIXELS = 40
 _SCORED_RECORDS = 8  # Later records follow these, unless their markup is new.
 
@@ -23,6 +32,12 @@ def chances(evidence: Evidence, weights: Weights, required: bool = False) -> lis
     rows = [*map(evidence.of, range(len(evidence.found))), evidence.of_nothing()]
     scores = [sum(map(weights.get, row, repeat(0.0))) for row in rows]
     scores[-1] -= 100 * required
+    if evidence.column == "author" and not required:  # Any short line could pass for a name.
+        signs = _SIGNS_IN_RECORD if evidence.scope.nodes else _SIGNS_ON_PAGE
+        signs = {*_SIGNS_IN_RECORD, "stated"} if evidence.stated else signs
+        scores[:-1] = [
+            s - 100 * signs.isdisjoint(r) for s, r in zip(scores[:-1], rows, strict=False)
+        ]
     best = max(scores)
     odds = [exp(score - best) for score in scores]
     total = sum(odds)
@@ -43,6 +58,8 @@ def ranked(
     values: list[tuple[float, Candidate | None]] = [(nothing, None)]
     for alike in by_value.values():
         _, best = max(alike, key=lambda pair: (not pair[1].stated, pair[0]))
+        if column == "image":  # The main picture comes before its thumbnail.
+            _, best = alike[0]
         values.append((sum(chance for chance, _ in alike), best))
     return sorted(values, key=lambda pair: -pair[0])
 
@@ -72,7 +89,7 @@ def in_records(
     if column in ("title", "sku"):  # What most records print, such as "Add to cart", names none.
         copies = Counter((slot, one.value) for pairs in slotted for slot, one in pairs)
         leads |= {
-            slot: -0.5 for (slot, _), count in copies.items() if count > max(2, 0.9 * len(records))
+            slot: -1 for (slot, _), count in copies.items() if count > max(2, 0.9 * len(records))
         }
     best = (max(pairs, key=lambda pair: leads[pair[0]], default=(None, None)) for pairs in slotted)
     return [one if one and leads[slot] > -required else None for slot, one in best]

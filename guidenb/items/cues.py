@@ -35,7 +35,7 @@ _CUES = {
     "author": """author _autor auteur byline writer _poster creator verfasser redakt vcard _fn_
         _by_ starter 投稿者 著者 作者 執筆 автор""",
     "user": "_user member profil _nick people _u_ staff",
-    "name": "_name name_ _nom_ nombre 名前 名称 商品名",
+    "name": "_name name_ _nom_ nombre наименован назван bezeichnung 名前 名称 商品名",
     "title": "title titel titre título titulo headline heading subject タイトル 件名 标题 主题",
     "site": "_site logo brand masthead blog_name blogname blog_title",
     "text": """content body message _text text_ cooked descri excerpt summary teaser snippet
@@ -49,7 +49,7 @@ _CUES = {
     "related": """related recommend similar _also_ popular recent upsell cross_sell crosssell
         carousel slider swiper slick _owl_ ähnlich relacionad 関連 おすすめ 人気 相关 推荐 похож""",
     "list": """categor kategor archiv search _suche result listing collection catalog _tag_ _tags_
-        _page_ _paged_ 一覧 検索 搜索 分类 каталог""",
+        _page_ _paged_ カテゴリ タグ 一覧 検索 搜索 分类 каталог""",
     "single": "single _product_ _products_ article _item_ _pdp_",
     "cart": "_cart basket _bag_ _buy_ warenkorb panier carrito carrello корзин カート 购物车",
     "picture": "gallery _main_ featured _hero primary zoom cover photo _foto",

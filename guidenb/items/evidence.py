@@ -69,7 +69,8 @@ class Evidence:
     def of_nothing(self) -> list[str]:
         """The features of the answer that the column has no value here."""
         if self.scope.nodes:
-            return ["none in a record"]
+            has_price = any(line in self.lines.prices for line in range(*self.scope[:2]))
+            return ["none in a record", f"none in a record that has a price {has_price}"]
         return ["none on a page", *(f"none on a page that {what}" for what in self._page_facts())]
 
     def _page_facts(self) -> Iterator[str]:

@@ -10,6 +10,7 @@ from guidenb.pages.parsing import Element
 Cells = dict[tuple[str, int], Element]  # By header, and its turn among headers of that text.
 
 _ROWS = ":scope > * > tr"
+_FEW_COLUMNS = 64
 _MAX_COLUMNS = 1000  # As in browsers.
 
 
@@ -17,8 +18,13 @@ def rows_of(table: Element) -> Iterator[tuple[Element, list[Element | None]]]:
     """Each row with its cell in each column. A cell that spans several stands in each."""
     hanging: dict[int, tuple[Element, int]] = {}
     spanning = {cell.parent for cell in table.select(f"{_ROWS} > :is([colspan], [rowspan])")}
-    for row in table.select(_ROWS):
-        own = [cell for cell in row if type(cell) is Element and cell.tag in ("td", "th")]
+    rows = {
+        row: [cell for cell in row if type(cell) is Element and cell.tag in ("td", "th")]
+        for row in table.select(_ROWS)
+    }
+    # Spans fill no more columns than this, or a small page could ask for millions of cells.
+    limit = min(_MAX_COLUMNS, max(_FEW_COLUMNS, 2 * max(map(len, rows.values()), default=0)))
+    for row, own in rows.items():
         if not hanging and row not in spanning:
             yield row, [*own]
             continue
@@ -27,12 +33,14 @@ def rows_of(table: Element) -> Iterator[tuple[Element, list[Element | None]]]:
         column = 0
         for cell in own:
             depth = _span(cell.attr("rowspan"))
-            for _ in range(min(_span(cell.attr("colspan")), max(_MAX_COLUMNS - column, 1))):
+            for _ in range(min(_span(cell.attr("colspan")), max(limit - column, 1))):
                 while column in cells:
                     column += 1
                 cells[column] = cell
-                if depth > 1:
+                if depth > 1 and column < limit:
                     hanging[column] = cell, depth - 1
+                if column >= limit:
+                    break
         yield row, [cells.get(i) for i in range(max(cells, default=-1) + 1)]
 
 

@@ -10,6 +10,7 @@ from guidenb.blocks.hints import tag_bit
 from guidenb.blocks.network import log_odds
 from guidenb.items.candidates import Candidate
 from guidenb.items.choosing import ranked
+from guidenb.items.cues import cues_in
 from guidenb.items.kind_features import KINDS, kind_features, kind_scores, page_terms
 from guidenb.items.label_text import label_key
 from guidenb.items.lines import Lines, Scope
@@ -21,6 +22,7 @@ from guidenb.items.shipped import Models
 # cross-validation that skipped 7 in 10 articles and 1 in 70 lists and threads.
 _SURE_ITEM = 4
 _MOSTLY = 0.75
+_NAME = 16  # The width of most user names.
 _RULED_OUT = 20  # In log-odds.
 _COMPARED = 10  # Records.
 _LEAST_CHANCE = 0.02  # A line that the model is this sure about stays out of the body.
@@ -111,11 +113,19 @@ def judge(lines: Lines, models: Models, thorough: bool = False) -> Verdict:
 
 
 def _are_entries(lines: Lines, run: Run) -> bool:
-    """Whether the records have headings that lead to pages of their own, which posts do not."""
+    """Whether the records have titles of their own. A post's heading is its author or its date."""
     records = scopes_of(lines, run.only([at < _COMPARED for at in range(len(run.starts))]))
-    links = (next(record.select(":is(h1, h2, h3, h4) a[href]"), None) for record in records)
-    targets = {link.attr("href") or "" for link in links if link}
-    return sum("#" not in target for target in targets) > max(1, _MOSTLY * len(records))
+    titles = set()
+    for start, stop, _ in records:
+        for line in (start + np.flatnonzero(lines.leaves.heading[start:stop]))[:1].tolist():
+            holder = lines.holder(line, 0, 1)
+            link = holder.closest("a[href]")
+            names = [lines.layout.names[lines.layout.box[line]], holder.attr("class") or ""]
+            cues = cues_in(" ".join([*names, (link and link.attr("href")) or ""])[:300])
+            is_name = lines.leaves.width[line] <= _NAME or "user" in cues or "author" in cues
+            if line not in lines.dates and not is_name:
+                titles.add(label_key(lines.texts[line]))
+    return len(titles) > max(1, _MOSTLY * len(records))
 
 
 def _outside_frame(lines: Lines, runs: list[Run]) -> list[Run]:

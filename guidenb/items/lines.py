@@ -103,6 +103,11 @@ class Lines:
         return "\n".join(self.texts)
 
     @cached_property
+    def keys(self) -> list[tuple[str, bool]]:
+        """Each line's text, and whether it is a link: a page's title may be in the menu too."""
+        return list(zip(self.texts, self.leaves.all_link.tolist(), strict=True))
+
+    @cached_property
     def carts(self) -> int:
         """How many buttons after the headline say something like "Add to cart"."""
         controls = (self.layout.look_all & (Look.CONTROL | Look.LINK) > 0) & (

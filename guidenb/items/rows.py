@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import dropwhile
@@ -38,6 +38,7 @@ _RECORD_COLUMNS = {
 _REQUIRED = {"list": "title", "thread": "author"}
 _LEAST_TITLE = 0.1  # A chance.
 _LEAST_POST = 30  # The width of a short sentence.
+_SIGNATURE = re.compile("_{10,}|--")  # The line before one.
 _NO_TARGET = re.compile(r"\s*(#|javascript:|mailto:|tel:|$)", re.IGNORECASE)
 
 
@@ -54,12 +55,12 @@ class Guess:
 
 
 class PageReader:
-    """Reads one page. `frame` has the lines that the other pages of its template print too."""
+    """Reads one page. `frame` has the keys of the lines that its template's pages share."""
 
-    def __init__(self, lines: Lines, frame: Collection[str] | None = None) -> None:
+    def __init__(self, lines: Lines, frame: Collection[Hashable] | None = None) -> None:
         self.lines, self.models = lines, shipped.load()
         if frame:
-            lines.frame = np.array([text in frame for text in lines.texts])
+            lines.frame = np.array([key in frame for key in lines.keys])
         self.titles = find_headline(lines, self.models)
         printed = [(chance, one) for chance, one in self.titles if one and not one.stated]
         # A pattern cuts a title out of print more surely than out of `<title>`.
@@ -76,7 +77,9 @@ class PageReader:
         if run is None:
             return [self.item()]
         opening = self.opening(run.starts[0]) if kind == "thread" else None
-        return [*filter(None, [opening]), *self.records(scopes_of(self.lines, run), kind)]
+        found = [*filter(None, [opening]), *self.records(scopes_of(self.lines, run), kind)]
+        has_values = any(guess.values or guess.text or guess.labelled for guess in found)
+        return found if has_values else [self.item()]
 
     def opening(self, stop: int) -> Guess | None:
         """A thread's opening post, if one stands between its headline and the line `stop`."""
@@ -182,10 +185,8 @@ class PageReader:
         is_text = np.zeros(lines.count, bool)
         features = text_features(lines, scopes, kind == "thread", taken_lines(guesses))
         is_text[at] = log_odds(self.models["record text"], features)[0] > 0
-        if kind == "thread":  # A post's quotations and code are part of it.
-            is_text[at] |= lines.within("blockquote, pre, [class*=quote], [class*=code]", scopes)[
-                at
-            ]
+        if kind == "thread":
+            is_text = _whole_posts(lines, scopes, is_text)
         first_seen = numbered(lines.texts)
         finder = LabelFinder(lines, np.bincount(first_seen)[first_seen] > max(1, len(scopes) / 2))
         is_title = np.zeros(lines.count, bool)
@@ -204,6 +205,17 @@ class PageReader:
             start, stop, _ = guess.scope
             guess.text = (start + np.flatnonzero(is_text[start:stop])).tolist()
         return guesses
+
+
+def _whole_posts(lines: Lines, posts: Sequence[Scope], is_text: Flags) -> Flags:
+    """A post's code and quotations are part of it, as is "Ann wrote:". Its signature is not."""
+    quoted = lines.within("blockquote, pre, [class*=quote], [class*=code]", posts)
+    is_text |= quoted | (np.append(quoted[1:], False) & (lines.leaves.ending == 2))
+    for start, stop, _ in posts:
+        rules = [line for line in range(start, stop) if _SIGNATURE.fullmatch(lines.texts[line])]
+        if rules and is_text[start : rules[-1]].any() and not quoted[rules[-1]]:
+            is_text[rules[-1] : stop] = False
+    return is_text
 
 
 def record_values(

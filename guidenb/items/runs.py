@@ -44,8 +44,9 @@ class Run(NamedTuple):
 def find_runs(lines: Lines) -> list[Run]:
     finder = _Finder(lines)
     runs: dict[Hashable, Run] = {}
+    rules = finder.are_paragraphs, finder.are_facts, finder.are_halves
     for run in finder.runs():
-        if run.starts and not finder.are_facts(run) and not finder.are_halves(run):
+        if run.starts and not any(rule(run) for rule in rules):
             runs.setdefault(run[:2], run)
     # The square root favours many short records over a few long ones.
     widths = running(lines.leaves.full_width * np.where(lines.aside, 0.1, 1)).tolist()
@@ -79,6 +80,18 @@ class _Finder:
         for boxes in groups | wrappers:
             yield from self._with_siblings(boxes)
         yield from self._between_breaks()
+
+    def are_paragraphs(self, run: Run) -> bool:
+        """Whether nearly every record is one line of prose."""
+        is_prose = self._is_prose
+        pairs = zip(run.starts, run.stops, strict=True)
+        return sum(b - a == 1 and is_prose[a] for a, b in pairs) > 0.8 * len(run.starts)
+
+    @cached_property
+    def _is_prose(self) -> list[bool]:
+        leaves = self.lines.leaves
+        flags: list[bool] = ((leaves.width > 2 * _WIDEST_LABEL) & (leaves.link_width == 0)).tolist()
+        return flags
 
     def are_facts(self, run: Run) -> bool:
         """Whether most of the run's lines are labels and their values: the fields of one item."""
@@ -217,11 +230,14 @@ class _Finder:
             for kind in (titles, ~titles & (leaves.width > 10))
         ]
         for line in np.concatenate(heads).tolist():
-            box, sizes = int(lines.layout.box[line]), {0: 0}
-            while box and len(sizes) < 4:
+            box, sizes = int(lines.layout.box[line]), dict[int, int]()
+            # The page's own headline is in no entry.
+            first = 0 if leaves.all_link[lines.headline] else lines.headline + 1
+            while box and len(sizes) < 3 and self.start[box] >= first:
                 sizes[self.stop[box] - self.start[box]] = box
                 box = self.parent[box]
-            yield from (self._run((box,), SINGLE) for size, box in sizes.items() if size > 1)
+            is_title = bool(titles[line])
+            yield from (self._run((b,), SINGLE) for n, b in sizes.items() if n > 1 or is_title)
 
 
 def scopes_of(lines: Lines, run: Run) -> list[Scope]:

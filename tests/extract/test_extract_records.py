@@ -83,14 +83,13 @@ def test_columns_may_move():
 
     model = TemplateExtractor().fit([table("A", "B", "C")])
     row = model.extract_records([table("C", "New", "A")])[0][1]
-    assert row == {"title": "a1", "A": "a1", "B": None, "C": "c1", "New": "new1"}
+    assert row == {"A": "a1", "B": None, "C": "c1", "New": "new1"}
 
 
 def test_two_rows_of_headers_name_a_column_together():
     head = "<tr><th rowspan=2>Item</th><th colspan=2>Price</th></tr><tr><th>Low</th><th>High</th>"
     rows = "".join(f"<tr><td>i{n}</td><td>{n}</td><td>{n}0</td></tr>" for n in range(1, 5))
     assert records(f"<table>{head}{rows}</table>")[0] == {
-        "title": "i1",
         "Item": "i1",
         "Price Low": "1",
         "Price High": "10",
