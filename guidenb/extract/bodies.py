@@ -24,7 +24,7 @@ Edit = tuple[str, str]  # The key of a route, and a selector or a text for it.
 
 _PURITY = 0.8  # A part is left out if the examples lack this share of its text.
 _NEAR = 4  # The elements before and after a body that may mark its start and its end.
-_LONGEST_FIXED = 100  # A longer paragraph that two pages share is content.
+_LONGEST_FIXED = 100  # A longer paragraph is content, unless nearly all pages have it.
 _MARKS = ("hr", "h1", "h2", "h3", "h4", "h5", "h6", "table", "dl", "form")
 _FURNITURE = APART | hint_bit("meta", "form", "button")
 _PROPOSING, _MOST_EDITS = 24, 80
@@ -171,10 +171,9 @@ class _Trimmer:
             near = map(step, islice((n for n in nodes if isinstance(n, Element)), _NEAR))
             yield from ((key, mark) for mark in near if is_named(mark) or mark in _MARKS)
         for i in unwanted:
-            is_fixed = (
-                self.survey.pages_with_text[sheet.texts[i]] >= min(2, self.survey.size)
-                and self.sizes[sheet][i] < _LONGEST_FIXED
-            )
+            pages, size = self.survey.pages_with_text[sheet.texts[i]], self.survey.size
+            is_short = self.sizes[sheet][i] < _LONGEST_FIXED
+            is_fixed = pages >= (min(2, size) if is_short else max(3, 0.8 * size))
             for element in takewhile(lambda node: node not in tops, sheet.nodes[i].ancestors):
                 if isinstance(element, Element) and not wanted[sheet.extent(element)].any():
                     yield "less", step(element)

@@ -128,7 +128,7 @@ class Labelling:
                 is_label(name)
                 and not is_phrase
                 and not any(letters(name) in values for values in self.standard.values())
-                and not any(find_prices(f"{name} 1"))
+                and not any(price.symbol == name for price in find_prices(f"{name} 1"))
                 and not self._is_on_records(place)
                 and not self._is_control(place)
             ):
@@ -218,9 +218,13 @@ class Labelling:
             or any(n in self.skipped for h in holders[:3] for n in (h, *h.ancestors))
         ):
             return False
-        if is_apart(holders[0], self.spine, _NEVER):
+        is_badge = holders[0].closest("h1") and column.sureness != MARKED  # As "Sold" is.
+        if is_badge or is_apart(holders[0], self.spine, _NEVER):
             return False
-        varies, is_aside = len(set(texts.values())) > 1, is_apart(holders[0], self.spine)
+        varies, is_aside = (
+            len(set(texts.values())) > 1,
+            is_apart(_row_holder(holders[0]), self.spine),
+        )
         if _is_navigation(column, is_aside):
             return False
         is_in_body, is_fact = self._is_in_body(column), _is_fact(column)
@@ -229,7 +233,8 @@ class Labelling:
         if column.sureness == MARKED or (is_like_marked and not is_in_body and not is_aside):
             # In running text a colon seldom marks a field, unless the label recurs.
             is_prose = is_in_body and len(texts) < max(2, size / 4) and not is_fact
-            return not is_prose and (varies or not is_aside)
+            is_usual = is_fact or 4 * len(texts) >= size  # A comment's label is its author.
+            return not is_prose and (not is_aside or (varies and is_usual))
         repeats = 2 * sum(letters(text) in self.standard[s] for s, text in texts.items()) > len(
             texts
         )
@@ -253,7 +258,9 @@ class Labelling:
         for sheet, items in column.found.items():
             value, i = "".join(items[0].text.split())[:80], _label_at(sheet, column)
             telling = value if len(value) > 3 or i is None else "".join(sheet.texts[i].split())
-            inside += len(telling) > 3 and telling[:80] in self.bodies[sheet]
+            body = self.bodies[sheet]
+            heads_body = len(body) > 80 and body[:80] in "".join(items[0].text.split())
+            inside += heads_body or (len(telling) > 3 and telling[:80] in body)
         return 2 * inside > len(column.found)
 
     def _place(self, column: Column) -> float:
@@ -346,6 +353,12 @@ def _is_fact(column: Column) -> bool:
 
 def _holder(item: Item) -> Element:
     return item.first if isinstance(item.first, Element) else parent_of(item.first)
+
+
+def _row_holder(holder: Element) -> Element:
+    """A row of facts is often named after its field, so a class such as "brand" is no hint."""
+    row = holder.closest("tr")
+    return parent_of(row) if row and len(row.select("td, th")) == 2 else holder
 
 
 def _is_link(item: Item) -> bool:

@@ -1,5 +1,6 @@
 """Learning where a template's records are, by a vote on each page's likely runs of them."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, cast
@@ -19,6 +20,7 @@ Stored = dict[str, Any]  # The keys of `records_` that `members` reads.
 
 _VOTING_RUNS, _PROPOSING_RUNS = 6, 2  # Of each page.
 _LONG_LIST = 6  # A shorter run is more often one by chance, and its vote counts less.
+_WITH_PICTURE = 1.3  # Runs are compared by their text, so a card would tie with its caption.
 _COMPARED = 60  # A page's first records.
 _LEAST_CHANCE = 0.02  # A run that the page did not choose may still be the one that all pages have.
 
@@ -109,24 +111,28 @@ def _vote(page: GuessedPage, stored: Stored, runs: list[tuple[float, Run]]) -> f
         for scope in map(page.scope, members(page.sheet, stored)[:_COMPARED])
         if scope.start < scope.stop
     ]
-    stops = {
-        scope.start: min(scope.stop, after.start if after.start > scope.start else scope.stop)
-        for scope, after in zip(scopes, scopes[1:] + scopes[-1:], strict=True)
-    }
+    starts = [scope.start for scope in scopes]
+    stops = [
+        min(s.stop, a) if a > s.start else s.stop for s, a in zip(scopes, starts[1:], strict=False)
+    ]
+    stops += [scope.stop for scope in scopes[-1:]]
     total = 0.0
     for chance, run in runs:
-        shared = sum(
-            (min(stop, stops[start]) - start) / (max(stop, stops[start]) - start)
-            for start, stop in zip(run.starts[:_COMPARED], run.stops, strict=False)
-            if start in stops
-        )
+        overlaps = dict[int, float]()
+        for start, stop in zip(run.starts[:_COMPARED], run.stops, strict=False):
+            at = bisect_right(starts, start) - 1
+            if at >= 0 and start < stops[at]:  # The record that the run's record starts in.
+                overlap = (min(stop, stops[at]) - start) / (max(stop, stops[at]) - starts[at])
+                overlaps[at] = max(overlap, overlaps.get(at, 0))
+        shared = sum(overlaps.values())
         total += (
             max(chance, _LEAST_CHANCE)
             * min(len(run.starts), _LONG_LIST)
             / _LONG_LIST
             * (2 * shared / (len(scopes) + len(run.starts[:_COMPARED]))) ** 2
         )
-    return total
+    has_picture = any(any(scope.select("img")) for scope in scopes[:2])
+    return total * (_WITH_PICTURE if has_picture else 1)
 
 
 def _proposals(page: GuessedPage, run: Run, selectors: Selectors) -> Iterator[Stored]:

@@ -335,7 +335,9 @@ class Survey:
         under = [
             _first_string(below[0]) for cell in texts if (below := cells_below(cell, self._grids))
         ]
-        varying = [text for text in under if text and not self.is_fixed(text)]
+        varying = [
+            text for text in under if text and self.pages_with_text[text] < max(2, self.size / 2)
+        ]
         return 2 * len(varying) > len(texts) and not any(t.endswith(COLONS) for t in under)
 
     def count_place(self, sheet: Sheet, i: int) -> Place | None:

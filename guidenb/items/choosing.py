@@ -19,7 +19,6 @@ _SIGNS_IN_RECORD = {"cued", "outer names say author"}
 _SIGNS_ON_PAGE = {
     *_SIGNS_IN_RECORD,
     "stated",
-    "within meta",
     "date in the line True, beside it False",
     "date in the line True, beside it True",
 }

@@ -43,7 +43,8 @@ _CUES = {
     "signature": "signature _sig_",
     "quote": "quote _cite",
     "details": "_meta _info info_ detail _stat_ _stats_ footer _tools_ action button control",
-    "more": "_more_ readmore continue weiter _suite_ leer_m 続き 詳しく 阅读 далее подробн",
+    "more": """_more_ readmore continue weiter _suite_ leer_m 続き 詳しく 阅读 далее подробн
+        permalink bookmark パーマリンク""",
     "comment": "comment kommentar coment _reply _replies review コメント 评论 коммент",
     "forum": "forum topic thread _bbs discuss 掲示板 论坛 форум",
     "related": """related recommend similar _also_ popular recent upsell cross_sell crosssell

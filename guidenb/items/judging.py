@@ -22,8 +22,6 @@ from guidenb.items.shipped import Models
 # cross-validation that skipped 7 in 10 articles and 1 in 70 lists and threads.
 _SURE_ITEM = 4
 _MOSTLY = 0.75
-_NAME = 16  # The width of most user names.
-_RULED_OUT = 20  # In log-odds.
 _COMPARED = 10  # Records.
 _LEAST_CHANCE = 0.02  # A line that the model is this sure about stays out of the body.
 
@@ -104,12 +102,12 @@ def judge(lines: Lines, models: Models, thorough: bool = False) -> Verdict:
         models["kind"],
         kind_features(lines, found.runs[best], features[:, best], merits[best], words),
     )[:, 0]
+    chances = dict(zip(KINDS, _softmax(scores), strict=True))
     if _are_entries(lines, found.runs[best]):
-        scores[KINDS.index("thread")] -= _RULED_OUT
-        if lines.leaves.all_link[lines.headline] and found.runs[best].starts[0] <= lines.headline:
-            scores[KINDS.index("item")] -= _RULED_OUT  # Its headline is only that of an entry.
+        item = 0.0 if _is_only_entries(lines, found.runs[best]) else chances["item"]
+        chances = {"item": item, "list": 1 - item, "thread": 0.0}
     ranked_runs = sorted(zip(_softmax(merits), found.runs, strict=True), key=lambda pair: -pair[0])
-    return Verdict(dict(zip(KINDS, _softmax(scores), strict=True)), ranked_runs)
+    return Verdict(chances, ranked_runs)
 
 
 def _are_entries(lines: Lines, run: Run) -> bool:
@@ -122,10 +120,23 @@ def _are_entries(lines: Lines, run: Run) -> bool:
             link = holder.closest("a[href]")
             names = [lines.layout.names[lines.layout.box[line]], holder.attr("class") or ""]
             cues = cues_in(" ".join([*names, (link and link.attr("href")) or ""])[:300])
-            is_name = lines.leaves.width[line] <= _NAME or "user" in cues or "author" in cues
+            is_name = "user" in cues or "author" in cues or "comment" in cues
             if line not in lines.dates and not is_name:
                 titles.add(label_key(lines.texts[line]))
     return len(titles) > max(1, _MOSTLY * len(records))
+
+
+def _is_only_entries(lines: Lines, run: Run) -> bool:
+    """Whether the headline is just an entry's, or the body is all dated entries, as a blog's is."""
+    starts, stops = list(run.starts), list(run.stops)
+    body = running(lines.body * lines.leaves.full_width)
+    shares = (body[stops] - body[starts]) / (body[-1] + 1)
+    if shares.max() > _MOSTLY:  # That is an article, and the others are its teasers.
+        return False
+    if lines.leaves.all_link[lines.headline] and run.starts[0] <= lines.headline:
+        return True
+    dates = running(np.isin(np.arange(lines.count), list(lines.dates)))
+    return bool(shares.sum() > 0.9 and (dates[stops] > dates[starts]).all())
 
 
 def _outside_frame(lines: Lines, runs: list[Run]) -> list[Run]:

@@ -29,7 +29,7 @@ from guidenb.items.runs import Run, scopes_of
 from guidenb.pages.links import absolute
 from guidenb.pages.notices import why_notice
 from guidenb.pages.page import Page
-from guidenb.pages.parsing import Document
+from guidenb.pages.parsing import Document, Element
 
 _RECORD_COLUMNS = {
     "list": ("title", "price", "sku", "date", "author"),
@@ -139,21 +139,25 @@ class PageReader:
         lines = self.lines
         guess = self._guess(Scope(0, lines.count), COLUMNS)
         guess.values |= offer_details(lines, guess.scope, guess.values.get("price"))
-        # The model learned from shops whose stated code is often an internal number.
-        codes = [
-            one
-            for one in stated_candidates("sku", lines)
-            if one.stated and one.stated.name.endswith("sku")
-        ]
-        if codes and "sku" not in guess.values:
-            guess.values["sku"] = codes[0]
-            del guess.chances["sku"]
+        # What the page states outright is better than nothing, though the model doubts it.
+        for column, name in (("sku", "sku"), ("author", "author.name")):
+            stated = stated_candidates(column, lines) if column not in guess.values else []
+            if named := [one for one in stated if one.stated and one.stated.name.endswith(name)]:
+                guess.values[column] = named[0]
+                del guess.chances[column]
         is_text = np.isin(np.arange(lines.count), guess.text)
         hints = lines.leaves.hints & ~lines.leaves.hints[lines.headline]
         skipped = lines.aside | (hints & hint_bit("comment", "header", "share") > 0)
         skipped[lines.headline] = True
         found_labels = LabelFinder(lines, lines.frame).find(guess.scope, skipped)
         guess.labelled = distinct(self._outside_prose(found_labels, is_text))
+        for one in () if "price" in guess.values else guess.labelled:
+            if column_key(one.name) == "price" and (prices := lines.prices.get(one.stop - 1)):
+                place = one.stop - 1, prices[0].start, prices[0].end
+                price = Candidate(prices[0].amount, *place, lines.holder(*place))
+                guess.values |= {"price": price} | offer_details(lines, guess.scope, price)
+                guess.chances.pop("price", None)
+                break
         # A block of labelled values above a description is not part of it.
         labelled = {line for one in guess.labelled for line in range(one.line, one.stop)}
         guess.text = list(dropwhile(labelled.__contains__, guess.text))
@@ -252,7 +256,7 @@ def taken_lines(guesses: Sequence[Guess]) -> list[list[int]]:
 
 
 def _link(lines: Lines, scope: Scope, title: Candidate | None) -> Candidate | None:
-    """Where the record leads: its title's link, else a link with no words, as on a picture."""
+    """Where the record leads: its title's link, else "Read more", else a link with no words."""
     links = [a for a in scope.select("a[href]") if not _NO_TARGET.match(a.attr("href") or "")]
     own = (
         title
@@ -262,12 +266,16 @@ def _link(lines: Lines, scope: Scope, title: Candidate | None) -> Candidate | No
     if own and not _NO_TARGET.match(own.attr("href") or ""):
         links = [own]
     elif len({a.attr("href") for a in links}) > 1:
-        links = [a for a in links if not a.text.strip() or "more" in cues_in(a.text[:40])] or links
+        links = [*filter(_says_more, links)] or [a for a in links if not a.text.strip()] or links
     if not links:
         return None
     return Candidate(
         absolute(lines.base, links[0].attr("href") or ""), scope.start, 0, 0, links[0], "href"
     )
+
+
+def _says_more(link: Element) -> bool:
+    return "more" in cues_in(f"{link.text[:40]} {link.attr('rel')} {link.attr('class')}")
 
 
 def page_rows(document: Document, page: Page, sources: bool = False) -> tuple[str, list[Row]]:

@@ -1,7 +1,7 @@
 """Every run of like records on a page: the candidates for its main list or thread."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -21,6 +21,8 @@ ELEMENTS, WRAPPERS, SIBLINGS, LINES, SINGLE = FORMS = range(5)
 
 _MOST_RUNS = 40  # The runs with most text are kept.
 _MOST_SINGLES = 2
+_BADGES = 2  # The lines that may stand on a card's picture, such as "Sale".
+_SAMPLED, _MOST_LEVELS = 8, 3  # The records, and the boxes round each, that may show a picture.
 _WIDEST_LABEL = 40
 _LEAST_HALVES = 8  # Fewer records may take turns by chance.
 
@@ -244,7 +246,8 @@ def scopes_of(lines: Lines, run: Run) -> list[Scope]:
     """The run's records, each with its nodes."""
     elements, ends = lines.layout.elements, lines.layout.ends
     scopes = []
-    for start, stop, box in zip(*run[:3], strict=True):
+    boxes = _with_pictures(lines, run.boxes) if run.form in (ELEMENTS, SINGLE) else run.boxes
+    for start, stop, box in zip(run.starts, run.stops, boxes, strict=True):
         first: Node = elements[box]
         if run.form == LINES:
             first = _child_holding(first, ends[start][0])
@@ -261,6 +264,25 @@ def scopes_of(lines: Lines, run: Run) -> list[Scope]:
                 nodes.append(following)
         scopes.append(Scope(start, stop, tuple(nodes)))
     return scopes
+
+
+def _with_pictures(lines: Lines, boxes: Sequence[int]) -> Sequence[int]:
+    """The boxes, or those round them that add a picture and little else, as a card does."""
+    layout = lines.layout
+
+    def pictures(own: Sequence[int]) -> int:
+        return sum(layout.elements[box].select_one("img") is not None for box in own[:_SAMPLED])
+
+    inner = np.array(boxes)
+    for _ in range(0 if pictures(boxes) else _MOST_LEVELS):
+        outer = layout.parent[inner]
+        added = (layout.stop - layout.start)[outer] - (layout.stop - layout.start)[boxes,]
+        if added.max() > _BADGES or len(set(outer.tolist())) < len(boxes):
+            break
+        if pictures(wider := outer.tolist()):
+            return list(wider)
+        inner = outer
+    return boxes
 
 
 def _child_holding(parent: Node, node: Node) -> Node:
