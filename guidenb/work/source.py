@@ -42,10 +42,11 @@ class Source:
         self.names = [
             self._relative(page.source) if page.source else page.url or "" for page in self.pages
         ]
-        # Many sites give every page one <title>, so the rarest of a page's headings is taken.
+        # Many sites give every page one <title>, so a heading on most pages is the last choice.
         counts = Counter(text for texts in self._headings for text in set(texts))
+        usual = {text for text, count in counts.items() if count > max(1, len(self.pages) / 2)}
         self.titles = [
-            min(texts, key=counts.__getitem__, default=storable(name))
+            min(texts, key=usual.__contains__, default=storable(name))
             for texts, name in zip(self._headings, self.names, strict=True)
         ]
         self.text = cache(self._text)
