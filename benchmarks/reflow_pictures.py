@@ -63,6 +63,13 @@ def workbench(tab, address):
     enter(tab, tab.get_by_label("Add tags"), "watch, antiques")
     tab.screenshot(path=IMAGES / "workbench-clip.png")
 
+    tab.get_by_role("link", name="Tables").click()
+    tab.get_by_role("button", name="Find the tables").click()
+    tab.locator("article", has_text="Seller").get_by_role("link").first.click()
+    tab.locator("td[data-column=price]").nth(3).click()
+    tab.frame_locator("#pointed").locator("[data-source]").first.wait_for()
+    tab.screenshot(path=IMAGES / "workbench-tables.png")
+
 
 def main():
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:

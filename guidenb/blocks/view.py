@@ -69,12 +69,13 @@ def outline(
     *,
     remote: bool = False,
     start: int = 0,
+    keep: Sequence[str] = (),
 ) -> Outline:
     """The sanitised page with all its `blocks` outlined. This changes the tree.
 
     A block is one or more elements with `data-block` (its position in `blocks`) and `data-role`.
     The first also has `data-name`, the caption. Images are loaded only if `remote`.
-    The element round the line `start` has `data-start`.
+    The element round the line `start` has `data-start`. `keep` names other attributes to keep.
     """
     layout = lay_out(document)
     starts = [found.start for found in find_labels(layout, map(as_label, blocks))]
@@ -115,7 +116,7 @@ def outline(
         '<meta name="referrer" content="no-referrer">\n'
         '<meta http-equiv="x-dns-prefetch-control" content="off">\n'
         f"<title>{escape(layout.page_title)}</title>\n<style>{_STYLE}</style>\n<body>"
-        + sanitise(document, base, remote=remote, styles=True, keep=_MARKS)
+        + sanitise(document, base, remote=remote, styles=True, keep=(*_MARKS, *keep))
     )
 
 

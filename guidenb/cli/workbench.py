@@ -15,7 +15,7 @@ from guidenb.cli import options
     type=click.Path(file_okay=False, path_type=Path),
     default="guidenb-work",
     show_default=True,
-    help="The folder for labels, the model, clips and corrections.",
+    help="The folder for labels, clips, corrections and models.",
 )
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, a free one.")
 @click.option("--no-browser", is_flag=True, help="Print the address, and open nothing.")
@@ -31,7 +31,7 @@ def workbench(
     model: Path | None,
     encoding: str | None,
 ) -> None:
-    """Label pages and clip blocks in a browser. It listens on this computer only."""
+    """Label pages, clip blocks and make tables in a browser, on this computer only."""
     from contextlib import nullcontext
 
     from guidenb import TitleBlockSegmenter

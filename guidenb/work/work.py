@@ -10,6 +10,7 @@ from guidenb.clips.correcting import CorrectedPages, correction_name
 from guidenb.work.folder import CORRECTIONS, folder_for
 from guidenb.work.labels import GroupLabels
 from guidenb.work.source import Source, digest
+from guidenb.work.tables import Tables
 
 
 class Work:
@@ -24,6 +25,7 @@ class Work:
         self.folder = folder = folder_for(source, output, self.store)
         self.labels = GroupLabels(source, folder)
         self.clipping = CorrectedPages(source.pages, segmenter, folder / CORRECTIONS, self.store)
+        self.tables = Tables(source, folder)
         self.keys = [digest(os.path.relpath(file, output.resolve())) for file in self.labels.files]
         self.numbers = {key: number for number, key in enumerate(self.keys)}
         self._named = {correction_name(page): n for n, page in enumerate(source.pages)}

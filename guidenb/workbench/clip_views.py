@@ -7,7 +7,16 @@ from flask import Blueprint, Response, abort, request
 from guidenb.blocks.block import ROLES, Block
 from guidenb.reflowing.reflow import reflow
 from guidenb.work.source import digest
-from guidenb.workbench.views import Done, bench, number_of, paged, render, sandboxed, undoable
+from guidenb.workbench.views import (
+    Done,
+    as_download,
+    bench,
+    number_of,
+    paged,
+    render,
+    sandboxed,
+    undoable,
+)
 
 views = Blueprint("clip", __name__)
 _MOST_FOUND = 500
@@ -89,5 +98,4 @@ def download(form: str) -> Response:
         response = sandboxed(reflow(work.store, title="Clips", remote=remote))
     else:
         response = Response(work.store.export(), mimetype="application/ld+json")
-    response.headers["Content-Disposition"] = f"attachment; filename=clips.{form}"
-    return response
+    return as_download(response, f"clips.{form}")

@@ -19,7 +19,7 @@ with needing("workbench"):
     import waitress
     from flask import Flask, Response, abort, g, request
 
-    from guidenb.workbench import clip_views, entity_views, label_views, views
+    from guidenb.workbench import clip_views, entity_views, label_views, table_views, views
 
 LOOPBACK = ("127.0.0.1", "localhost")
 _MAX_REQUEST_BYTES = 5_000_000  # Chosen by hand. The largest request holds the keys of all pages.
@@ -77,7 +77,7 @@ def create_app(work: Work, token: str, *, remote: bool = False) -> Flask:
     app = Flask(__name__)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.config["MAX_FORM_MEMORY_SIZE"] = _MAX_REQUEST_BYTES
-    for module in (views, label_views, clip_views, entity_views):
+    for module in (views, label_views, clip_views, entity_views, table_views):
         app.register_blueprint(module.views)
     app.extensions["workbench"] = views.Workbench(work, remote, deque(maxlen=_UNDOS))
     return guard(app, token)
@@ -126,6 +126,6 @@ def guard(app: Flask, token: str) -> Flask:
         text, status = getattr(error, "description", error), getattr(error, "code", 400)
         return Response(str(text), status, mimetype="text/plain")
 
-    for kind in (ValueError, OSError, 403, 404, 413):
+    for kind in (ValueError, OSError, ImportError, 403, 404, 413):
         app.register_error_handler(kind, refuse)
     return app

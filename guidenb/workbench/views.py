@@ -63,6 +63,11 @@ def sandboxed(html: str) -> Response:
     return Response(html, headers={"Content-Security-Policy": policy})
 
 
+def as_download(response: Response, name: str) -> Response:
+    response.headers.set("Content-Disposition", "attachment", filename=name)
+    return response
+
+
 def undoable(what: str, undo: Undo) -> Done:
     bench().undos.append((key := secrets.token_hex(8), undo))
     return {"undo": f"/undo/{key}", "what": what}

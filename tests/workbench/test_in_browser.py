@@ -238,7 +238,7 @@ def test_nothing_is_cut_off_on_a_phone(site, tab):
     tab.set_viewport_size({"width": 375, "height": 700})
     beyond = """() => [...document.querySelectorAll("input, button, select, .card")]
         .filter(one => one.getBoundingClientRect().right > innerWidth).length"""
-    for path in ("/", "/labelled", "/pages", f"/pages/{site.work.keys[0]}", "/clips"):
+    for path in ("/", "/labelled", "/pages", f"/pages/{site.work.keys[0]}", "/clips", "/tables"):
         tab.goto(path)
         assert (path, tab.evaluate(beyond)) == (path, 0)
         assert tab.locator("main > :is(aside, h1)").bounding_box()["width"] > 340

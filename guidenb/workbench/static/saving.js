@@ -124,7 +124,8 @@ document.addEventListener("change", ({ target }) => {
 document.addEventListener("submit", (event) => {
   if (event.target.method !== "post") return;
   event.preventDefault();
-  send(event.target, event.submitter);
+  const question = event.target.dataset.confirm;
+  if (!question || confirm(question)) send(event.target, event.submitter);
 });
 document.addEventListener("click", (event) => {
   // The second click of a double click may land on the button that took the first one's place.
