@@ -27,7 +27,7 @@ from guidenb.persist import load, save
 from guidenb.watch.changes import Change, Reach, changes_in
 from guidenb.watch.mending import mended
 from guidenb.watch.reading import Reading
-from guidenb.watch.tables import LastRun
+from guidenb.watch.tables import LastRun, bare
 
 EXTRACTOR, LAST_RUN, CHANGES = "extractor.json", "last-run.json", "changes.csv"
 Examples = Mapping[str, Any] | Iterable[str] | str | os.PathLike[str]
@@ -177,8 +177,11 @@ def _kept(run: Iterable[Page], warc: Path) -> Pages:
         # The file also holds pages that were not kept, and perhaps older copies of those that were.
         left = dict(kept)
         for page in read_pages(warc) if left else ():
-            if (key := (page.url, hash(page.html))) in left:
-                yield replace(page, encoding=left.pop(key))
+            # A run that did not look at canonical URLs has stored pages with their trackers.
+            for url in (page.url, bare(str(page.url))):
+                if (key := (url, hash(page.html))) in left:
+                    yield replace(page, url=url, encoding=left.pop(key))
+                    break
 
     return again
 

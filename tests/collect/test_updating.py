@@ -229,14 +229,15 @@ def test_a_kill_in_mid_update_loses_nothing(shop, age):
 
 
 def test_a_folder_with_tables_and_no_extractor_is_taken_over(shop):
-    assert run(f"collect {shop.url}/list -o out --delay 0").exit_code == 0
-    Path("out/crawl.json").unlink()
+    """As release 0.1 left it, with each page under the URL that was asked for."""
+    paths = ["/list", "/list?page=2", "/list?page=3"]
+    paths += [f"/item/{number}?ref=list{number // 5 + 1}" for number in shop.products]
+    list(Collector(delay=0, warc="out/pages.warc.gz").fetch(shop.url + path for path in paths))
     Path("out/template-1.csv").write_text("page,old\n")
     shop.products[5]["price"] = "$1.00"
     assert run(f"collect {shop.url}/list -o out --delay 0 --update").exit_code == 0
-    assert {(row["key"], row["after"]) for row in rows("changes.csv")} == {
-        (f"{shop.url}/item/5", "1.0")
-    }
+    found = [(row["key"], row["after"]) for row in rows("changes.csv")]
+    assert found == [(f"{shop.url}/item/5", "1.0")] * 2
     assert [path.read_text() for path in Path("out/history").glob("*-1.csv")] == ["page,old\n"]
 
 
