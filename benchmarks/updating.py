@@ -50,14 +50,14 @@ def measure(folder, count):
         for f in files
     ]
     model = TemplateTables().fit(pages)
-    first = Reading(model, pages, None)
+    first = Reading(model, pages.copy, None)
     before = {name: own for name, own in first.tables.items() if own.rows}
-    same = Reading(model, pages, before)
+    same = Reading(model, pages.copy, before)
     alarms = drift(model, pages).drifted, same.needs_mending() or bool(same.faults(True))
     changed = [Page(redesigned(page.html), page.url) for page in pages]
-    after = broken = Reading(model, changed, before)
+    after = broken = Reading(model, changed.copy, before)
     if broken.needs_mending():
-        after = Reading(mended(model, changed, before)[0], changed, before)
+        after = Reading(mended(model, changed, before)[0], changed.copy, before)
     right, unrepaired, repaired = cells(first), cells(broken), cells(after)
     kept = [sum(own.get(at) == v for at, v in right.items()) for own in (unrepaired, repaired)]
     wrong = sum(right.get(at) != value for at, value in repaired.items())

@@ -1,6 +1,7 @@
 """Reading a listing with no training: where its rows lead, and its further pages."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from guidenb.collect.markup import addresses
 from guidenb.collect.urls import Address
 from guidenb.pages.links import absolute, base_url
 from guidenb.pages.mapping import Parsed
-from guidenb.pages.names import lasting_names, without_digits
+from guidenb.pages.names import FURNITURE, lasting_names, without_digits
 from guidenb.pages.parsing import Document, Element
 from guidenb.pages.text import fold
 
@@ -26,6 +27,8 @@ _PAGED = re.compile(
     re.IGNORECASE,
 )
 _NAMED_NEXT = "a[class*=next i], [class*=next i] > a"
+_HEADING_LINKS = ":is(h2, h3, h4) a[href], a[href]:has(h2, h3, h4)"
+_FEWEST_ROWS = 3
 _PAGER_LEVELS = 3  # From a pager's link up to the element that also holds its neighbours.
 
 _Path = tuple[str, ...]
@@ -56,6 +59,8 @@ class Listings:
                     targets[link] = target
         pages = dict(_further_pages(document, str(page.url), targets, self.numbers.get(address, 1)))
         paths = {link: _path(link) for link in targets}
+        headings = [a for a in document.select(_HEADING_LINKS) if not a.closest(FURNITURE)]
+        usual = Counter(paths[link] for link in headings if link in paths).most_common(1)
         kind, rows = page_rows(document, page)
         written, links = {row.get("link") for row in rows}, {}
         for link in targets:
@@ -63,6 +68,10 @@ class Listings:
                 links[link] = paths[link]
         if not is_seed and self.paths.isdisjoint(links.values()):
             links = {link: path for link, path in paths.items() if path in self.paths} or links
+        # The user says that it is a list, though it looks like one article.
+        if is_seed and usual and not links and not any(row.get("price") for row in rows):
+            ((best, count),) = usual
+            links = {a: best for a in headings if paths.get(a) == best and count >= _FEWEST_ROWS}
         self.paths.update(links.values())
         items = [one for one in dict.fromkeys(map(targets.__getitem__, links)) if one not in pages]
         if not rows and kind not in ("list", "item", "thread"):

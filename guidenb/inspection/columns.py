@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from math import sqrt
+from math import inf, sqrt
 from typing import Any, NamedTuple
 
 from guidenb.batch.rows import OTHER_TABLES, Extracted, Usual
+from guidenb.extract.extractor import COMPARED
 from guidenb.extract.fields import Field
 from guidenb.extract.reading import Reader
 from guidenb.extract.tables import TemplateTables
@@ -30,10 +31,11 @@ class Fill(NamedTuple):
     fell: bool
 
 
-def fill_of(before: float, filled: int, rows: int) -> Fill:
+def fill_of(before: float, filled: int, rows: int, sample: float = inf) -> Fill:
+    """`sample` is the number of rows that `before` was measured on, if that was not all."""
     now = filled / max(rows, 1)
     # An optional field's rate varies by chance, the more so the fewer the pages.
-    chance = 2 * sqrt(before * (1 - before) / max(rows, 1))
+    chance = 2 * sqrt(before * (1 - before) / max(rows, 1) + now * (1 - now) / sample)
     return Fill(before, now, before - now > LEAST_FALL + chance)
 
 
@@ -105,9 +107,8 @@ class Tally:
                     self.varied.add(name)
 
     def fill(self, name: str, field: Field) -> Fill:
-        return fill_of(
-            field.fill, 0 if self.is_wrong(name, field) else self.filled[name], self.rows
-        )
+        filled = 0 if self.is_wrong(name, field) else self.filled[name]
+        return fill_of(field.fill, filled, self.rows, COMPARED)
 
     def is_wrong(self, name: str, field: Field) -> bool:
         if not self.filled[name] or name in self.varied or field.fill < _NEARLY_ALL:

@@ -97,7 +97,7 @@ class _Template:
     def __init__(self, pages: list[Page], table: Table, model: TemplateTables, name: str) -> None:
         self.pages, self.kind, self.columns = pages, table.kind, model.columns[name][1:]
         self.watched = watched(model, name, self.columns)
-        self.before = table.by_key
+        self.table, self.before = table, table.by_key
 
     def rows(self, extractor: TemplateExtractor) -> Rows:
         found = TemplateTables.of(extractor)._extract_openly(self.pages)
@@ -114,6 +114,7 @@ class _Template:
             rows = {str(page.url): rows.get(str(page.url), {}) for page in self.pages}
         elif 2 * len({rows[key][PAGE] for key in rows.keys() & self.before}) <= len(self.pages):
             return self.watched
+        rows |= {key: {} for key in self.table.still_linked(self.pages, rows)}
         return fallen(self.before, rows, self.watched)
 
     def repaired(self, old: TemplateExtractor) -> tuple[TemplateExtractor, list[str]] | None:

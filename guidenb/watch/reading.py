@@ -1,7 +1,7 @@
 """Extracting a run's pages into the tables of the last run, and finding what has emptied."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from guidenb.batch.rows import GUESSED, OTHER_TABLES, PAGE, Columns, Row, filled_out
 from guidenb.extract.tables import TemplateTables
@@ -19,7 +19,10 @@ class Reading:
     """A model's `tables` for some pages. With `before`, they are those tables and no others."""
 
     def __init__(
-        self, model: TemplateTables, pages: Iterable[Page], before: dict[str, Table] | None
+        self,
+        model: TemplateTables,
+        pages: Callable[[], Iterable[Page]],
+        before: dict[str, Table] | None,
     ) -> None:
         self.model, self.before = model, before or {}
         self.urls: set[str] = set()
@@ -29,7 +32,7 @@ class Reading:
         self.tables = {name: self._table(name) for name in before or model.columns}
         columns = {name: Columns(table.columns) for name, table in self.tables.items()}
         known = {name: table.by_key for name, table in self.before.items()}
-        for page in pages:
+        for page in pages():
             self.urls.add(url := str(page.url))
             name, rows = model._extract_parsed(*open_page(page, model.encoding))
             if name is None or not rows or (before and name not in before):
@@ -45,6 +48,11 @@ class Reading:
             for row in rows:
                 columns[name].add(row)
             self.tables[name].rows += keyed(self.tables[name].kind, rows, known.get(name, ()))
+        # By table, the rows that a list still has and the extractor has missed.
+        self.overlooked = {
+            name: table.still_linked(pages(), self.tables[name].by_key)
+            for name, table in self.before.items()
+        }
         self.left_out: list[str] = []
         for name, table in self.tables.items():
             if not before:
@@ -73,7 +81,7 @@ class Reading:
         read = {row[PAGE] for _, row in self.tables[name].rows}
         silent = self.urls - read
         lost = (key for key, row in self.before[name].rows if row[PAGE] in silent)
-        return {key: {} for key in lost} | rows
+        return {key: {} for key in (*lost, *self.overlooked[name])} | rows
 
     def needs_mending(self) -> bool:
         for name, old in self.before.items():

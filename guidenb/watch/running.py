@@ -208,7 +208,7 @@ def _first_run(
 ) -> Outcome:
     tables = {}
     if next(pages(), None) is not None:
-        reading = Reading(model := model or _learned(pages, examples), pages(), None)
+        reading = Reading(model := model or _learned(pages, examples), pages, None)
         tables = {name: table for name, table in reading.tables.items() if table.rows}
         outcome.notes += _unread(reading, outcome.report)
     if not (model and tables):
@@ -228,12 +228,12 @@ def _first_run(
 def _update(
     pages: Pages, outcome: Outcome, folder: Path, last: LastRun, model: TemplateTables, force: bool
 ) -> Outcome:
-    reading = Reading(model, pages(), last.tables)
+    reading = Reading(model, pages, last.tables)
     if reading.needs_mending():
         sample = sample_of((p for p in pages() if p.url not in reading.notices), model.max_pages)
         repaired, repairs = mended(model, sample, last.tables) if sample else (model, [])
         if repairs:
-            reading, outcome.repairs = Reading(repaired, pages(), last.tables), repairs
+            reading, outcome.repairs = Reading(repaired, pages, last.tables), repairs
     reach = Reach(outcome.report, last, set(reading.unread), reading.notices)
     outcome.notes += _unread(reading, outcome.report)
     faults = reading.faults(reach.is_complete) if reading.urls else ["No page arrived."]
@@ -251,7 +251,8 @@ def _update(
         missed = [
             (key, filled_out(row, now.columns))
             for key, row in before.rows
-            if key not in found and not reach.is_removed(key, now.kind)
+            if key not in found
+            if not reach.is_removed(key, now.kind) or key in reading.overlooked[name]
         ]
         tables[name], unseen = replace(now, rows=now.rows + missed), unseen + len(missed)
         outcome.changes += changes_in(name, before, tables[name], reading.watched(name))

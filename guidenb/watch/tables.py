@@ -1,7 +1,7 @@
 """A run's rows, each under the key by which the next run knows it."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,7 +11,10 @@ from guidenb.batch.rows import PAGE, Row
 from guidenb.collect.duplicates import untracked
 from guidenb.collect.urls import address_of
 from guidenb.output import replacing
-from guidenb.pages.links import WEB
+from guidenb.pages.links import WEB, base_url, links
+from guidenb.pages.mapping import open_page
+from guidenb.pages.names import FURNITURE
+from guidenb.pages.page import Page
 
 _FORMAT = 1
 
@@ -27,6 +30,19 @@ class Table:
     def by_key(self) -> dict[str, Row]:
         """The first row of each key. An item may be in several lists."""
         return dict(reversed(self.rows))
+
+    def still_linked(self, pages: Iterable[Page], found: Container[str]) -> set[str]:
+        """The keys of a list's rows that were not `found`, though their pages still link there."""
+        missing = defaultdict(list)
+        for key, row in self.rows if self.kind == "list" else ():
+            if key not in found and "#" not in key:
+                missing[row[PAGE]].append(key)
+        linked = set()
+        for page in (page for page in (pages if missing else ()) if page.url in missing):
+            document = open_page(page).document.remove(FURNITURE)
+            targets = set(map(bare, links(document, base_url(document, page.url))))
+            linked |= {key for key in missing[page.url] if bare(key) in targets}
+        return linked
 
 
 @dataclass

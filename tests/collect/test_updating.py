@@ -134,6 +134,15 @@ def test_the_changes_turn_each_days_table_into_the_next(shop):
             shop.products[number]["price"] = f"${random.randint(5, 99)}.00"
 
 
+def test_a_row_that_is_still_listed_in_other_markup_is_not_removed(shop):
+    update(shop)
+    shop.unlisted = {11}
+    shop.broken["/list?page=3"] = shop.listing(3).replace(
+        "</ul>", '</ul><a href="/item/11">Last</a>'
+    )
+    assert [change for change in update(shop).changes if change.table == "template-2"] == []
+
+
 def test_an_item_that_moves_keeps_its_history(shop):
     update(shop)
     shop.products[40], shop.unlisted = shop.products[4] | {"price": "$1.00"}, {40}
