@@ -83,12 +83,14 @@ class Reading:
         lost = (key for key, row in self.before[name].rows if row[PAGE] in silent)
         return {key: {} for key in (*lost, *self.overlooked[name])} | rows
 
+    def fallen(self, name: str) -> list[str]:
+        return fallen(self.before[name].by_key, self._now(name), self.watched(name))
+
     def needs_mending(self) -> bool:
         for name, old in self.before.items():
             was_guessed = {row[PAGE] for _, row in old.rows if row.get(GUESSED)}
             is_guessed = {row[PAGE] for _, row in old.rows} & self.guessed - was_guessed
-            has_fallen = fallen(old.by_key, self._now(name), self.watched(name))
-            if name in self.model.columns and (has_fallen or len(is_guessed) > 1):
+            if name in self.model.columns and (self.fallen(name) or len(is_guessed) > 1):
                 return True
         return False
 

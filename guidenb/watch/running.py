@@ -246,6 +246,8 @@ def _update(
     outcome.notes += faults
     tables, unseen = {}, 0
     for name, now in reading.tables.items():
+        if thinner := reading.fallen(name):
+            outcome.notes.append(f"{name}: fewer rows than before fill {', '.join(thinner)}.")
         now = reach.rekeyed(now)
         before, found = reach.moved(last.tables[name], now), now.by_key
         missed = [

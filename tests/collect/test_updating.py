@@ -182,6 +182,15 @@ def test_a_notice_in_place_of_text_is_a_fault_until_it_is_forced_or_dropped(shop
     assert (outcome.changes, outcome.faults) == ([], [])
 
 
+def test_a_column_that_has_only_thinned_is_named(shop):
+    update(shop)
+    for number in range(7):
+        shop.products[number]["height"] = "?"
+    outcome = update(shop)
+    assert (outcome.faults, len(outcome.changes)) == ([], 7)
+    assert outcome.notes == ["template-1: fewer rows than before fill Height."]
+
+
 def test_a_site_that_is_down_costs_nothing(shop):
     update(shop)
     kept = {path: path.read_bytes() for path in Path("out").glob("[!c]*.*")}
