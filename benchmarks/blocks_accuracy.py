@@ -1,8 +1,12 @@
 """Accuracy of the block models on sites that they were not trained on.
 
-Usage: python benchmarks/blocks_accuracy.py DATA [FOLDS]
+Usage: python benchmarks/blocks_accuracy.py DATA [FOLDS [ITEM_MODELS]]
 
 Every model is trained again for each fold, as `training/blocks.py` trains the shipped ones.
+
+The item models label the unmarked lines of the training pages of DATA/snippets. The shipped ones
+have seen every site, so for a clean figure give ITEM_MODELS: a folder with 0.npz to 4.npz, each
+trained without that fold of five.
 """
 
 import json
@@ -23,11 +27,26 @@ from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 from guidenb.blocks.block import ROLES
 from guidenb.blocks.shipped import PageScores
+from guidenb.blocks.titles import title_text
+from guidenb.items import shipped as item_models
+from guidenb.pages.text import one_line
 
 sys.path.append(str(Path(__file__).parents[1] / "training"))
 from blocks import fold, train
-from blocks_data import Divided, Reviewed, read_divided, read_reviewed, words
+from blocks_data import (
+    Divided,
+    Titled,
+    completed,
+    letters,
+    read_articles,
+    read_divided,
+    read_reviewed,
+    read_snippets,
+    read_titled,
+    words,
+)
 from blocks_labels import marked_titles, people_roles, people_titles
+from items_data import lines_of
 
 # The report's three learners. Its J4.8 is C4.5, which splits by entropy and keeps two to a leaf.
 LEARNERS = {
@@ -50,11 +69,32 @@ def word_f1(text: str, truth: str) -> float:
     return 2 * (got & wanted).total() / size if size else 1.0
 
 
-def main_f1(page: Reviewed, scored: PageScores) -> float:
+def main_text(scored: PageScores) -> str:
     starts = np.flatnonzero(scored.titles_and_cuts()[1])
     pairs = zip(block_texts(scored, starts), scored.roles(starts), strict=True)
-    truth = page.file.with_suffix(".main.txt").read_text(encoding="utf-8")
-    return word_f1(" ".join(text for text, role in pairs if ROLES[role] == "main"), truth)
+    return one_line(" ".join(text for text, role in pairs if ROLES[role] == "main"))
+
+
+def passage_counts(text: str, truth: dict) -> tuple[int, int, int]:
+    """How many passages are rightly kept, wrongly kept, and wanted."""
+    kept, stray = (sum(one_line(one) in text for one in truth[k]) for k in ("with", "without"))
+    return kept, stray, len(truth["with"])
+
+
+def title_counts(page: Titled, scored: PageScores) -> tuple[int, int, int]:
+    """The same of titles. People marked only the body, so other titles are not judged."""
+    titles, cuts = scored.titles_and_cuts()
+    found = [
+        scored.run_ins.get(start) or title_text(page.leaves, range(start, stop))
+        for start, stop in pairwise([*np.flatnonzero(cuts), len(cuts)])
+        if titles[start]
+    ]
+    got, true, prose = (
+        Counter(filter(None, map(letters, texts)))
+        for texts in (found, page.truth["titles"], page.truth["prose"])
+    )
+    wrong = sum(count for title, count in (got - true).items() if title in prose)
+    return (got & true).total(), wrong, true.total()
 
 
 def title_rows(pages: list[Divided]) -> tuple[np.ndarray, np.ndarray]:
@@ -75,15 +115,32 @@ def table_one(truth: np.ndarray, answers: dict[str, np.ndarray]) -> None:
     table(["", *answers], zip(names, *columns, strict=True))
 
 
-def main(data: Path, folds: int) -> None:
-    divided, reviewed = list(read_divided(data)), list(read_reviewed(data))
-    figures, leaves, roles = defaultdict(list), defaultdict(list), []
+def main(data: Path, folds: int, teachers: Path | None) -> None:
+    readers = read_divided, read_reviewed, read_articles, read_snippets, read_titled
+    corpora = [list(read(data)) for read in readers]
+    truths = {
+        data / name / truth["file"]: truth
+        for name in ("articles", "snippets")
+        for truth in lines_of(data / name / "truth.jsonl")
+    }
+    figures, leaves, counts, roles = defaultdict(list), defaultdict(list), defaultdict(list), []
     for held_out in range(folds):
-        (old, old_test), (new, new_test) = (
-            [[p for p in pages if (fold(p.site, folds, "test") == held_out) == t] for t in (0, 1)]
-            for pages in (divided, reviewed)
+        (old, new, news, marked, titled), (old_test, new_test, *tests) = (
+            [[p for p in pages if (fold(p.site, folds) == held_out) == t] for pages in corpora]
+            for t in (0, 1)
         )
-        models = train(old, new)
+        teacher = item_models.load()
+        if teachers:
+            item_models.FILE = teachers / f"{held_out}.npz"
+            teacher = item_models.load.__wrapped__()
+        models = train(old, [*new, *news, *(completed(page, teacher) for page in marked)], titled)
+        for page in tests[0]:
+            text = main_text(PageScores(page.leaves, models))
+            figures["News articles, word F1"].append(word_f1(text, truths[page.file]["text"]))
+        for page in tests[1]:
+            text = main_text(PageScores(page.leaves, models))
+            counts["Passages"].append(passage_counts(text, truths[page.file]))
+        counts["Titles"] += [title_counts(p, PageScores(p.leaves, models)) for p in tests[2]]
         for page in old_test:
             folder, scored = data / "blocks" / page.site, PageScores(page.leaves, models)
             titles, cuts = scored.titles_and_cuts()
@@ -101,11 +158,12 @@ def main(data: Path, folds: int) -> None:
         for name, learner in LEARNERS.items():
             leaves[name].append(learner.fit(*title_rows(old)).predict(X))
         for page in new_test:
-            score = main_f1(page, PageScores(page.leaves, models))
+            truth = page.file.with_suffix(".main.txt").read_text(encoding="utf-8")
+            score = word_f1(main_text(PageScores(page.leaves, models)), truth)
             figures["Main content, word F1"].append(score)
             figures[f"Main content, word F1, {page.genre}"].append(score)
     # A page without text has no blocks, and still counts.
-    for file in set((data / "genres").glob("*/*.html")) - {page.file for page in reviewed}:
+    for file in set((data / "genres").glob("*/*.html")) - {page.file for page in corpora[1]}:
         score = word_f1("", file.with_suffix(".main.txt").read_text(encoding="utf-8"))
         figures["Main content, word F1"].append(score)
         figures[f"Main content, word F1, {file.parent.name}"].append(score)
@@ -113,6 +171,11 @@ def main(data: Path, folds: int) -> None:
     table(
         ["Figure", "Pages", "Mean", "Standard error"],
         [(k, len(v), np.mean(v), np.std(v) / len(v) ** 0.5) for k, v in sorted(figures.items())],
+    )
+    sums = {name: np.sum(rows, axis=0).tolist() for name, rows in counts.items()}
+    table(
+        ["Marked by people", "Found", "Wrongly found", "Wanted", "F1"],
+        [(name, *row, 2 * row[0] / sum(row)) for name, row in sums.items()],
     )
     joined = {name: np.concatenate(parts) for name, parts in leaves.items()}
     for caption, kept in (("All minimal blocks", ...), ("Less h1 to h6", ~joined["heading"])):
@@ -127,4 +190,5 @@ def main(data: Path, folds: int) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 5)
+    folds = int(sys.argv[2]) if len(sys.argv) > 2 else 5
+    main(Path(sys.argv[1]), folds, Path(sys.argv[3]) if len(sys.argv) > 3 else None)

@@ -22,6 +22,12 @@ SHAPES = {
     "Table rows": "<tr><td>Row {0}</td><td><a href='/{0}'>More</a></td></tr>",
     "Lines": "<b>Part {0}</b><br>Some words on part {0}.<br>",
 }
+CORPORA = {
+    "2013": "blocks/*/page.html",
+    "Modern": "genres/*/*.html",
+    "News": "articles/*.html",
+    "Snippets": "snippets/*.html",
+}
 
 
 def against_peers(corpus: str, pages: list[str]) -> list[tuple]:
@@ -59,9 +65,11 @@ def growth(most: int) -> list[tuple]:
 
 def main(data: Path, count: int) -> None:
     rows = []
-    for corpus, pattern in (("2013", "blocks/*/page.html"), ("Modern", "genres/*/*.html")):
+    for corpus, pattern in CORPORA.items():
         files = sorted(data.glob(pattern))
-        pages = [file.read_text(encoding="utf-8") for file in files[:: max(1, len(files) // count)]]
+        pages = [
+            file.read_text("utf-8", "replace") for file in files[:: max(1, len(files) // count)]
+        ]
         # LangChain refuses a str that declares an encoding.
         rows += against_peers(corpus, [page for page in pages if not page.startswith("<?xml")])
     table(["Pages", "Job", "ms a page", "Times as long as segment"], rows)

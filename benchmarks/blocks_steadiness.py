@@ -96,20 +96,23 @@ def main(data: Path) -> None:
         if kind in pages[1]
     }
     details |= {site.name: read_records(site)[0] for site in sorted(data.glob("extraction/*"))}
-    rows = []
-    for site, pages in details.items():
-        # Positions among siblings are left out of the paths: they vary with the content.
-        places = [
-            [re.sub(r":nth-of-type\(\d+\)", "", b.path) for b in blocks if b.role == "main"]
-            for blocks in TitleBlockSegmenter().segment(pages)
-        ]
-        # A page with no main block is like no other.
-        first = [paths[0] if paths else n for n, paths in enumerate(places)]
-        every = [frozenset(paths) or n for n, paths in enumerate(places)]
-        rows.append((site, len(pages), commonest_share(first), commonest_share(every)))
-    _, counts, *shares = zip(*rows, strict=True)
-    rows.append(("Mean of sites", sum(counts), *(float(np.mean(share)) for share in shares)))
-    table(["Site", "Pages", "Main content starts alike", "All main blocks start alike"], rows)
+    for fitted in (False, True):
+        rows = []
+        for site, pages in details.items():
+            segmenter = TitleBlockSegmenter().fit(pages) if fitted else TitleBlockSegmenter()
+            # Positions among siblings are left out of the paths: they vary with the content.
+            places = [
+                [re.sub(r":nth-of-type\(\d+\)", "", b.path) for b in blocks if b.role == "main"]
+                for blocks in segmenter.segment(pages)
+            ]
+            # A page with no main block is like no other.
+            first = [paths[0] if paths else n for n, paths in enumerate(places)]
+            every = [frozenset(paths) or n for n, paths in enumerate(places)]
+            rows.append((site, len(pages), commonest_share(first), commonest_share(every)))
+        _, counts, *shares = zip(*rows, strict=True)
+        rows.append(("Mean of sites", sum(counts), *(float(np.mean(share)) for share in shares)))
+        name = "Site, after fit" if fitted else "Site"
+        table([name, "Pages", "Main content starts alike", "All main blocks start alike"], rows)
 
 
 if __name__ == "__main__":

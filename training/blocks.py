@@ -2,9 +2,8 @@
 
 Usage: python training/blocks.py DATA
 
-Titles and cuts are learned from DATA/blocks: pages divided by volunteers for Robert Kreuzer's
-thesis (rkrzr/dataset-popular and dataset-random, public domain). Main content is learned from
-DATA/genres: WCXB (Murrough Foley, 2026, CC-BY-4.0). The other roles are learned from both.
+It learns from the folders blocks, titles, genres, articles and snippets of DATA. docs/blocks.md
+credits each, and says what it teaches.
 """
 
 import sys
@@ -13,7 +12,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from blocks_data import Divided, Reviewed, read_divided, read_reviewed
+from blocks_data import (
+    Divided,
+    Reviewed,
+    Titled,
+    completed,
+    read_articles,
+    read_divided,
+    read_reviewed,
+    read_snippets,
+    read_titled,
+)
 from blocks_labels import cut_examples, edge_examples, main_examples, role_examples, title_examples
 from blocks_network import train_network
 from blocks_variants import variants
@@ -22,6 +31,7 @@ from blocks_words import train_words
 from guidenb.blocks.block import ROLES
 from guidenb.blocks.roles import Parts
 from guidenb.blocks.shipped import FILE, Models, PageScores
+from guidenb.items import shipped as item_models
 
 INNER_FOLDS = 4
 
@@ -30,28 +40,31 @@ def fold(site: str, folds: int, salt: str = "") -> int:
     return zlib.crc32(f"{salt}{site}".encode()) % folds
 
 
-def train(divided: Sequence[Divided], reviewed: Sequence[Reviewed]) -> Models:
+def train(
+    divided: Sequence[Divided], reviewed: Sequence[Reviewed], titled: Sequence[Titled]
+) -> Models:
     """The networks' settings were chosen by hand. `benchmarks/blocks_accuracy.py` scores them."""
     rng = np.random.default_rng(0)
     pages = [*divided, *reviewed, *variants(reviewed, rng)]
     # The networks learn from the word scores of sites that those scores were not fitted on.
     folds = np.array([fold(page.site, INNER_FOLDS) for page in reviewed])
     *versions, models = train_words(reviewed, [folds != n for n in range(INNER_FOLDS + 1)])
-    titles = [title_examples(page, rng) for page in pages]
+    titles = [title_examples(page, rng) for page in (*pages, *titled)]
     models["title"] = train_network(
         titles + titles[: len(divided)] * 2, units=32, batch=24, dropout=0.05, rate=0.005, decay=0.2
     )
     all_scores = [
         PageScores(page.leaves, models | versions[fold(page.site, INNER_FOLDS)]) for page in pages
     ]
-    cuts = list(map(cut_examples, divided, all_scores))
-    models["cut"] = train_network(cuts, members=4, epochs=30, batch=4, dropout=0.65, decay=1)
+    gaps = list(map(cut_examples, divided, all_scores))
+    models["cut"] = train_network(gaps, members=4, epochs=30, batch=4, dropout=0.65, decay=1)
     edges = [edge_examples(*pair, rng) for pair in zip(pages, all_scores, strict=True)]
     models["edge"] = train_network(edges, units=64, epochs=10, dropout=0.15)
     parts = []
     for scored in all_scores:
         scored.models = models
-        starts = np.flatnonzero(scored.titles_and_cuts()[1])
+        cuts = scored.titles_and_cuts()[1]
+        starts = np.flatnonzero(cuts & ~scored.minor)
         parts.append(Parts(scored.leaves, starts, scored.wording))
     mains = list(map(main_examples, pages, parts))
     models["main"] = train_network(mains, members=3, units=64, epochs=45, dropout=0.3)
@@ -75,4 +88,6 @@ def save(models: Models, path: Path) -> None:
 
 if __name__ == "__main__":
     data = Path(sys.argv[1])
-    save(train(list(read_divided(data)), list(read_reviewed(data))), FILE)
+    snippets = [completed(page, item_models.load()) for page in read_snippets(data)]
+    reviewed = [*read_reviewed(data), *read_articles(data), *snippets]
+    save(train(list(read_divided(data)), reviewed, list(read_titled(data))), FILE)

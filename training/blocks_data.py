@@ -1,4 +1,4 @@
-"""The two corpora, as leaves with labels that are derived by rule from what people marked."""
+"""The corpora, as leaves with labels that are derived by rule from what people marked."""
 
 import csv
 import json
@@ -11,10 +11,15 @@ from itertools import chain
 from pathlib import Path
 
 import numpy as np
+from items_data import lines_of, site_of
 
+from guidenb.blocks.body import Body
 from guidenb.blocks.layout import lay_out
 from guidenb.blocks.leaves import Leaves
+from guidenb.blocks.wording import headline_of
+from guidenb.items.shipped import Models
 from guidenb.pages.mapping import open_page
+from guidenb.pages.text import one_line
 
 sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))
 import bcubed
@@ -36,20 +41,34 @@ class Divided:
 
 @dataclass
 class Reviewed:
-    """A page with its main content (WCXB)."""
+    """A page with its main content."""
 
     site: str
-    genre: str
+    genre: str  # Empty where the corpus gives none.
     file: Path
     leaves: Leaves
     words: np.ndarray  # How many words each leaf has,
     main: np.ndarray  # how many of them are main content,
     wanted: int  # and how many the main content has.
     hints: np.ndarray  # The hints round each leaf, which stay when `plainer` takes its names.
+    marks: np.ndarray  # 1 or -1 where people put a leaf in or out of the main content, or else 0.
+
+
+@dataclass
+class Titled:
+    """A page with the titles and the prose that people marked (ASDUS)."""
+
+    site: str
+    leaves: Leaves
+    truth: dict[str, list[str]]
 
 
 def words(text: str) -> list[str]:
     return re.findall(r"\w+", text.lower())
+
+
+def letters(text: str) -> str:
+    return re.sub(r"[\W\d_]", "", text.lower())
 
 
 def leaves_of(page: str | bytes) -> Leaves | None:
@@ -85,7 +104,7 @@ def read_reviewed(data: Path) -> Iterator[Reviewed]:
             found = [words(text) for text in leaves.layout.texts]
             counts = np.array(list(map(len, found)))
             yield Reviewed(
-                row["domain"],
+                site_of(row["url"], row["domain"]),
                 row["label"],
                 file,
                 leaves,
@@ -93,7 +112,57 @@ def read_reviewed(data: Path) -> Iterator[Reviewed]:
                 _main_words(found, main),
                 len(words(main)),
                 leaves.hints,
+                np.zeros(leaves.count),
             )
+
+
+def read_articles(data: Path) -> Iterator[Reviewed]:
+    """News pages with their bodies. The headline is main content too."""
+    for truth, site, file, leaves in _pages(data, "articles"):
+        found = [words(text) for text in leaves.layout.texts]
+        counts, main = np.array(list(map(len, found))), _main_words(found, truth["text"])
+        main[headline_of(leaves)] = counts[headline_of(leaves)]
+        marks = np.zeros(leaves.count)
+        yield Reviewed(site, "", file, leaves, counts, main, main.sum(), leaves.hints, marks)
+
+
+def read_snippets(data: Path) -> Iterator[Reviewed]:
+    """Pages with a few passages in and out of their main content. `completed` labels the rest."""
+    for truth, site, file, leaves in _pages(data, "snippets"):
+        texts = list(map(one_line, leaves.layout.texts))
+        marks = np.zeros(leaves.count)
+        for key, sign in (("with", 1), ("without", -1)):
+            for passage in map(one_line, truth[key]):
+                found = np.array([passage in text for text in texts])
+                # Of several copies of a wanted passage, some may be in teasers.
+                marks += sign * found * (sign < 0 or found.sum() == 1)
+        counts = np.array([len(words(text)) for text in texts])
+        yield Reviewed(site, "", file, leaves, counts, counts * 0, 0, leaves.hints, np.sign(marks))
+
+
+def completed(page: Reviewed, item_models: Models) -> Reviewed:
+    """`page`, with the lines that people did not mark labelled by the item models' body."""
+    leaves, headline = page.leaves, headline_of(page.leaves)
+    body = Body(leaves, headline, "", np.zeros(leaves.count, dtype=bool))
+    main = body.chances(item_models) > 0.5
+    main[headline] = True
+    if len(kept := np.flatnonzero(page.marks > 0)):
+        between = slice(kept[0], kept[-1])
+        main[between] |= np.isin(body.style[between], body.style[kept])
+    main = np.where(page.marks, page.marks > 0, main) * page.words
+    return replace(page, main=main, wanted=main.sum())
+
+
+def read_titled(data: Path) -> Iterator[Titled]:
+    for truth, site, _, leaves in _pages(data, "titles"):
+        yield Titled(site, leaves, truth)
+
+
+def _pages(data: Path, corpus: str) -> Iterator[tuple[dict, str, Path, Leaves]]:
+    for truth in lines_of(data / corpus / "truth.jsonl"):
+        file = data / corpus / truth["file"]
+        if leaves := leaves_of(file.read_bytes()):
+            yield truth, site_of(truth.get("url"), f"{corpus}/{file.name}"), file, leaves
 
 
 def _main_words(found: list[list[str]], main: str) -> np.ndarray:

@@ -6,7 +6,7 @@ People marked blocks and main content. Every target here is derived from those b
 from itertools import pairwise
 
 import numpy as np
-from blocks_data import MOSTLY, Divided, Reviewed
+from blocks_data import MOSTLY, Divided, Reviewed, Titled, letters
 from blocks_network import Examples, weighted
 
 from guidenb.blocks.arrays import earlier, later, latest
@@ -37,6 +37,8 @@ HEADING_RATE, MAIN_GAP_RATE, OTHER_GAP_RATE = 0.1, 0.4, 0.1
 GAPS_A_PAGE, ROLES_A_PAGE = 150, 20  # A longer page is sampled as if it had this many.
 ENTROPY_WEIGHT = 0.1  # Of cross-entropy, beside the F1, in the main content's loss.
 SIZE_POWER = 0.7  # A block's weight is its share of the text to this power.
+TITLED_WEIGHT = 3.0  # Of a title that people marked as one.
+PASSAGE_WEIGHT = 0.15  # Of a passage that people marked, beside the page's F1.
 MARKED_ROLE_WEIGHT = 5.0  # Of a role that people marked, against one taken from class names.
 
 
@@ -67,15 +69,27 @@ def marked_titles(leaves: Leaves) -> np.ndarray:
     return leaves.plain_heading | leaves.set_as_heading()
 
 
-def title_examples(page: Divided | Reviewed, rng: np.random.Generator) -> Examples:
+def title_examples(page: Divided | Reviewed | Titled, rng: np.random.Generator) -> Examples:
     """People's pages teach titles. The others add kinds of markup that those few pages lack."""
     leaves = page.leaves
     titles, weights = marked_titles(leaves), leaves.may_be_title() * 1.0
     if isinstance(page, Divided):
         titles |= people_titles(page)
         weights *= page.block >= 0
+    elif isinstance(page, Titled):
+        texts = list(map(letters, leaves.layout.texts))
+        titles, prose = (
+            np.isin(texts, list(filter(None, map(letters, page.truth[key]))))
+            for key in ("titles", "prose")
+        )
+        weights *= (titles | prose) * TITLED_WEIGHT
     else:
-        weights *= titles & (rng.random(leaves.count) < np.where(leaves.heading, HEADING_RATE, 1))
+        # A caption, credit or button stands above main content, and is no part of it.
+        main = page.main > MOSTLY * page.words
+        stray = ~main & later(main & leaves.prose) & ~titles
+        weights *= stray | titles & (
+            rng.random(leaves.count) < np.where(leaves.heading, HEADING_RATE, 1)
+        )
     return weighted(leaves.title_features(), titles, weights)
 
 
@@ -136,12 +150,14 @@ def main_examples(page: Divided | Reviewed, parts: Parts) -> Examples:
     share = (np.add.reduceat(page.main, parts.starts) / words.clip(1)).clip(0, 1)
     usual = page.main.sum() + 0.1 * words.sum() + 50  # Never near zero, even with no main content.
     weights = ENTROPY_WEIGHT * (words / usual) ** SIZE_POWER
+    kept, stray = (np.add.reduceat(page.marks == sign, parts.starts, dtype=int) for sign in (1, -1))
 
     def slope(chances: np.ndarray) -> np.ndarray:
         both = chances[0] @ words + page.wanted + 1
         f1 = 2 * (chances[0] * share) @ words / both
         gain = words * (2 * share - f1) / both
-        return (chances - share) * weights - gain * chances * (1 - chances)
+        passages = PASSAGE_WEIGHT * (chances * (kept + stray) - kept)
+        return (chances - share) * weights + passages - gain * chances * (1 - chances)
 
     return Examples(parts.features, slope)
 

@@ -15,7 +15,7 @@ from guidenb.blocks.layout import HEADINGS, Look
 from guidenb.blocks.leaves import Leaves
 
 LANDMARKS = ("article", "aside", "figure", "footer", "header", "main", "nav", "section")
-LEAF_FIELDS = "texts raw_texts link_texts look_all look_any before inline_names".split()  # noqa: SIM905
+LEAF_FIELDS = "texts raw_texts link_texts leads look_all look_any before inline_names".split()  # noqa: SIM905
 # Set by hand: the share of pages that get each kind of variant, the share of content-only variants
 # that also lose their names, and the least share of a content-only variant's words that are main.
 SHARE, ALSO_PLAIN, LEAST_MAIN = 0.15, 0.6, 0.8
@@ -74,5 +74,5 @@ def content_only(page: Reviewed) -> Reviewed | None:
         start=layout.start[boxes] - start,
         stop=layout.stop[boxes] - start,
     )
-    counts = {name: getattr(page, name)[kept] for name in ("words", "main", "hints")}
+    counts = {name: getattr(page, name)[kept] for name in ("words", "main", "hints", "marks")}
     return replace(page, leaves=Leaves(layout), wanted=round(main[body]), **counts)

@@ -17,6 +17,7 @@ Rows = Sequence[Sequence[str]]
 NAME_SITES, WORD_SITES = 8, 20  # How many sites must use a name, or a word, for it to get a weight.
 NAME_SCALE = 0.2  # Names are summed over many boxes, so they are regularised more than words.
 HEADINGS_A_PAGE = 25
+MARKED_SHARE = 0.05  # Of a page's sample, for each leaf that people marked.
 SAMPLE = 120  # Leaves from each page, so that long pages weigh no more than short ones.
 
 
@@ -54,6 +55,7 @@ def train_words(pages: Sequence[Reviewed], subsets: Sequence[np.ndarray]) -> lis
         leaves, layout = page.leaves, page.leaves.layout
         by_name, by_words = bags(leaves.name_words, names), bags(rows, words)
         weight = np.minimum(page.words, 20) + 0.01
+        weight += (page.marks != 0) * weight.sum() * MARKED_SHARE
         chosen = rng.choice(leaves.count, SAMPLE, p=weight / weight.sum())
         inside = (layout.start[1:] <= chosen[:, None]) & (chosen[:, None] < layout.stop[1:])
         around = sparse.csr_matrix(inside, dtype=np.float32) @ by_name[leaves.box_name[1:]]
@@ -77,13 +79,14 @@ def train_words(pages: Sequence[Reviewed], subsets: Sequence[np.ndarray]) -> lis
             _fit(by_name, main, seen, 0.015),
             _fit(by_words, main, seen, 0.7),
             _fit(by_heading, section_main, subset[page_of_heading], 1.5),
-            *(_fit(by_both, main, seen & np.isin(genres, g)[page_of], 0.4) for g in GROUPS),
+            _fit(by_both, main, seen, 0.4),
+            *(_fit(by_both, main, seen & np.isin(genres, g)[page_of], 0.4) for g in GROUPS[1:]),
         ]
         markup, prose, heading, *groups = (fit.coef_[0] for fit in fits)
         cut = len(no_names)
         name_weights = [markup, no_names, no_names, *(group[:cut] * NAME_SCALE for group in groups)]
         word_weights = [no_words, prose, heading, *(group[cut:] for group in groups)]
-        genre = _fit(wholes, genres, subset, 15)
+        genre = _fit(wholes, genres, subset & (genres != ""), 15)
         return {
             "names": {
                 "known": names,

@@ -1,12 +1,12 @@
 """From a parsed page to its blocks. Nothing here changes the tree."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from guidenb.blocks import shipped
-from guidenb.blocks.arrays import Flags
+from guidenb.blocks import shipped, site
+from guidenb.blocks.arrays import Flags, Ints
 from guidenb.blocks.block import ROLES, Block
 from guidenb.blocks.extents import Markup, Paths, extents
 from guidenb.blocks.forms import without_secrets
@@ -14,12 +14,16 @@ from guidenb.blocks.hints import hint_bit
 from guidenb.blocks.layout import HEADINGS, Layout, lay_out
 from guidenb.blocks.leaves import Leaves
 from guidenb.blocks.terms import Terms, block_terms, leaf_terms
+from guidenb.blocks.titles import title_text
 from guidenb.pages.links import base_url
-from guidenb.pages.page import Page
+from guidenb.pages.mapping import open_page
+from guidenb.pages.page import Page, PageError
 from guidenb.pages.parsing import Document
 
-# What `TitleBlockSegmenter.fit` learned about "titles", "cuts" and "roles".
-Corrections = Mapping[str, dict[str, Any]]
+# What `TitleBlockSegmenter.fit` learned about "titles", "cuts" and "roles", or else "templates".
+Corrections = Mapping[str, Any]
+
+_TEMPLATES_KEPT = 100  # From one batch of pages to the next.
 
 
 class Division(NamedTuple):
@@ -39,6 +43,14 @@ class Section(NamedTuple):
     parent: int | None
 
 
+class Draft(NamedTuple):
+    """A page's shipped answers, before its template has a say."""
+
+    scores: shipped.PageScores
+    reading: site.Reading
+    others: Ints  # Each leaf's role if it is not main content.
+
+
 def blocks_of(
     document: Document, page: Page, corrections: Corrections | None = None
 ) -> list[Block]:
@@ -48,7 +60,58 @@ def blocks_of(
     return write_blocks(layout, sections, base_url(document, page.url))
 
 
-def write_blocks(layout: Layout, sections: Sequence[Section], base: str) -> list[Block]:
+def blocks_together(
+    pages: Sequence[Page],
+    templates: list[site.Template],
+    on_error: Callable[[PageError], object],
+    main_only: bool = False,
+) -> list[list[Block]]:
+    """The blocks that `fit(pages)` and then `segment(pages)` give, from one reading of each page.
+
+    `templates` holds those of earlier batches, and gains those of this one. A bad page goes to
+    `on_error`, and has no blocks.
+    """
+    drafts: dict[int, tuple[Draft, str]] = {}
+    for at, page in enumerate(pages):
+        try:
+            document = open_page(page).document
+            if (layout := lay_out(document, page.name)).texts:
+                drafts[at] = draft_of(layout), base_url(document, page.url)
+        except PageError as error:
+            on_error(error)
+    templates[:0] = site.learn(draft.reading for draft, _ in drafts.values())
+    found: list[list[Block]] = [[] for _ in pages]
+    for at in list(drafts):
+        draft, base = drafts.pop(at)
+        sections = _sections(*_by_template(draft, templates))
+        found[at] = write_blocks(draft.scores.leaves.layout, sections, base, main_only)
+    del templates[_TEMPLATES_KEPT:]
+    return found
+
+
+def reading_of(document: Document, page: Page) -> site.Reading | None:
+    layout = lay_out(document, page.name)
+    return draft_of(layout).reading if layout.texts else None
+
+
+def draft_of(layout: Layout) -> Draft:
+    scores, titles, cuts = divide(layout, {})
+    block = np.cumsum(cuts) - 1
+    main, others = scores.main_and_others(np.flatnonzero(cuts))
+    answers = site.Answers(titles, cuts, main[block])
+    return Draft(scores, site.read(scores.leaves, answers, scores.run_ins), others[block])
+
+
+def _by_template(draft: Draft, templates: Sequence[site.Template]) -> tuple[Division, list[str]]:
+    template = site.template_of(draft.reading, templates)
+    titles, cuts, main = site.apply(draft.reading, template) if template else draft.reading.answers
+    roles = [ROLES[number] for number in np.where(main, 0, draft.others)[cuts]]
+    return Division(draft.scores, titles, cuts), roles
+
+
+def write_blocks(
+    layout: Layout, sections: Sequence[Section], base: str, main_only: bool = False
+) -> list[Block]:
     """The text, path and markup of `sections`, which cover the page."""
     markup, paths = Markup(layout), Paths()
     found = extents(layout, [section.span.start for section in sections])
@@ -66,15 +129,22 @@ def write_blocks(layout: Layout, sections: Sequence[Section], base: str) -> list
         for index, ((span, title, role, parent), extent) in enumerate(
             zip(sections, found, strict=True)
         )
+        if role == "main" or not main_only
     ]
 
 
 def sections_of(layout: Layout, corrections: Corrections) -> list[Section]:
     if not layout.texts:
         return []
+    if "templates" in corrections:
+        return _sections(*_by_template(draft_of(layout), corrections["templates"]))
     division = divide(layout, corrections)
-    roles, starts = roles_of(division, corrections), np.flatnonzero(division.cuts).tolist()
-    spans = list(map(range, starts, [*starts[1:], len(layout.texts)]))
+    return _sections(division, roles_of(division, corrections))
+
+
+def _sections(division: Division, roles: list[str]) -> list[Section]:
+    starts = np.flatnonzero(division.cuts).tolist()
+    spans = list(map(range, starts, [*starts[1:], len(division.cuts)]))
     titles = (_title(division, span) for span in spans)
     return list(map(Section, spans, titles, roles, _parents(division, starts, roles)))
 
@@ -106,14 +176,9 @@ def _corrected(correction: Any, layout: Layout, terms: Terms, answers: list[Any]
 
 
 def _title(division: Division, span: range) -> str | None:
-    start, stop = span.start, span.stop
-    if not division.titles[start]:
+    if not division.titles[span.start]:
         return None
-    leaves, end = division.scores.leaves, start + 1
-    while end < stop and leaves.in_heading[end]:
-        end += 1
-    title = " ".join(leaves.layout.texts[start:end])
-    return title.rstrip("¶ ") or title  # Documentation tools end a heading with a "¶" link.
+    return division.scores.run_ins.get(span.start) or title_text(division.scores.leaves, span)
 
 
 def _parents(division: Division, starts: list[int], roles: list[str]) -> list[int | None]:
@@ -128,7 +193,7 @@ def _parents(division: Division, starts: list[int], roles: list[str]) -> list[in
         titles, box = in_force[role], layout.box[start]
         titled, tag = division.titles[start], layout.tags[box]
         rank = HEADINGS.index(tag) if tag in HEADINGS else len(HEADINGS)
-        rank = rank if titled else len(HEADINGS) + 1
+        rank = rank + (start in division.scores.run_ins) if titled else len(HEADINGS) + 2
         # A title's element is the first round it that holds more than a heading and its byline.
         while box and (
             layout.stop[box] - layout.start[box] == 1

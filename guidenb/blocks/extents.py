@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from html import escape
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import cast
 
 from guidenb.blocks.layout import BLOCK_TAGS, Layout
@@ -83,6 +83,7 @@ class Markup:
         self.unseen: set[Node] = set(layout.unseen)
         self.holding_unseen: set[Node] = set()
         self.repeated: dict[Element, str] = {}
+        self.items_before: dict[Node, int] = {}
         self.room = _MOST_REPEATED
         for element in layout.unseen:
             for ancestor in element.ancestors:
@@ -94,7 +95,7 @@ class Markup:
         parts: list[str] = []
         reopened: list[str] = []  # Start tags from before the block's start, from the inside out.
         unclosed: list[Element] = []
-        outer = extent[0].parent
+        inner, outer = extent[0], extent[0].parent
         for node, step in walk(extent):
             element = cast(Element, node)
             if step == 0:
@@ -104,16 +105,29 @@ class Markup:
                 unclosed.append(element)
             else:
                 parts.append(f"</{element.tag}>")
-                reopened.append(_start_tag(element))
-                outer = element.parent
+                reopened.append(self._numbered(element, inner) or _start_tag(element))
+                inner, outer = element, element.parent
         while isinstance(outer, Element) and (
             outer.tag in _CONTEXT_TAGS or outer.tag not in BLOCK_TAGS
         ):
-            reopened.append(self._repeat(outer))
+            reopened.append(self._numbered(outer, inner) or self._repeat(outer))
             unclosed.insert(0, outer)
-            outer = outer.parent
+            inner, outer = outer, outer.parent
         closing = (f"</{element.tag}>" for element in reversed(unclosed))
         return "".join((*reversed(reopened), *parts, *closing)).strip()
+
+    def _numbered(self, outer: Element, first: Node) -> str:
+        """The start tag of a numbered list that goes on from an earlier block, or else nothing."""
+        if outer.tag != "ol" or outer.attr("reversed") is not None:
+            return ""
+        if first not in self.items_before:
+            counts = accumulate((_tag(child) == "li" for child in outer), initial=0)
+            self.items_before.update(zip(outer, counts, strict=False))
+        if not (before := self.items_before[first]):
+            return ""
+        start, kind = outer.attr("start") or "", outer.attr("type")
+        number = before + (int(start) if start.isdecimal() and len(start) < 10 else 1)
+        return f'<ol start="{number}"' + (f' type="{escape(kind[:1])}">' if kind else ">")
 
     def _repeat(self, element: Element) -> str:
         if element not in self.repeated:

@@ -1,6 +1,9 @@
 """Parsing a block's markup, and the edits to it that Markdown and reflow share."""
 
+import re
+from base64 import b64decode
 from collections.abc import Container
+from urllib.parse import unquote
 
 from guidenb.blocks.layout import BLOCK_TAGS, HEADINGS, SPACED_TAGS
 from guidenb.blocks.notation import rewrites
@@ -10,6 +13,14 @@ from guidenb.pages.text_nodes import text_nodes
 
 _TABLE_PARTS = ("thead", "tbody", "tfoot", "tr", "td", "th", "caption")
 _LINE_BREAKS = ",".join(("br", "hr", *BLOCK_TAGS))
+_DELETED = "del, s, strike"
+_STRUCK = (
+    "[style*=line-through i], .line-through, .text-decoration-line-through, .strike, "
+    ".strikethrough, .old-price, .price-old, .oldprice, .was-price, .price-was, .compare-at-price"
+)
+_BLANK_FILE = re.compile(r"(?:^|/)(?:1x1|blank|clear|pixel|spacer|transparent)\.(?:gif|png)$", re.I)
+_DRAWS = re.compile(r"<(?:path|rect|circle|ellipse|line|poly|text|image|use)")
+_ONE_PIXEL = 200  # Characters: a data: URL of a one-pixel GIF or PNG is shorter.
 _SIDE_BY_SIDE = ":is({0}) + :is({0})".format(",".join(SPACED_TAGS))
 
 
@@ -32,6 +43,29 @@ def spell_out(root: Node, but: Container[str] = ()) -> None:
         touches = isinstance(element.previous_sibling, Element)
         if touches and not (element.text.startswith((",", ".")) or element.closest("pre, code")):
             element.insert_before(Text(" "))
+
+
+def mark_struck(root: Element) -> None:
+    """Put in `<del>` the text that a style or a class strikes out, such as an old price."""
+    for element in root.select(_STRUCK):
+        is_inline = not element.select_one(_LINE_BREAKS)
+        is_marked = element.closest(_DELETED) or element.select_one(_DELETED)
+        if is_inline and element.text.strip() and not is_marked:
+            element.wrap_children(Element("del"))
+
+
+def is_placeholder(source: str) -> bool:
+    """Whether the address of an image is that of a blank one, which a script would replace."""
+    if not source.startswith("data:"):
+        return bool(_BLANK_FILE.search(source))
+    kind, _, data = source.partition(",")
+    if "svg" not in kind:
+        return len(source) < _ONE_PIXEL
+    try:
+        drawing = b64decode(data + "==").decode(errors="replace") if "base64" in kind else data
+    except ValueError:
+        return True
+    return not _DRAWS.search(unquote(drawing))
 
 
 def unframe(part: Element) -> None:
@@ -57,6 +91,8 @@ def make_heading(body: Element, title: str | None) -> None:
             break
     if holder is None or any(getattr(node, "tag", "") == "table" for node in holder.ancestors):
         return
+    if getattr(holder, "tag", "") not in BLOCK_TAGS and _runs_on(holder):
+        return
     if isinstance(holder, Element) and holder.tag in ("p", "div", "b", "strong", "font", "span"):
         holder.tag, heading = "h2", holder
     elif isinstance(holder, Element) and holder.tag in BLOCK_TAGS:
@@ -66,3 +102,16 @@ def make_heading(body: Element, title: str | None) -> None:
     heading.strip_tags("b,strong")
     if isinstance(after := heading.next_sibling, Element) and after.tag == "br":
         after.extract()
+
+
+def _runs_on(node: Node) -> bool:
+    """Whether more text follows `node` on its line, as it does after a run-in title."""
+    for after in node.next_siblings:
+        if isinstance(after, Element) and (
+            after.matches(_LINE_BREAKS) or after.select_one(_LINE_BREAKS)
+        ):
+            return False
+        if isinstance(after, Element | Text) and after.text.strip():
+            return True
+    parent = node.parent
+    return isinstance(parent, Element) and parent.tag not in BLOCK_TAGS and _runs_on(parent)

@@ -63,6 +63,7 @@ class Look(IntFlag):
 
 # Plain integers, since the walk combines them for every node.
 _LINK, _PRE, _JUMP = int(Look.LINK), int(Look.PRE), int(Look.JUMP)
+_EMPHASIS = int(Look.BOLD | Look.ITALIC | Look.MARKED)
 _VERBATIM = int(Look.PRE | Look.CODE)
 _LOOKS = {
     tag: int(look)
@@ -98,6 +99,7 @@ class Layout:
     # form, and so do the labels and clips of release 0.1.
     raw_texts: list[str]
     link_texts: list[str]  # The part of each leaf that is in links.
+    leads: list[str]  # The emphasised text that a leaf starts with, if plain text follows it.
     ends: list[tuple[Text, Text]]  # Each leaf's first and last text node.
     box: Ints  # The box that holds each leaf.
     look_all: Ints  # The `Look` flags that all of a leaf's text has.
@@ -124,6 +126,7 @@ def lay_out(document: Document, name: str | None = None) -> Layout:
     texts: list[str] = []
     raw_texts: list[str] = []
     link_texts: list[str] = []
+    leads: list[str] = []
     ends: list[tuple[Text, Text]] = []
     inline_names: list[str] = []
     leaves: list[int] = []
@@ -142,11 +145,12 @@ def lay_out(document: Document, name: str | None = None) -> Layout:
     nodes: list[Text] = []
     marks = [0, 0, 0, 0]
     look_all, look_any = -1, 0
+    lead = 0  # How many pieces at its start are emphasised.
     hidden, styled = _styles(document)
     rewritten = rewrites(document)
 
     def end_leaf(level: int) -> None:
-        nonlocal look_all, look_any
+        nonlocal look_all, look_any, lead
         text = "".join(pieces)
         text = text.strip("\r\n").rstrip() if look_all & _PRE else one_line(text)
         if text.strip(_BLANK):
@@ -162,6 +166,7 @@ def lay_out(document: Document, name: str | None = None) -> Layout:
                 text = edited if edited.strip(_BLANK) else text
             texts.append(text)
             link_texts.append(one_line(" ".join(linked)) if linked else "")
+            leads.append(one_line("".join(pieces[:lead])) if lead else "")
             ends.append((nodes[0], nodes[-1]))
             holder = nodes[0].parent
             inline = type(holder) is Element and holder != trail[level - 1]
@@ -172,17 +177,19 @@ def lay_out(document: Document, name: str | None = None) -> Layout:
         edits.clear()
         linked.clear()
         nodes.clear()
-        look_all, look_any = -1, 0
+        look_all, look_any, lead = -1, 0, 0
 
     def read(element: Element, look: int, level: int) -> None:
         """Read the children of `element`. The nearest block-level element is `trail[level - 1]`."""
-        nonlocal look_all, look_any
+        nonlocal look_all, look_any, lead
         after_spaced = False
         for child in element:
             if type(child) is Text:
                 data = child.data
                 after_spaced = False
                 if not data.isspace():
+                    if nodes and look_all & _EMPHASIS and not look_all & look & _EMPHASIS:
+                        lead = len(pieces)
                     pieces.append(data)
                     nodes.append(child)
                     look_all &= look
@@ -257,6 +264,7 @@ def lay_out(document: Document, name: str | None = None) -> Layout:
         texts=texts,
         raw_texts=raw_texts,
         link_texts=link_texts,
+        leads=leads,
         ends=ends,
         box=leaf_table[:, 0],
         look_all=leaf_table[:, 1],

@@ -1,10 +1,22 @@
 """A block's markup as Markdown."""
 
+import json
 import re
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from typing import Any
 
-from guidenb.blocks.fragments import make_heading, parse_fragment, spell_out, unframe
+from guidenb.blocks.fragments import (
+    is_placeholder,
+    make_heading,
+    mark_struck,
+    parse_fragment,
+    spell_out,
+    unframe,
+)
 from guidenb.blocks.layout import HEADINGS
 from guidenb.pages.links import load_image
+from guidenb.pages.page import without_password
 from guidenb.pages.parsing import Element, Text
 from guidenb.pages.sanitising import sanitise
 from guidenb.pages.text import one_line
@@ -15,6 +27,25 @@ _NOT_IN_A_CELL = ",".join(("table", "ul", "ol", "pre", "hr", "p + p", "br + br",
 _MOST_SLOTS_A_CELL = 20
 _SPAN = re.compile(r"\s*([0-9]{1,6})")
 _LINE_NUMBER = "span:is([class*=lineno i], [class*=line-num], .ln)"
+# How highlighters name a language: Prism and highlight.js, Sphinx and GitHub, SyntaxHighlighter.
+_LANGUAGE = re.compile(r"(?:^| )(?:lang(?:uage)?-|highlight-(?:source-)?|brush: *)([\w+#]+)")
+_NO_LANGUAGE = ("default", "none", "plain", "plaintext", "text")
+
+
+def front_matter_of(
+    rows: Sequence[Mapping[str, Any]], blocks: Sequence[Any], url: str | None
+) -> str:
+    """A YAML header from a page's extracted rows. The rows of a list do not describe the page."""
+    row = rows[0] if len(rows) == 1 else {}
+    titles = (block.title for block in blocks if block.role == "main" and block.title)
+    fields = {
+        "title": row.get("title") or next(titles, None),
+        "author": row.get("author"),
+        "date": row.get("date"),
+        "url": url and without_password(url),
+    }
+    lines = (f"{k}: {json.dumps(v, ensure_ascii=False)}\n" for k, v in fields.items() if v)
+    return f"---\n{''.join(lines)}---\n\n"
 
 
 def to_markdown(html: str, title: str | None, base: str) -> str:
@@ -22,9 +53,15 @@ def to_markdown(html: str, title: str | None, base: str) -> str:
     body = parse_fragment(html)
     for image in body.select("img"):
         load_image(image, base)
+        if is_placeholder(image.attr("src") or ""):
+            image.replace_with(Text(image.attr("alt") or ""))
+    for code in body.select("pre"):
+        _name_language(code)
     _drop_line_numbers(body)
     formulas = [(math, tex) for math in body.select("math") if (tex := _tex(math))]
     spell_out(body)
+    if any(word in html for word in ("-through", "strike", "price")):  # It spares a search.
+        mark_struck(body)
     for math, tex in formulas:  # As $`TeX`$, in which no character needs an escape.
         math.replace_with(Text("$"), Element("code", {}, [Text(tex)]), Text("$"))
     # The class of a <code> element names its language.
@@ -35,6 +72,19 @@ def to_markdown(html: str, title: str | None, base: str) -> str:
     body.strip_tags(":is(b, strong) :is(b, strong), :is(i, em) :is(i, em)")
     make_heading(body, title)
     return body.to_markdown().strip()
+
+
+def _name_language(pre: Element) -> None:
+    """Move the name of the language, from wherever a highlighter put it, to a `<code>` element."""
+    code = pre.select_one(":scope > code")
+    for holder in (code, pre, *islice(pre.ancestors, 2)):
+        if isinstance(holder, Element):
+            stated = holder.attr("data-lang") or holder.attr("data-language")
+            names = f"lang-{stated}" if stated else holder.attr("class") or ""
+            if (found := _LANGUAGE.search(names)) and found[1] not in _NO_LANGUAGE:
+                code = code or pre.wrap_children(Element("code"))
+                code.attrs["class"] = f"language-{found[1]}"
+                return
 
 
 def _drop_line_numbers(body: Element) -> None:

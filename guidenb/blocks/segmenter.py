@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -10,10 +11,11 @@ import numpy as np
 from sklearn.base import is_classifier
 from sklearn.utils import Tags
 
+from guidenb.blocks import site
 from guidenb.blocks.arrays import earlier
 from guidenb.blocks.block import Block
 from guidenb.blocks.corrections import Example, Rows, from_format_1, learn
-from guidenb.blocks.dividing import Division, blocks_of, divide, roles_of
+from guidenb.blocks.dividing import Division, blocks_of, divide, reading_of, roles_of
 from guidenb.blocks.labels import as_label, find_labels, read_block_labels
 from guidenb.blocks.layout import lay_out
 from guidenb.blocks.terms import block_terms, leaf_terms
@@ -32,7 +34,7 @@ class TitleBlockSegmenter(PageEstimator):
 
     A page is split into minimal blocks at block-level elements. A classifier finds the titles
     among them, each title is joined with what follows it, and structure decides the other cuts.
-    It works at once from shipped models; `fit` corrects them.
+    It works at once from shipped models. `fit` adapts them to a site, or corrects them by labels.
 
     Parameters
     ----------
@@ -43,12 +45,12 @@ class TitleBlockSegmenter(PageEstimator):
     encoding : str, optional
         Decode bytes as this, whatever they declare.
     n_jobs : int, optional
-        Processes for `segment`; -1 for one a core.
+        Processes for `segment`, and for `fit` with no labels; -1 for one a core.
 
     Attributes
     ----------
     corrections_ : dict
-        What `fit` learned about "titles", "cuts" and "roles".
+        What `fit` learned: "titles", "cuts" and "roles" from labels, or else "templates".
 
     Examples
     --------
@@ -92,7 +94,7 @@ class TitleBlockSegmenter(PageEstimator):
         return outline(document, blocks, base_url(document, page.url), remote=remote)
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn titles, cuts and roles from corrected blocks.
+        """Learn what the pages of a site share, or else titles, cuts and roles from labels.
 
         Parameters
         ----------
@@ -101,9 +103,17 @@ class TitleBlockSegmenter(PageEstimator):
             A labels file, as `guidenb segment` writes, which names pages of `X` by file or URL.
             Or, for each page, a list of `Block` or of dicts with "text" and either or both of
             "title" and "role". On a labelled page, what is not listed counts as right.
-            Without labels, the shipped models stay as they are.
+            Without labels, each template with three pages or more is learned: what its pages
+            share is not main content, a label that recurs is a title, and they are cut alike.
         """
         self._start_fit()
+        if y is None:
+            readings = map_pages(reading_of, X, encoding=self.encoding, n_jobs=self.n_jobs)
+            first = list(islice(readings, 1))
+            check_page_count(len(first))
+            templates = site.learn(filter(None, chain(first, readings)))
+            self.corrections_: dict[str, Any] = {"templates": templates} if templates else {}
+            return self
         examples: dict[str, list[Example]] = {"titles": [], "cuts": [], "roles": []}
         for position, document, page, labels in self._labelled(X, y):
             try:
@@ -111,7 +121,7 @@ class TitleBlockSegmenter(PageEstimator):
                     examples[name].append(example)
             except ValueError as error:
                 raise PageError(getattr(error, "cause", str(error)), position, page.name) from None
-        if y is not None and not examples["titles"]:
+        if not examples["titles"]:
             raise ValueError("y holds no labels. Give the corrected blocks of at least one page.")
         self.corrections_ = {
             name: learn(found, None if name == "cuts" else self.classifier)
@@ -134,7 +144,7 @@ class TitleBlockSegmenter(PageEstimator):
             if by_name
             else {}
         )
-        by_position = None if from_file or y is None else list(y)
+        by_position = None if from_file else list(y)
         count, unused = 0, dict.fromkeys(by_name)
         for position, item in enumerate(iter_items(X)):
             document, page = open_page(item, self.encoding, position)

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from guidenb.blocks.arrays import Flags, Floats, Ints, earlier, later, probability
+from guidenb.blocks.hints import tag_bit
 from guidenb.blocks.leaves import LONG, Leaves
 from guidenb.blocks.network import log_odds
 from guidenb.blocks.roles import Parts, choose_main
 from guidenb.blocks.runs import Runs
+from guidenb.blocks.titles import captions, run_in_titles
 from guidenb.blocks.wording import Wording
 
 # The arrays of each model by name. "names" and "words" also number their words, in "known".
@@ -47,10 +49,14 @@ class PageScores:
         self.leaves, self.models = leaves, models
         self.wording = Wording(leaves, models["names"], models["words"])
         self.title_scores = np.full(leaves.count, -_SCORE_LIMIT, dtype=np.float32)
-        if (candidates := leaves.may_be_title()).any():
+        self.captions = captions(leaves)
+        if (candidates := leaves.may_be_title() & ~self.captions).any():
             scores = log_odds(models["title"], leaves.title_features()[:, candidates])
             self.title_scores[candidates] = scores[0].clip(-_SCORE_LIMIT, _SCORE_LIMIT)
         self.sure_titles: Flags = leaves.plain_heading | (self.title_scores > SURE_TITLE)
+        self.run_ins = run_in_titles(leaves)
+        # The cuts that only a title within prose makes. The blocks either side share a role.
+        self.minor = np.zeros(leaves.count, dtype=bool)
 
     def gaps(self) -> tuple[Runs, Floats]:
         runs = Runs(self.leaves, self.sure_titles | (self.title_scores > MAYBE_TITLE))
@@ -71,12 +77,25 @@ class PageScores:
         # A title is joined with what follows it, unless the box that it opens ends first.
         follows = earlier(titles | leaves.in_heading) & (leaves.up <= earlier(leaves.down).clip(1))
         cuts &= ~follows | starting
+        cuts |= earlier(self.captions & titles)
         # Without a heading element, a line with nothing under it is no title.
-        return titles & cuts & (leaves.heading | ~later(cuts, True)), cuts
+        titles &= cuts & (leaves.heading | ~later(cuts, True))
+        # Within prose a title needs no other sign of a cut, unless it is the headline's byline.
+        within = (self.title_scores > TITLE) & later(leaves.prose)
+        within |= (self.title_scores > SURE_TITLE) & earlier(leaves.prose)
+        within &= ~(leaves.all_link | leaves.heading | earlier(leaves.kind & tag_bit("h1") > 0))
+        within[list(self.run_ins)] = True
+        self.minor = within & ~cuts
+        return titles | within, cuts | within
 
     def roles(self, starts: Ints) -> Ints:
         """The role of each block, as a position in `ROLES`."""
-        parts = Parts(self.leaves, starts, self.wording)
+        main, others = self.main_and_others(starts)
+        return np.where(main, 0, others)
+
+    def main_and_others(self, starts: Ints) -> tuple[Flags, Ints]:
+        """Whether each block is main content, and its role if it is not."""
+        parts = Parts(self.leaves, starts[~self.minor[starts]], self.wording)
         chance = probability(log_odds(self.models["main"], parts.features)[0])
         others = log_odds(self.models["role"], parts.features).argmax(axis=0) + 1
         main = choose_main(chance, parts.size)
@@ -84,4 +103,4 @@ class PageScores:
         headline = parts.of_leaf[parts.headline]
         if self.leaves.heading[parts.headline] and parts.size[headline] < 2 * LONG:
             main[headline] |= main[headline + 1 : headline + 2].any()
-        return np.where(main, 0, others)
+        return main[parts.of_leaf[starts]], others[parts.of_leaf[starts]]

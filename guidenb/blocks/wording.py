@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import chain, repeat
 from typing import Any
 
@@ -27,6 +28,11 @@ _H1, _IN_MENU = 3, -2
 _WORD = re.compile(r"[a-zA-Z]+|[\u3040-\u9fff]{1,2}|[^\W\d\u3040-\u9fff]+|[\d©$€£¥%|»›→@?!:.]")
 
 
+@lru_cache(maxsize=1 << 13)  # The pages of a site repeat its menus.
+def _start_words(start: str) -> list[str]:
+    return leaf_words(start)
+
+
 def leaf_words(text: str) -> list[str]:
     """The words at the start of a leaf: a label's in capitals, and those of prose in lower case."""
     return _WORD.findall(text.upper() if len(text) < _LABEL else text[:LONG].lower())
@@ -44,7 +50,7 @@ class Wording:
         layout = leaves.layout
         numbers: dict[str, int] = {}  # A page repeats many lines, and each is read once.
         row_of = ints([numbers.setdefault(text, len(numbers)) for text in layout.texts])
-        rows = list(map(leaf_words, numbers))
+        rows = [_start_words(text[:LONG]) for text in numbers]
         by_name, name_genres = _weigh(leaves.name_words, names)
         by_words, word_genres = _weigh(rows, words)
         # A box's weight is added where it opens, and taken off again where it closes.
@@ -58,7 +64,7 @@ class Wording:
         self.scores: Floats = (scores + words["bias"][:, None]).astype(np.float32)
         odds = np.exp(name_genres + word_genres + words["genre_bias"])
         self.genres: Array = odds / odds.sum()
-        self.headline = _headline(leaves)
+        self.headline = headline_of(leaves)
         title = leaf_words(layout.page_title) + rows[row_of[self.headline]]
         topic = {
             form
@@ -81,7 +87,7 @@ def _weigh(rows: Sequence[Sequence[str]], model: Mapping[str, Any]) -> tuple[Arr
     return scores, model["genres"][present].sum(axis=0) / np.sqrt(len(present) + 1)
 
 
-def _headline(leaves: Leaves) -> int:
+def headline_of(leaves: Leaves) -> int:
     """The leaf most likely to be the page's own title."""
     title = leaves.layout.page_title.casefold()
     quoted = [

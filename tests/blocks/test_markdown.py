@@ -7,6 +7,7 @@ import pytest
 
 from guidenb import Block
 from guidenb.blocks.fragments import parse_fragment
+from guidenb.blocks.markdown import front_matter_of
 
 CODE = "<pre><code class=language-py>a = 1\nb = 2</code></pre>"
 
@@ -92,3 +93,32 @@ def test_spans_do_not_multiply_the_output(html):
     found = markdown(f"<table>{html}")
     assert len(found) < 2 * len(html)
     assert found.count("x") == html.count(">x")
+
+
+@pytest.mark.parametrize(
+    ("html", "language"),
+    [
+        ("<pre class=language-js>a</pre>", "js"),
+        ("<pre><code class='hljs lang-c++'>a</code></pre>", "c++"),
+        ("<div class=highlight-python><div class=highlight><pre>a</pre></div></div>", "python"),
+        ("<pre data-lang=go>a</pre>", "go"),
+        ("<div class=highlight-default><pre>a</pre></div>", ""),
+    ],
+)
+def test_a_code_fence_names_its_language(html, language):
+    assert markdown(html) == f"```{language}\na\n```"
+
+
+def test_struck_out_text_stays_so():
+    html = "<s>9</s> <span style='text-decoration: line-through'>8</span> 7"
+    assert markdown(html) == "~~9~~ ~~8~~ 7"
+
+
+def test_front_matter_quotes_its_values_and_takes_none_from_a_list():
+    row, blocks = {"title": 'A: "b"\n---', "author": "Ann"}, [Block("All", "All", "main")]
+    assert front_matter_of([row], blocks, "https://shop.example/").split("\n")[1:4] == [
+        r'title: "A: \"b\"\n---"',
+        'author: "Ann"',
+        'url: "https://shop.example/"',
+    ]
+    assert front_matter_of([row, row], blocks, None) == '---\ntitle: "All"\n---\n\n'

@@ -63,3 +63,10 @@ def test_a_bad_page_is_reported_and_the_rest_go_on(tmp_path):
     assert result.exit_code == 1
     assert "a.html: it is a PDF" in result.stderr
     assert len(result.stdout.splitlines()) == 3
+
+
+def test_front_matter_leads_each_page():
+    output = run("a.html", "b.html", "--main", "--format", "markdown", "--front-matter").stdout
+    assert output.startswith('---\ntitle: "緑茶"\n---\n\n# 緑茶')
+    assert output.count("---\n") == 4
+    assert run("a.html", "--front-matter").exit_code == 2

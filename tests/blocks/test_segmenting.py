@@ -206,3 +206,47 @@ def test_the_tags_round_many_blocks_do_not_multiply_their_markup(monkeypatch):
     assert len(blocks) == 50
     assert all(block.html.count("<span") == 3 for block in blocks)
     assert sum(len(block.html) for block in blocks) < 20_000
+
+
+@pytest.mark.parametrize(
+    ("opening", "title"),
+    [
+        ("<p><b>Cookies.</b> ", "Cookies."),
+        ("<p><em>Log <b>files</b></em>: ", "Log files"),
+        ("<p><strong>Cookies</strong> :</p><p>", "Cookies"),
+        ("<p><b>Cookies</b> are small. ", None),
+        ("<ul><li><b>Cookies.</b> ", None),
+    ],
+)
+def test_a_title_may_run_into_its_paragraph(opening, title):
+    blocks = segment(f"<h1>Privacy</h1><p>{PROSE}</p>{opening}{PROSE}")
+    assert [block.title for block in blocks if block.title] == ["Privacy", *[title] * bool(title)]
+    assert {block.role for block in blocks} == {"main"}
+    assert "#" not in "".join(block.markdown for block in blocks[1:])
+
+
+def test_a_speakers_name_is_no_title():
+    assert {block.title for block in segment(f"<p><b>Ann:</b> {PROSE}" * 3)} == {None}
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "<figure><img src=a.png><figcaption><b>Pickers at work</b></figcaption></figure>",
+        "<div class=photo><img src=a.png><div class=caption>Photo: Ann Lee</div></div>",
+        "<div class=share><h4>Share this page</h4></div>",
+    ],
+)
+def test_a_caption_is_not_the_title_of_the_article_below(above):
+    blocks = segment(f"<article><h1>Tea</h1>{above}<p>{PROSE}</p><p>{PROSE}</p></article>")
+    assert blocks[-1].title in ("Tea", None)
+
+
+def test_a_title_leaves_out_its_edit_link():
+    page = f"<h2>Tea <span>[<a href=e>edit</a>]</span></h2>{PROSE}<h2>Pots [2026]</h2>{PROSE}"
+    assert [block.title for block in segment(page)] == ["Tea", "Pots [2026]"]
+
+
+def test_a_numbered_list_goes_on_from_block_to_block():
+    blocks = segment("<ol start=3>" + "".join(f"<li><h2>{t}</h2><p>{PROSE}" for t in TITLES))
+    assert [block.markdown[:2] for block in blocks] == ["3.", "4.", "5."]

@@ -1,0 +1,200 @@
+"""What the pages of one template share, learned with no labels.
+
+A leaf's *place* is the chain of elements round it. The pages of a template vote, with the shipped
+answers, on each place: whether a block starts there, and whether it is a title or main content. The
+lines that nearly all of them print are labels (guide terms) or else the site's frame.
+
+A template is plain data. It holds hashes, so the way that they are made cannot change.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+
+from guidenb.blocks.arrays import Array, Flags, Ints, earlier, ints, later
+from guidenb.blocks.leaves import LONG, Leaves
+from guidenb.pages.names import without_digits
+
+Template = dict[str, Ints]
+Ballot = tuple[Ints, Flags, Array | None]  # One page's keys, its answers, and their weights.
+
+LEAST_PAGES = 3  # Of a template, and of a vote.
+_MOST_PAGES = 100  # More pages of one template teach nothing new.
+_MOST_GROUPS = 200  # Bounds the work on pages of many different sites.
+_NEARLY_ALL = 0.8
+_ALIKE = 0.5  # The least share of their places that two pages of one template have in common.
+_LEAST_KEPT = 0.1  # A page that would keep less of its main content is a copy of the others.
+_COLON = 2  # As a value of `Leaves.ending`.
+# The ids of these are often made from their text.
+_ANCHORED = frozenset(("h1", "h2", "h3", "h4", "h5", "h6", "section", "article", "p", "li", "dt"))
+
+
+class Answers(NamedTuple):
+    """For each leaf, whether it is a title, starts a block and is main content."""
+
+    titles: Flags
+    cuts: Flags
+    main: Flags
+
+
+class Reading(NamedTuple):
+    """What is kept of a page. Each array has a value for each leaf."""
+
+    places: Ints
+    gaps: Ints  # The place, with how many of its elements open at the leaf.
+    lines: Ints  # The place, with the text.
+    width: Ints
+    is_label: Flags  # Short, and no link.
+    leads_prose: Flags  # Set off from a paragraph that follows it.
+    is_fixed: Flags  # The page's own markup decides whether a block starts here.
+    in_data: Flags
+    answers: Answers
+
+
+def read(leaves: Leaves, answers: Answers, run_ins: Iterable[int]) -> Reading:
+    layout, boxes = leaves.layout, [0]
+    for tag, name, outer in zip(
+        layout.tags[1:], layout.names[1:], layout.parent[1:].tolist(), strict=True
+    ):
+        boxes.append(crc32(_step(tag, name), boxes[outer]))
+    places = ints(boxes)[layout.box]
+    texts = (text.encode(errors="replace") for text in layout.raw_texts)
+    is_label = (leaves.width < LONG) & (leaves.link_width == 0)
+    is_set_off = leaves.may_be_title() & (leaves.stands_out | (leaves.ending == _COLON))
+    is_fixed = leaves.section_heading | leaves.in_heading
+    is_fixed |= answers.titles & (leaves.heading | leaves.stands_out & later(leaves.prose))
+    is_fixed[[0, *run_ins]] = True
+    return Reading(
+        places,
+        places ^ (leaves.down + 1),
+        ints(map(crc32, texts, places.tolist())),
+        leaves.full_width,
+        is_label,
+        is_label & is_set_off & later(leaves.prose),
+        is_fixed,
+        leaves.in_data,
+        answers,
+    )
+
+
+@lru_cache(maxsize=1 << 14)
+def _step(tag: str, name: str) -> bytes:
+    """The tag with its first class, or else with its id. Later classes tend to give a state."""
+    classes, _, rest = name.partition("#")
+    key = "" if tag in _ANCHORED else rest.partition(" ")[0]
+    return f"{tag} {without_digits(next(iter(classes.split()), key))}".encode(errors="replace")
+
+
+def learn(pages: Iterable[Reading]) -> list[Template]:
+    """The templates that enough different pages have."""
+    groups: list[tuple[set[int], dict[bytes, Reading]]] = []
+    for page in pages:
+        places = set(page.places.tolist())
+        first, members = max(groups, key=lambda g: _overlap(places, g[0]), default=(set(), {}))
+        if _overlap(places, first) < _ALIKE:
+            if len(groups) == _MOST_GROUPS:
+                del groups[min(range(len(groups)), key=lambda at: len(groups[at][1]))]
+            groups.append((places, members := {}))
+        if len(members) < _MOST_PAGES:
+            members[page.lines.tobytes()] = page
+    found = (_template([*members.values()]) for _, members in groups if len(members) >= LEAST_PAGES)
+    # Pages that share no line are of different sites, however plain and alike their markup is.
+    return [template for template in found if len(template["shared"])]
+
+
+def _overlap(one: set[int], other: set[int]) -> float:
+    common = len(one & other)
+    return common / (len(one) + len(other) - common)
+
+
+def _template(pages: Sequence[Reading]) -> Template:
+    def on_most(keys: Iterable[Ints], share: float) -> Ints:
+        counts = Counter(chain.from_iterable(set(found.tolist()) for found in keys))
+        least = max(share * len(pages), LEAST_PAGES)
+        return ints(sorted(key for key, count in counts.items() if count >= least))
+
+    shared = on_most((page.lines for page in pages), _NEARLY_ALL)
+    template = {"places": on_most((page.places for page in pages), 0.5), "shared": shared}
+    owns = [~np.isin(page.lines, shared) for page in pages]
+    pairs = list(zip(pages, owns, strict=True))
+    template["labels"] = on_most(
+        (p.lines[p.leads_prose & ~own & later(own)] for p, own in pairs), 0.5
+    )
+    ballots: dict[str, list[Ballot]] = {
+        "main": [(p.places[own], p.answers.main[own], p.width[own]) for p, own in pairs],
+        "cuts": [(np.where(own, p.gaps, p.lines), p.answers.cuts, None) for p, own in pairs],
+        "titles": [(np.where(own, p.gaps, p.lines), p.answers.titles, None) for p, own in pairs],
+    }
+    for name, ballot in ballots.items():
+        template[name], template[f"not {name}"] = _vote(ballot)
+    return template
+
+
+def _vote(ballots: Iterable[Ballot]) -> tuple[Ints, Ints]:
+    """The keys that most pages answer yes for, and no.
+
+    A key with both answers within most pages, such as an old page's bare `<p>`, is in neither.
+    """
+    keys, shares = [], []
+    for found, answers, weights in ballots:
+        distinct, which = np.unique(found, return_inverse=True)
+        weights = np.ones(len(found)) if weights is None else weights
+        keys.append(distinct)
+        shares.append(np.bincount(which, answers * weights) / np.bincount(which, weights))
+    distinct, which, pages = np.unique(
+        np.concatenate(keys), return_inverse=True, return_counts=True
+    )
+    share = np.concatenate(shares)
+    yes, no = (np.bincount(which, side >= _NEARLY_ALL, len(pages)) for side in (share, 1 - share))
+    decided = (pages >= LEAST_PAGES) & (yes + no > pages / 2)
+    return distinct[decided & (yes >= no)], distinct[decided & (yes < no)]
+
+
+def template_of(page: Reading, templates: Sequence[Template]) -> Template | None:
+    """The template most like the page, among those whose shared lines it mostly prints."""
+    places, lines = set(page.places.tolist()), set(page.lines.tolist())
+    best, found = _ALIKE, None
+    for template in templates:
+        overlap, shared = _overlap(places, set(template["places"].tolist())), template["shared"]
+        if overlap > best and 2 * len(lines.intersection(shared.tolist())) >= len(shared):
+            best, found = overlap, template
+    return found
+
+
+def apply(page: Reading, template: Template) -> Answers:
+    """The page's answers, where its template has none of its own."""
+
+    def voted(name: str, keys: Ints, given: Flags) -> Flags:
+        return (given | _among(keys, template[name])) & ~_among(keys, template[f"not {name}"])
+
+    given, own = page.answers, ~_among(page.lines, template["shared"])
+    keys, labels = np.where(own, page.gaps, page.lines), _among(page.lines, template["labels"])
+    cuts = np.where(page.is_fixed, given.cuts, voted("cuts", keys, given.cuts) | labels)
+    titles = voted("titles", keys, given.titles) & (page.width < LONG) | labels
+    titles = np.where(page.is_fixed, given.titles, titles)
+    cuts &= ~earlier(labels) | page.is_fixed
+
+    # A block's own lines decide for it. A label or a table's header goes with them.
+    wanted = voted("main", page.places, given.main)
+    frame = ~own & ~page.in_data & ~(page.is_label & later(own)) & ~titles
+    starts, block = np.flatnonzero(cuts), np.cumsum(cuts) - 1
+    main = (np.add.reduceat(page.width * own * (2 * wanted - 1), starts) > 0)[block]
+    # What the site puts at either end of a main block is cut off.
+    kept = np.cumsum(~frame)
+    before = np.append(0, kept)[starts][block]
+    main &= (kept > before) & (earlier(kept) < kept[np.append(starts[1:], 0) - 1][block])
+    if page.width @ main < _LEAST_KEPT * (page.width @ given.main):
+        return given
+    cuts |= main != earlier(main)
+    return Answers(titles & cuts, cuts, main)
+
+
+def _among(keys: Ints, known: Ints) -> Flags:
+    """As `np.isin`, for a sorted `known`, and several times faster on small arrays."""
+    found: Flags = known.searchsorted(keys, "right") > known.searchsorted(keys)
+    return found
