@@ -4,7 +4,14 @@ from collections.abc import Iterable
 from urllib.parse import unquote
 
 from guidenb.blocks.forms import CONTROLS, FIELDS, stray_forms
-from guidenb.blocks.fragments import make_heading, parse_fragment, spell_out, unframe
+from guidenb.blocks.fragments import (
+    is_placeholder,
+    make_heading,
+    mark_struck,
+    parse_fragment,
+    spell_out,
+    unframe,
+)
 from guidenb.blocks.layout import HEADINGS
 from guidenb.pages.links import WEB, absolute, load_image
 from guidenb.pages.parsing import Element
@@ -66,6 +73,7 @@ class Fitter:
             element.attrs.pop("action" if "action" in element.attrs else "href")
         _drop_unusable(part)
         spell_out(part, but=("sup", "sub", "rt"))
+        mark_struck(part)
         make_heading(part, title)
         # Sanitising comes last, so that no edit can bring unsafe markup back.
         return sanitise(part, remote=self.remote, keep=KEPT)
@@ -95,7 +103,11 @@ class Fitter:
                 continue
             if {image.attr("width"), image.attr("height")} & {"0", "1"}:  # Spacers and counters.
                 image.extract()
-            elif source.startswith("data:") or (source and self.remote):
+            elif (
+                source
+                and (self.remote or source.startswith("data:"))
+                and not is_placeholder(source)
+            ):
                 image.attrs["loading"] = "lazy"
             else:
                 image.tag = "small"
@@ -144,7 +156,9 @@ def _drop_unusable(part: Element) -> None:
             button.tag = "span"
         elif not button.text.strip() and not button.select_one("img"):
             button.set_text(button.attr("aria-label") or button.attr("title") or "→")
-    part.remove("input[type=button i], input:is([type=checkbox i], [type=radio i]):not([form])")
+    # A radio button with a value shows a choice, even in a block that is apart from its form.
+    switches = "input:is([type=checkbox i], [type=radio i]:not([value])):not([form])"
+    part.remove(f"input[type=button i], {switches}")
     for item in part.select("li:not([id])"):
         if not item.text.strip() and not item.select_one(f"{_SHOWN}, [id]"):
             item.extract()

@@ -1,5 +1,6 @@
 """The page that `reflow` puts its parts in."""
 
+from collections import Counter
 from collections.abc import Sequence
 from html import escape
 from itertools import groupby
@@ -13,7 +14,6 @@ _WORDS = {
     "en": {"contents": "Contents", "menu": "Menu", "footer": "Footer", "adverts": "Adverts"},
     "ja": {"contents": "目次", "menu": "メニュー", "footer": "フッター", "adverts": "広告"},
 }
-_OPEN_CONTENTS = 6  # A longer list is folded, since it would fill a phone's first screen.
 _STYLE = """
 :root { color-scheme: light dark; --line: #8885; -webkit-text-size-adjust: 100% }
 * { box-sizing: border-box; max-width: 100%; min-width: 0 }
@@ -21,7 +21,8 @@ body { font: 17px/1.55 system-ui, sans-serif; max-width: 44rem; margin: 0 auto; 
   overflow-wrap: anywhere }
 h1 { font-size: 1.5em } h2 { font-size: 1.25em } h3, h4, h5, h6 { font-size: 1.05em }
 h1, h2, h3, h4, h5, h6 { line-height: 1.25; margin: 1em 0 .4em }
-img { height: auto; vertical-align: middle }
+img { height: auto; max-height: 60vh; object-fit: contain; object-position: left;
+  vertical-align: middle }
 figure { margin: 1em 0 }
 ul, ol, menu, dir { padding-left: 1.3em } dd { margin-left: 1em } dt { font-weight: 600 }
 blockquote { margin: 1em 0; padding-left: .8em; border-left: 3px solid var(--line) }
@@ -56,25 +57,33 @@ class Part(NamedTuple):
     title: str | None
     zone: str  # "main", "aside" or the name of a fold.
     under: bool = False  # Whether its title belongs under another.
+    is_section: bool = True  # Whether its title stands above text of its own.
 
 
 def assemble(
-    parts: Sequence[Part], forms: str, title: str, url: str, language: str, rtl: bool, remote: bool
+    parts: Sequence[Part],
+    forms: str,
+    title: str,
+    url: str,
+    language: str,
+    rtl: bool,
+    remote: bool,
+    shows_title: bool = True,
 ) -> str:
     """The whole document. `forms` is sanitised, like the parts."""
     words = _WORDS.get(language[:2].lower(), _WORDS["en"])
     zones = ["main", "aside", *dict.fromkeys(FOLDS.values())]
     ordered = list(enumerate(sorted(parts, key=lambda part: zones.index(part.zone)), 1))
-    body = [f"<header>{escape(title)}</header>"] if title else []
+    body = [f"<header>{escape(title)}</header>"] if title and shows_title else []
+    counts = Counter(part.title for part in parts if part.zone == "main")  # Labels recur.
     entries = [
         f'<li{" class=under" * part.under}><a href="#part{number}">{escape(part.title[:120])}</a>'
         for number, part in ordered
-        if part.title and part.zone in ("main", "aside")
+        if part.title and part.zone == "main" and part.is_section and counts[part.title] == 1
     ]
-    if entries:
+    if len(entries) > 1:
         body.append(
-            f"<nav><details{' open' * (len(entries) <= _OPEN_CONTENTS)}>"
-            f"<summary>{words['contents']}</summary><ul>{''.join(entries)}</ul></details></nav>"
+            f"<nav><details><summary>{words['contents']}</summary><ul>{''.join(entries)}</ul></details></nav>"
         )
     for zone, members in groupby(ordered, lambda item: item[1].zone):
         inner = "\n".join(f'<section id="part{n}">{part.html}</section>' for n, part in members)

@@ -11,7 +11,8 @@ from guidenb.blocks.dividing import Section, sections_of
 from guidenb.blocks.extents import Markup, extents
 from guidenb.blocks.forms import detach_forms, form_charset
 from guidenb.blocks.fragments import parse_fragment
-from guidenb.blocks.layout import lay_out
+from guidenb.blocks.layout import Layout, lay_out
+from guidenb.blocks.leaves import LONG
 from guidenb.clips.clip import Clip, Recommendation, as_sections, chosen_blocks
 from guidenb.pages.links import link_base
 from guidenb.pages.mapping import Parsed, open_page
@@ -99,10 +100,19 @@ def _of_page(
         runs = [Run(Section(range(0), None, "main", None), "main", range(0))]
         sources = [markup.of((body[0], body[-1]))]
     fitter = Fitter(sources, base, "p", remote, forms, chosen=choice is not None)
+    above = () if choice is not None else {section.parent for section in sections}
+    parents = {section.span.start for at, section in enumerate(sections) if at in above}
     parts = [
-        Part(fitter.fit(source, first.title), first.title, zone, first.parent is not None)
-        for (first, zone, _), source in zip(runs, sources, strict=True)
+        Part(
+            fitter.fit(source, run.first.title),
+            run.first.title,
+            run.zone,
+            run.first.parent is not None,
+            choice is not None or _is_section(layout, run, run.span.start in parents),
+        )
+        for run, source in zip(runs, sources, strict=True)
     ]
+    opening = next((part.html for part in parts if part.zone == "main"), "")
     root = document.select_one("html")
     return assemble(
         parts,
@@ -112,7 +122,18 @@ def _of_page(
         (root and root.attr("lang")) or _language(layout.texts),
         bool(document.select_one("html[dir=rtl i], body[dir=rtl i]")),
         remote,
+        shows_title=title is not None or "<h1" not in opening,
     )
+
+
+def _is_section(layout: Layout, run: Run, is_parent: bool) -> bool:
+    """Whether a title stands over text or other sections, and does not run into a paragraph."""
+    if not run.first.title:
+        return False
+    runs_in = layout.leads[run.span.start] == run.first.title and (
+        len(layout.texts[run.span.start]) >= LONG
+    )
+    return not runs_in and (is_parent or len(run.span) > 1)
 
 
 def _of_blocks(blocks: list[Any], title: str | None, remote: bool) -> str:

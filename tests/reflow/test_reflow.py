@@ -2,10 +2,12 @@ from dataclasses import replace
 
 import pytest
 from bs4 import BeautifulSoup
+from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
-from guidenb import Block, Page, TitleBlockSegmenter, reflow
+from guidenb import Block, Page, TitleBlockSegmenter, reflow, save
+from guidenb.cli import main
 from guidenb.datasets import SITES, make_auction_pages
 
 URL = "https://shop.example/a/b.html"
@@ -45,12 +47,12 @@ def test_main_content_is_first_under_a_contents_list_and_menus_are_folded():
     page = soup(SHOP, segmenter=Given(BLOCKS))
     assert (page.title.string, page.html["lang"]) == ("Shop & more", "de")
     assert [part.name for part in page.select("body > *")] == (
-        ["header", "nav", "main", "aside", "details", "details", "footer"]
+        ["nav", "main", "aside", "details", "details", "footer"]
     )
     assert texts(page.select("body > details:not([open])")) == ["Menu Home", "Footer Goodbye"]
     entries = page.select("nav a")
     headings = [page.select_one(f"{entry['href']} :is(h1, h2)") for entry in entries]
-    assert texts(entries) == texts(headings) == ["Teapot", "Care", "Related things"]
+    assert texts(entries) == texts(headings) == ["Teapot", "Care"]
     assert page.select_one(page.find("a", string="a litre")["href"]).string == "Care"
     assert [len(table.select("tr")) for table in page.select("table")] == [2]
 
@@ -166,3 +168,63 @@ def test_no_script_or_handler_survives(pieces, url):
             assert not [name for name in element.attrs if name.startswith(("on", "formaction"))]
             for name in {"href", "src", "action"}.intersection(element.attrs):
                 assert not "".join(element[name].split()).startswith(("javascript", "data:text"))
+
+
+def test_a_price_stays_with_its_product_and_an_old_one_struck_out():
+    html = """<div><h2>Pot</h2><p>Clay.</p></div><div><h2>Cup</h2><p>Glass.</p>
+    <p><span class=old-price>$9</span> $7</p></div><div><h3>More</h3><p>Tray $4</p></div>
+    <div class=ad>Loans from $1</div>"""
+    blocks = [
+        Block("Pot\nClay.", "Pot", "main"),
+        Block("Cup\nGlass.", "Cup", "main"),
+        Block("$9 $7", role="advert"),
+        Block("More\nTray $4", "More", "advert"),
+        Block("Loans from $1", role="advert"),
+    ]
+    page = soup(html, segmenter=Given(blocks))
+    assert texts(page.select("main section, aside, body > details")) == (
+        ["Pot Clay.", "Cup Glass. $9 $7", "More Tray $4", "Adverts Loans from $1"]
+    )
+    assert texts(page.select("del")) == ["$9"]
+
+
+@pytest.mark.parametrize(
+    ("source", "is_shown"),
+    [
+        ("data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==", False),
+        ("data:image/svg+xml,%3Csvg%20viewBox=%220%200%209%209%22%3E%3C/svg%3E", False),
+        ("data:image/svg+xml;base64,PHN2Zz48L3N2Zz4", False),
+        ("data:image/svg+xml;base64,é", False),
+        ("/img/transparent.png", False),
+        ("data:image/svg+xml,%3Csvg%3E%3Ccircle/%3E%3C/svg%3E", True),
+        ("/img/mont-blank.png", True),
+    ],
+)
+def test_a_placeholder_image_leaves_no_blank(source, is_shown):
+    page = soup(f"<p>Tea <img src='{source}' width=600 height=600 alt=pot>")
+    assert (bool(page.img), texts([page.main])) == (is_shown, ["Tea" if is_shown else "Tea pot"])
+
+
+def test_the_contents_list_has_only_real_sections():
+    prose = "It is steamed or pan-fired soon after picking, and then it is rolled and dried. " * 2
+    titles = ["Tea", "Advertisement", "Green", "Advertisement"]
+    html = "".join(f"<h2>{title}</h2><p>{prose}</p>" for title in titles)
+    blocks = [Block(f"{title}\n{prose}", title, "main") for title in titles]
+    blocks += [Block(f"Note. {prose}", "Note.", "main"), Block("Share", "Share", "main")]
+    page = soup(f"{html}<p><b>Note.</b> {prose}<h2>Share</h2>", segmenter=Given(blocks))
+    assert texts(page.select("nav a")) == ["Tea", "Green"]
+
+
+def test_a_radio_button_stays_in_a_block_that_is_apart_from_its_form():
+    html = "<input type=radio name=size value=s>Small<input type=radio name=tab>"
+    page = BeautifulSoup(reflow([Block("Small", html=html)]), "html5lib")
+    assert [field["name"] for field in page.select("input")] == ["size"]
+
+
+def test_the_command_takes_a_saved_segmenter(tmp_path):
+    file, model = tmp_path / "page.html", tmp_path / "model.json"
+    file.write_text(SHOP, encoding="utf-8")
+    save(TitleBlockSegmenter().fit([SHOP], [[{"text": "Goodbye", "role": "advert"}]]), model)
+    for options in ([], ["--model", str(model)]):
+        output = CliRunner().invoke(main, ["reflow", str(file), *options]).stdout
+        assert ("Adverts" in output) == bool(options)
