@@ -38,10 +38,11 @@ from guidenb.blocks.arrays import probability
 from guidenb.blocks.layout import lay_out
 from guidenb.blocks.network import log_odds
 from guidenb.items import shipped
+from guidenb.items.body_text import body_of, find_body
 from guidenb.items.candidates import COLUMNS
 from guidenb.items.embedded import Embedded
 from guidenb.items.evidence import Evidence
-from guidenb.items.judging import body_of, find_body, find_headline
+from guidenb.items.judging import find_headline
 from guidenb.items.kind_features import KINDS, kind_features, kind_scores, page_terms
 from guidenb.items.lines import Lines, Scope
 from guidenb.items.record_text import record_lines, text_features

@@ -9,50 +9,85 @@ from guidenb.batch.rows import PAGE, Extracted, Row
 from guidenb.pages.links import absolute
 
 # What an address may gain or lose when its page is saved: the scheme, "index.html", ".html".
-_INESSENTIAL = re.compile(r"^\w+://(?:www\.)?|#.*|(?:/index)?\.html?(?=$|#)|/(?=$|#)")
+_INESSENTIAL = re.compile(r"^\w+://(?:www\.)?|#.*|(?:/index)?\.html?(?=$|[#?])|/(?=$|#)")
+
+Placed = tuple[str, Row]  # A row, after its table.
 
 
 def join_rows(extracted: Iterable[Extracted]) -> list[Extracted]:
     """One row an item: its own page's row, with any gaps filled from the list rows that link to it.
 
-    An item that is only listed has its list row, once, in the table of its like. Threads, and
-    rows with no link, stay as they are. `extracted` is the result of `TemplateTables.extract`.
+    An item that is only listed has its list row, once, in the table of its like. List rows that
+    share a link but differ in their values, as a product's variants do, each keep a row. Threads,
+    and rows with no link, stay as they are. `extracted` is the result of `TemplateTables.extract`.
 
     >>> listed = ("lists", [{"page": "shop/all.html", "link": "lamp.html", "price": 5.0}])
     >>> join_rows([listed, ("items", [{"page": "shop/lamp.html", "sku": "K9"}])])
     [('items', [{'page': 'shop/lamp.html', 'sku': 'K9', 'link': 'lamp.html', 'price': 5.0}])]
     """
     joined: list[Extracted] = []
-    entries: list[tuple[str, Row]] = []
-    by_ending: dict[str, dict[str, tuple[str, Row]]] = defaultdict(dict)
-    for table, rows in ((table, rows) for table, rows in extracted if table):
-        entries += [(table, dict(row)) for row in rows if isinstance(row.get("link"), str)]
+    entries: list[tuple[str, Row, set[str]]] = []
+    by_ending: dict[str, dict[str, Placed]] = defaultdict(dict)
+    by_title: dict[tuple[str, str], list[Placed]] = defaultdict(list)
+    for table, rows in ((table, rows) for table, rows in extracted if table and rows):
+        varying = {name for name in rows[0] if any(r.get(name) != rows[0][name] for r in rows)}
+        entries += [(table, dict(r), varying) for r in rows if isinstance(r.get("link"), str)]
         if unlinked := [dict(row) for row in rows if not isinstance(row.get("link"), str)]:
             joined.append((table, unlinked))
             if len(rows) == 1 and rows[0].get(PAGE):
                 address = _plain(rows[0][PAGE])
-                by_ending[address.rpartition("/")[2]][address] = table, unlinked[0]
+                by_ending[_ending(address)][address] = table, unlinked[0]
+                by_title[_titled(address, rows[0])].append((table, unlinked[0]))
+    # Entries are compared in what varies down a list. The rest is the list's own, as its title is.
+    compared: dict[str, set[str]] = defaultdict(set)
+    for table, _, varying in entries:
+        compared[table] |= varying - {"link", "image"}
     targets: dict[str, Counter[str]] = defaultdict(Counter)
-    listed: dict[str, tuple[str, Row]] = {}
-    for table, row in entries:
+    seen: set[tuple[str, str, str]] = set()
+    merged: set[tuple[str, int]] = set()
+    others: list[Placed] = []
+    for table, row, _ in entries:
         address = _plain(absolute((row.get(PAGE) or "").replace("\\", "/"), row["link"]))
-        if own := _find(address, by_ending[address.rpartition("/")[2]]):
+        found = _find(address, by_ending[_ending(address)])
+        # A shop may link to one page by several paths. Its name and its title then tell it.
+        found = found or (by_title[_titled(address, row)] if row.get("title") else [])
+        own = found[0] if len(found) == 1 else None
+        values = str([row.get(name) for name in sorted(compared[table])])
+        if (key := (table, own[1][PAGE] if own else address, values)) in seen:
+            continue
+        seen.add(key)
+        if own is None:
+            others.append((table, row))
+        elif (table, id(own[1])) in merged:
+            others.append((table, own[1] | _filled(row) | {PAGE: own[1][PAGE]}))
+        else:
             targets[table][own[0]] += 1
-        _, merged = own or listed.setdefault(address, (table, row))
-        merged.update({name: value for name, value in row.items() if merged.get(name) is None})
-    for table, row in listed.values():
+            merged.add((table, id(own[1])))
+            own[1].update(row | _filled(own[1]))
+    for table, row in others:
         joined.append((max(targets[table], key=targets[table].__getitem__, default=table), [row]))
     return joined
+
+
+def _filled(row: Row) -> Row:
+    return {name: value for name, value in row.items() if value is not None}
 
 
 def _plain(address: str) -> str:
     return _INESSENTIAL.sub("", unquote(address).replace("\\", "/"))
 
 
-def _find(address: str, pages: dict[str, tuple[str, Row]]) -> tuple[str, Row] | None:
-    """The page at an address. A saved page's name has its folder in place of the site's host."""
+def _ending(address: str) -> str:
+    return address.rpartition("/")[2]
+
+
+def _titled(address: str, row: Row) -> tuple[str, str]:
+    return _ending(address.partition("?")[0]), str(row.get("title"))
+
+
+def _find(address: str, pages: dict[str, Placed]) -> list[Placed]:
+    """The pages at an address. A saved page's name has its folder in place of the site's host."""
     if address in pages:
-        return pages[address]
+        return [pages[address]]
     path = "/" + address.partition("/")[2]
-    found = [page for name, page in pages.items() if f"/{name}".endswith(path)]
-    return found[0] if len(found) == 1 and len(path) > 1 else None
+    return [page for name, page in pages.items() if f"/{name}".endswith(path) and len(path) > 1]

@@ -52,6 +52,7 @@ class Spool:
     def __init__(self, file: IO[bytes], columns: Iterable[str]) -> None:
         self._file, self.columns = file, Columns(columns)
         self._rows = self._pages = self._guessed = 0
+        self._last: str | None = None  # The page of the last rows.
 
     def summary(self, name: str) -> Summary:
         return Summary(name, self._rows, self._pages, self._guessed, self.columns.names)
@@ -60,7 +61,8 @@ class Spool:
         for row in rows:
             self.columns.add(row)
         self._rows += len(rows)
-        self._pages += 1
+        self._pages += self._last is None or self._last != rows[0].get(PAGE)
+        self._last = rows[0].get(PAGE)
         self._guessed += GUESSED in rows[0]
         pickle.dump(rows, self._file)
 

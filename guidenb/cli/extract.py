@@ -91,6 +91,8 @@ def extract(
         )
     if scheduler and join:
         raise ValueError("--join needs all the rows in one process. Leave out --scheduler.")
+    if scheduler and force:
+        raise ValueError("--scheduler writes parts, and needs a new folder. Leave out --force.")
     check_form(form)
     if folder:
         check_folder(folder, form, force, sources)

@@ -43,7 +43,9 @@ def body_routes(
         return least_cost(route, way_of(selector)) + has_rivals, selector.count(">")
 
     plain = sorted(holders, key=cost)
-    best = (max(plain, key=lambda r: trimmer.score(r, beta), default=None) for beta in (1, 3, 30))
+    best = [max(plain, key=lambda r: trimmer.score(r, beta), default=None) for beta in (1, 3)]
+    whole = (route for route in plain if route.take == "paragraphs")
+    best.append(max(whole, key=lambda route: trimmer.score(route, 10), default=None))
     return [trimmer.trimmed(route) for route in dict.fromkeys(best) if route]
 
 

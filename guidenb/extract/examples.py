@@ -222,13 +222,14 @@ class Finder:
         ]
         return [*((image, "address") for image in lazy), *others][:_MAX_SIGHTINGS]
 
-    def nodes(self, value: str) -> list[Node]:
+    def nodes(self, value: str, kind: str = "") -> list[Node]:
         """The strings that start the value, or else the elements with it in an attribute."""
-        if (key := (Node, value)) not in self.sheet.cache:
-            found: list[Node] = [self.sheet.nodes[span.first] for span in self.spans(value)]
+        if (key := (Node, value, kind)) not in self.sheet.cache:
+            spans = self.typed_spans(value, kind) if kind else self.spans(value)
+            found: list[Node] = [self.sheet.nodes[span.first] for span in spans]
             if not found and len(value) > LONG and (covered := self.covered(value)).any():
                 found = [self.sheet.nodes[covered.argmax()]]
-            self.sheet.cache[key] = found or [element for element, _ in self.attributes(value)]
+            self.sheet.cache[key] = found or [e for e, _ in self.attributes(value, kind)]
         nodes: list[Node] = self.sheet.cache[key]
         return nodes
 
@@ -290,5 +291,5 @@ def read_as(finder: Finder, value: str | float) -> tuple[str, str] | None:
         if re.fullmatch(r"\d{1,12}(\.\d+)?", value):
             forms.append((str(float(value)), "price"))
         elif re.fullmatch(r"\d{4}-\d\d-\d\d", value):
-            forms.append((value, "date"))
+            forms.insert(0, (value, "date"))
     return next((form for form in forms if finder.has(*form)), None)

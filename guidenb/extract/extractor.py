@@ -16,7 +16,13 @@ from guidenb.batch.rows import Row, completed
 from guidenb.estimator import PageEstimator, check_page_count
 from guidenb.extract.examples import check_examples
 from guidenb.extract.reading import Reader
-from guidenb.extract.repairing import check_names, put_field, rename_fields, written_field
+from guidenb.extract.repairing import (
+    check_names,
+    put_field,
+    rename_fields,
+    with_types,
+    written_field,
+)
 from guidenb.extract.sampling import sample_of
 from guidenb.pages.inputs import iter_items
 from guidenb.pages.mapping import Parsed, map_pages, open_page
@@ -153,13 +159,13 @@ class TemplateExtractor(TransformerMixin, PageEstimator):
 
     def rename(self, names: Mapping[str, str]) -> Self:
         """Rename fields, given as `{old: new}`."""
-        check_names(names, self._reader.columns)
+        check_names(names, self._reader.columns + self._reader.spare_columns)
         self._rename(names)
         return self
 
     def drop(self, *names: str) -> Self:
         """Remove fields."""
-        check_names(dict.fromkeys(names), self._reader.columns)
+        check_names(dict.fromkeys(names), self._reader.columns + self._reader.spare_columns)
         self._rename(dict.fromkeys(names))
         return self
 
@@ -167,6 +173,7 @@ class TemplateExtractor(TransformerMixin, PageEstimator):
         """Each field's name, its stored form, and whether it is a field of the records."""
         if not any(examples := check_examples(y)):
             raise ValueError("y has no examples. Pass a dict of values for at least one page.")
+        examples = [with_types(values, self._reader.parses) for values in examples]
         state = self._learn(X, examples, self.records_ if self._reader.is_listing else None)
         of_records = (state["records_"] or {}).get("fields", {}) if self._reader.is_listing else {}
         return [

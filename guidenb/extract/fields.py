@@ -14,20 +14,23 @@ class Field(NamedTuple):
     kind: str
     routes: list[Route]
     fill: float  # The share of the training pages that gave it a value.
+    numeric: bool = False  # Whether each of those values, of three or more, had a digit.
 
     def value(self, sheet: Sheet) -> Value:
         return value_of(sheet, self.routes, self.kind)
 
     def with_fill(self, sheets: Sequence[Sheet]) -> "Field":
-        filled = sum(self.value(sheet) is not None for sheet in sheets)
-        return self._replace(fill=round(filled / len(sheets), 3))
+        values = [str(value) for sheet in sheets if (value := self.value(sheet)) is not None]
+        numeric = len(values) > 2 and all(any(map(str.isdigit, text[:60])) for text in values)
+        return self._replace(fill=round(len(values) / len(sheets), 3), numeric=numeric)
 
     def stored(self) -> dict[str, Any]:
         return self._asdict() | {"routes": [route.stored() for route in self.routes]}
 
     @classmethod
     def restored(cls, stored: Mapping[str, Any]) -> "Field":
-        return cls(stored["kind"], list(map(restored, stored["routes"])), stored["fill"])
+        routes = list(map(restored, stored["routes"]))
+        return cls(stored["kind"], routes, stored["fill"], stored.get("numeric", False))
 
     def __str__(self) -> str:
         return ("; and " if self.kind == "parts" else "; else ").join(

@@ -225,7 +225,11 @@ class Labelling:
             len(set(texts.values())) > 1,
             is_apart(_row_holder(holders[0]), self.spine),
         )
-        if _is_navigation(column, is_aside):
+        first = next(iter(column.found.values()))[0]
+        is_menu = column.sureness != MARKED and self.survey.is_fixed(first.first.text.strip())
+        if _is_navigation(column, is_aside or is_menu) or (
+            not varies and column.route.take == "address"
+        ):
             return False
         is_in_body, is_fact = self._is_in_body(column), _is_fact(column)
         # A label with no colon is as good as one with, if the two are set alike.

@@ -74,7 +74,9 @@ class Template:
         # The user's examples may be of one record, whatever the kind of page.
         self.shown = {
             page: [
-                own.firsts[page.sheet] for own in self.taught.values() if page.sheet in own.firsts
+                (own.firsts[page.sheet], own.parse)
+                for own in self.taught.values()
+                if page.sheet in own.firsts
             ]
             for page in self.guessed[: len(examples)]
         }
@@ -147,7 +149,7 @@ class Template:
         skipped = set() if is_record else self._record_nodes()
         labelled, spare = Labelling(survey, rows, spine, skipped).fields()
         fields, labelled = settle_labels(survey, fields, labelled)
-        spare["fields"] |= foreseen_fields(fields, is_record)
+        spare["fields"] |= foreseen_fields(survey, fields, is_record)
         return dict(list((fields | labelled).items())[:limit]), spare if limit is None else {}
 
     def _opening_guesses(self) -> Examples:
@@ -237,7 +239,9 @@ class Template:
             if column in guesses:
                 field = standard_fields(survey, {column: guesses[column]}).get(column)
             else:
-                field = own.learn(survey, name, guesses) if own.firsts else None
+                # In a list, a value of one record must not end up on all its rows.
+                learn = taught_field if own.firsts and self.kind == "list" else _field_or_none
+                field = learn(survey, name, own, guesses)
             if field:
                 fields[name] = field
         link = standard_fields(survey, {"link": guesses.get("link", {})}).get("link")
@@ -246,6 +250,10 @@ class Template:
             if list(map(link.value, survey.sheets)) not in given:
                 fields["link"] = link
         return fields
+
+
+def _field_or_none(survey: Survey, name: str, taught: Taught, guesses: Examples) -> Field | None:
+    return taught.learn(survey, name, guesses) if taught.firsts else None
 
 
 def _apart(scopes: list[Scope], every: list[Scope]) -> list[Scope]:

@@ -95,6 +95,17 @@ class Reader:
         return list(self.fields)
 
     @property
+    def parses(self) -> dict[str, str]:
+        """What each column's text is read as."""
+        fields = self.records.fields if self.records and self.is_listing else self.fields
+        return {name: field.routes[0].parse for name, field in fields.items() if field.routes}
+
+    @property
+    def spare_columns(self) -> list[str]:
+        """The columns that the table gains if a page gives a reason for them."""
+        return list((self.records if self.records and self.is_listing else self).spare.fields)
+
+    @property
     def usual_columns(self) -> list[str]:
         """The columns that most rows fill."""
         fields = self.records.fields if self.records and self.is_listing else self.fields

@@ -17,6 +17,7 @@ from guidenb.pages.names import lasting_names
 from guidenb.pages.parsing import Element, Node
 
 Stored = dict[str, Any]  # The keys of `records_` that `members` reads.
+Shown = tuple[str, str]  # A user's example, and its `parse`.
 
 _VOTING_RUNS, _PROPOSING_RUNS = 6, 2  # Of each page.
 _LONG_LIST = 6  # A shorter run is more often one by chance, and its vote counts less.
@@ -26,7 +27,7 @@ _LEAST_CHANCE = 0.02  # A run that the page did not choose may still be the one 
 
 
 def learn_records(
-    pages: Sequence[GuessedPage], selectors: Selectors, taught: dict[GuessedPage, list[str]]
+    pages: Sequence[GuessedPage], selectors: Selectors, taught: dict[GuessedPage, list[Shown]]
 ) -> Stored | None:
     """The records that most pages' runs agree with. One holds each page's `taught` values."""
     runs = {page: page.reader.verdict.runs[:_VOTING_RUNS] for page in pages}
@@ -86,19 +87,19 @@ def learn_records(
     return best if any(votes[first]) else None
 
 
-def _most_held(page: GuessedPage, records: Sequence[Sequence[Node]], values: list[str]) -> int:
+def _most_held(page: GuessedPage, records: Sequence[Sequence[Node]], values: list[Shown]) -> int:
     """The most of the values that one of the records prints."""
     return max(
         Counter(at for value in values for at in holding(page, records, value)).values(), default=0
     )
 
 
-def holding(page: GuessedPage, records: Sequence[Sequence[Node]], value: str) -> set[int]:
+def holding(page: GuessedPage, records: Sequence[Sequence[Node]], value: Shown) -> set[int]:
     """The numbers of the records that hold a value."""
     numbers = {node: at for at, nodes in enumerate(records) for node in nodes}
     return {
         numbers[n]
-        for one in finder_of(page.sheet).nodes(value)
+        for one in finder_of(page.sheet).nodes(*value)
         for n in (one, *one.ancestors)
         if n in numbers
     }

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from guidenb.extract.examples import Examples
 from guidenb.extract.fields import Field
 from guidenb.extract.places import Place
 from guidenb.extract.routes import Route, read
 from guidenb.extract.sheet import sheet_of
-from guidenb.extract.typed import PARSERS
+from guidenb.extract.typed import PARSERS, parsed
 from guidenb.pages.mapping import open_page
 
 State = dict[str, Any]
@@ -36,6 +37,20 @@ def written_field(name: str, css: str | None, xpath: str | None) -> dict[str, An
     return Field("text", [route], 0.0).stored()
 
 
+def with_types(examples: Examples, parses: Mapping[str, str]) -> Examples:
+    """The examples, with that of a price or date column as one, though it was typed as printed."""
+    typed = dict(examples)
+    for name, value in examples.items():
+        kind = parses.get(name, "")
+        if (
+            kind in ("price", "date")
+            and isinstance(value, str)
+            and (own := parsed(value, kind, ""))
+        ):
+            typed[name] = float(own[0]) if kind == "price" else own[0]
+    return typed
+
+
 def put_field(state: State, name: str, field: dict[str, Any], in_records: bool) -> None:
     """Add a field to the page or to its records, or replace the one of that name."""
     records = state["records_"]
@@ -61,12 +76,9 @@ def rename_fields(state: State, names: Mapping[str, str | None]) -> None:
     records = state["records_"] or {}
     # A page's field has "page" before its name in a listing's table, if a record's has that name.
     taken = set(records.get("fields", ())) - set(records.get("opening", ()))
-    of_page = {
-        n: names.get(f"page {n}", n)
-        if n in taken and n in records["page_fields"]
-        else names.get(n, n)
-        for n in state["fields_"]
-    }
+    of_page = {name: names.get(name, name) for name in state["fields_"]}
+    for name in taken.intersection(records.get("page_fields", ())):
+        of_page[name] = names.get(f"page {name}", f"page {name}" if name in names else name)
     state["fields_"] = {new: state["fields_"][name] for name, new in of_page.items() if new}
     for key in ("page_fields", "opening") if records else ():
         records[key] = [new for name in records.get(key, ()) if (new := of_page[name])]

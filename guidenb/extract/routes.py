@@ -173,7 +173,8 @@ def _items(
 
 
 def _at_xpath(sheet: Sheet, xpath: str) -> Iterator[Item]:
-    found = sheet.root.xpath(xpath)
+    is_record = isinstance(sheet.root, Element)  # There "//" would start at the top of the page.
+    found = sheet.root.xpath("." * (is_record and xpath.startswith("//")) + xpath)
     for one in found if isinstance(found, list) else [found]:
         if isinstance(one, Element):
             yield from _joined([one.descendants], None)

@@ -8,7 +8,7 @@ from guidenb.batch.rows import STANDARD
 from guidenb.extract.examples import Example
 from guidenb.extract.fields import Field
 from guidenb.extract.guessing import Examples
-from guidenb.extract.places import Place
+from guidenb.extract.places import Place, select
 from guidenb.extract.routes import Route, read
 from guidenb.extract.sheet import Sheet, letters
 from guidenb.extract.survey import Survey
@@ -99,15 +99,20 @@ def _has_values_of(survey: Survey, standard: Field, typed: Field) -> bool:
     return 2 * shared > len(pairs)
 
 
-def foreseen_fields(standard: dict[str, Field], is_record: bool) -> dict[str, Any]:
+def foreseen_fields(survey: Survey, standard: dict[str, Field], is_record: bool) -> dict[str, Any]:
     """Spare fields for what a later page may have: a struck-out price, or a link on a title."""
     found = {}
     price, title = (
         standard[c].routes[0].place if c in standard else Place() for c in ("price", "title")
     )
-    if "regular_price" not in standard and price.selector and not price.side:
-        own, struck = f":is({price.selector})", f":is({STRUCK})"
-        selector = f"{own}:is({STRUCK}, {struck} *), {own} {struck}"
+    # Where the selector finds other items' prices too, a struck-out one may be theirs.
+    is_own = price.selector and not price.side and is_record
+    if price.selector and not price.side and not is_record:
+        is_own = all(len(select(sheet, price.selector)) < 2 for sheet in survey.sheets)
+    if "regular_price" not in standard and is_own:
+        own = f":is({price.selector})"
+        around = "" if is_record else f":has(> {own}, > * > {own}, > * > * > {own}) "
+        selector = f"{around}:is({STRUCK})"
         found["regular_price"] = Route(Place(selector=selector), "whole", parse="price")
     if is_record and "link" not in standard and title.selector and not title.side:
         found["link"] = Route(
@@ -144,10 +149,10 @@ def blank_route(parse: str, survey: Survey, examples: Mapping[Sheet, Example]) -
 
 
 def _currency(survey: Survey, price: Field, blank: Route) -> Field | None:
-    """The currency that is printed with the price, if that is so for every price."""
+    """The currency that is printed with the price, if that is so for most prices."""
     routes = [route._replace(parse=blank.parse, locale=blank.locale) for route in price.routes]
     field = Field("text", routes, 0.0).with_fill(survey.sheets)
-    return field if field.fill >= price.fill else None
+    return field if field.fill > 0.8 * price.fill else None
 
 
 def _is_in_passing(price: Field) -> bool:

@@ -24,6 +24,7 @@ from guidenb.pages.page import Page
 from guidenb.pages.parsing import Document
 from guidenb.parameters import COUNT, Rule
 
+_FEW = 3
 HELPING = 200  # The pages among which those like an example's page are sought.
 
 
@@ -129,6 +130,10 @@ class TemplateTables(PageEstimator):
 
     def _add_template(self, group: list[Any]) -> str | None:
         assert self.row_kinds_ is not None
+        # A few pages of one site may be grouped by its frame alone.
+        few = group if len(group) <= _FEW else []
+        if len({page_rows(*open_page(page, self.encoding))[0] for page in few}) > 1:
+            return None
         pages = [open_page(page, self.encoding) for page in sample_of(group, COMPARED)]
         extractor = TemplateExtractor(pieces=False, encoding=self.encoding).fit(pages)
         if not extractor._reader.columns:
@@ -225,8 +230,10 @@ class TemplateTables(PageEstimator):
         guessed: Extracted = None, NoRows("it is of no known template")
         if self.row_kinds_ is not None:
             guessed = self._guess(*open_page(page, self.encoding))  # The guess needs the scripts.
+        # An empty list may pass for an item, but not for one with a price or an author.
+        is_item = any(row.get("price") or row.get("author") for row in guessed[1])
         is_notice = guessed[0] is None and self.row_kinds_ is not None
-        if name is not None and rows is not None and guessed[0] != _table(name) and not is_notice:
+        if name and rows is not None and guessed[0] != _table(name) and not (is_item or is_notice):
             return _table(name), NoRows("its list is empty")
         return guessed
 
@@ -307,9 +314,10 @@ class TemplateTables(PageEstimator):
         return self._rename(dict.fromkeys(names), table)
 
     def _rename(self, names: Mapping[str, str | None], table: str | None) -> Self:
-        columns = {
-            t: self.columns[t][1:] for t in ([self._chosen(table)] if table else self.columns)
-        }
+        columns = {}
+        for chosen in [self._chosen(table)] if table else self.columns:
+            spare = (c for e in self._extractors_of(chosen) for c in e._reader.spare_columns)
+            columns[chosen] = list(dict.fromkeys([*self.columns[chosen][1:], *spare]))
         check_names(
             dict.fromkeys(names), list(dict.fromkeys(c for own in columns.values() for c in own))
         )

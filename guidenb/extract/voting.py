@@ -108,7 +108,9 @@ class FieldLearner:
             texts = {sheet: self.examples[sheet] for sheet in missed}
             for route in body_routes(self.survey, texts, sheets):
                 way = way_of(route.place.selector)
-                self._bodies.append(Proposal(least_cost(route, way), way, route))
+                # All of an element is safer than its `<p>`, since a later body may have a list.
+                cost = least_cost(route, way) + 2 * (route.take == "all paragraphs")
+                self._bodies.append(Proposal(cost, way, route))
         for sheet in sheets:
             example = self.examples[sheet]
             is_whole = len(example.values[0]) > 5 * LONG or (

@@ -88,35 +88,38 @@ def row_fields(reader: Reader) -> dict[str, Field]:
 class Tally:
     """Counts the values of a model's fields, in flat memory.
 
-    A model holds no values to compare with. Its typed fields give None for anything else. A text
-    field that is named or labelled as a price is wrong if every row has one value with no digit.
+    Typed fields give None for a value of another kind. A text field that held numbers, or is named
+    or labelled as a price, is wrong if few of its values have a digit now.
     """
 
     def __init__(self) -> None:
         self.rows = 0
         self.filled: Counter[str] = Counter()
         self.examples: dict[str, Any] = {}
-        self.varied: set[str] = set()
+        self.numeric: Counter[str] = Counter()
 
     def add(self, row: dict[str, Any]) -> None:
         self.rows += 1
         for name, value in row.items():
             if (value := value.value if isinstance(value, Usual) else value) is not None:
                 self.filled[name] += 1
-                if self.examples.setdefault(name, value) != value:
-                    self.varied.add(name)
+                if any(map(str.isdigit, str(value)[:_SHORT])):
+                    self.numeric[name] += 1
+                else:
+                    self.examples.setdefault(name, value)
 
     def fill(self, name: str, field: Field) -> Fill:
         filled = 0 if self.is_wrong(name, field) else self.filled[name]
         return fill_of(field.fill, filled, self.rows, COMPARED)
 
     def is_wrong(self, name: str, field: Field) -> bool:
-        if not self.filled[name] or name in self.varied or field.fill < _NEARLY_ALL:
-            return False
-        if any(map(str.isdigit, str(self.examples[name]))):
+        if self.numeric[name] >= _LEFT * self.filled[name] or field.fill < _USUAL:
             return False
         route = field.routes[0]
-        return not route.parse and "price" in cues_in(f"{name} {route.place.label}")
+        is_price = not route.parse and "price" in cues_in(f"{name} {route.place.label}")
+        return (field.numeric and self.filled[name] >= _ROWS) or (
+            is_price and not self.numeric[name]
+        )
 
 
 class Check:

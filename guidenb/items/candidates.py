@@ -15,7 +15,7 @@ from guidenb.items.dates import find_dates
 from guidenb.items.embedded import Stated
 from guidenb.items.label_text import COLONS
 from guidenb.items.lines import SHORT, Lines, Scope
-from guidenb.items.prices import first_price, stated_amount
+from guidenb.items.prices import Price, first_price, stated_amount
 from guidenb.pages.links import absolute, image_source
 from guidenb.pages.parsing import Element
 from guidenb.pages.text import fold, one_line
@@ -24,6 +24,9 @@ from guidenb.pages.text import fold, one_line
 # cross-validation no accuracy.
 _MOST = {"title": 10, "price": 16, "sku": 8, "date": 8, "author": 14, "image": 8}
 _MOST_READ = 300
+# The parts of a page whose values are not its own, unless they are this near the headline.
+_OTHERS = {"date": hint_bit("comment"), "author": hint_bit("comment"), "price": hint_bit("related")}
+_BESIDE = 5
 _CODE_REACH = 20  # Lines from the headline.
 _RECORD_LINES = 12  # A record's title and author are among its first lines, or its last few.
 _TITLE_PARTS = re.compile(r"\s[-|–—·•»«:/]+\s|\s?[|｜]\s?")
@@ -62,9 +65,9 @@ def candidates(
 ) -> list[Candidate]:
     """The printed candidates in reading order. They include any that embedded data states."""
     found = list(islice(_FINDERS[column](lines, scope), _MOST_READ))
-    if column in ("date", "author") and not scope.nodes:  # A comment's are not the page's.
-        hints = lines.leaves.hints & ~lines.leaves.hints[lines.headline] & hint_bit("comment")
-        found = [c for c in found if not hints[c.line] or abs(c.line - lines.headline) < 5]
+    if column in _OTHERS and not scope.nodes:
+        hints = lines.leaves.hints & ~lines.leaves.hints[lines.headline] & _OTHERS[column]
+        found = [c for c in found if not hints[c.line] or abs(c.line - lines.headline) < _BESIDE]
     if len(found) > _MOST[column]:
         keys, aside = {key_of(one.value) for one in stated}, lines.aside.tolist()
         anchor, is_top = (
@@ -107,8 +110,10 @@ def _stated_values(column: str, text: str, lines: Lines) -> list[Any]:
         return list(filter(None, dict.fromkeys([text, *parts, *_TITLE_PARTS.split(text)[:1]])))
     if column == "price":
         # Embedded data may still have the price before a sale, or 0 where there is none.
-        former = {price.amount for _, price in lines.struck}
-        return [amount] if (amount := stated_amount(text)) and amount not in former else []
+        amount = stated_amount(text)
+        alike = [(at, p) for at, own in lines.prices.items() for p in own if p.amount == amount]
+        is_former = alike and all(lines.is_former(*one) for one in alike[: _MOST["price"]])
+        return [amount] if amount and not is_former else []
     if column == "sku":  # Some shops state the code with the product's name after it.
         first, _, rest = text.partition(" ")
         is_named = len(first) > 3 and rest[:4].isalpha() and any(map(str.isdigit, first))
@@ -191,13 +196,21 @@ def _is_under_title(lines: Lines, scope: Scope, line: int) -> bool:
 
 def _prices(lines: Lines, scope: Scope) -> Iterator[Candidate]:
     for line in range(scope.start, scope.stop):
-        prices = lines.prices.get(line, [])
+        prices = [p for p in lines.prices.get(line, []) if not lines.is_former(line, p)]
+        prices = [price for price in prices if not _is_side_amount(lines, line, price)]
         # A bare number, where the currency is a picture or stands in a line of its own.
-        if not prices and line in lines.price_named and (price := first_price(lines.texts[line])):
-            prices = [price]
-        for price in prices:
-            if (line, price) not in lines.struck:
-                yield Candidate(price.amount, line, price.start, price.end)
+        if line not in lines.prices and line in lines.price_named:
+            prices = list(filter(None, [first_price(lines.texts[line])]))
+        yield from (Candidate(price.amount, line, price.start, price.end) for price in prices)
+
+
+def _is_side_amount(lines: Lines, line: int, price: Price) -> bool:
+    """Whether it is a reduction such as "-20 €", or a price without tax after the price itself."""
+    cues, is_negative = (
+        lines.price_cues(line, price),
+        lines.texts[line].endswith(("-", "−"), 0, price.start),
+    )
+    return ("saving" in cues and is_negative) or ("tax" in cues and price != lines.prices[line][0])
 
 
 def _dates(lines: Lines, scope: Scope) -> Iterator[Candidate]:
@@ -240,8 +253,12 @@ def _authors(lines: Lines, scope: Scope) -> Iterator[Candidate]:
 
 
 def _is_name(text: str) -> bool:
-    """Japanese and Chinese have no spaces to count, so there a sentence is told by its marks."""
-    return bool(_LETTER.search(text)) and not re.search("[。！？]|[ぁ-ん]、", text)
+    """A phrase has mostly words in lower case. In Japanese or Chinese it is told by its marks."""
+    words = text.split()
+    is_phrase = len(words) > 3 and 2 * sum(word.islower() for word in words) > len(words)
+    return (
+        bool(_LETTER.search(text)) and not is_phrase and not re.search("[。！？]|[ぁ-ん]、", text)
+    )
 
 
 def _is_by(text: str, match: re.Match[str]) -> bool:

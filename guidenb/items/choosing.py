@@ -30,6 +30,8 @@ def chances(evidence: Evidence, weights: Weights, required: bool = False) -> lis
     """Each candidate's chance of being the value, and last the chance that there is none."""
     rows = [*map(evidence.of, range(len(evidence.found))), evidence.of_nothing()]
     scores = [sum(map(weights.get, row, repeat(0.0))) for row in rows]
+    if evidence.column == "price" and evidence.scope.nodes:  # A card's price is what it calls one.
+        required = any("own names say price" in row for row in rows)
     scores[-1] -= 100 * required
     if evidence.column == "author" and not required:  # Any short line could pass for a name.
         signs = _SIGNS_IN_RECORD if evidence.scope.nodes else _SIGNS_ON_PAGE

@@ -1,12 +1,10 @@
-"""The three judgements about a whole page: its headline, its body, and its main run of records."""
+"""Judging a whole page: its headline, its kind, and its main run of records."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from guidenb.blocks.arrays import Array, Flags, running
-from guidenb.blocks.body import Body
-from guidenb.blocks.hints import tag_bit
+from guidenb.blocks.arrays import Array, running
 from guidenb.blocks.network import log_odds
 from guidenb.items.candidates import Candidate
 from guidenb.items.choosing import ranked
@@ -23,7 +21,6 @@ from guidenb.items.shipped import Models
 _SURE_ITEM = 4
 _MOSTLY = 0.75
 _COMPARED = 10  # Records.
-_LEAST_CHANCE = 0.02  # A line that the model is this sure about stays out of the body.
 
 
 class Verdict(NamedTuple):
@@ -43,46 +40,6 @@ def find_headline(lines: Lines, models: Models) -> list[tuple[float, Candidate |
     printed = (one.line for _, one in titles if one and not one.stated)
     lines.headline = next(printed, int(np.argmax(~lines.aside & ~lines.frame)))
     return titles
-
-
-def body_of(lines: Lines, ruled_out: Flags) -> Body:
-    stated = lines.embedded.values("text")
-    summary = " ".join(one.text[:1000] for one in stated if one.name.endswith("description"))
-    return Body(lines.leaves, lines.headline, summary, ruled_out)
-
-
-def find_body(lines: Lines, models: Models, ruled_out: Flags) -> Array:
-    """Each line's chance of being in the body, which starts and ends with no line `ruled_out`."""
-    chances = body_of(lines, ruled_out).chances(models)
-    chances[_rest_of_box(lines, chances) & ~ruled_out] = 1
-    if ruled_out.any():
-        own = np.cumsum((chances > 0.5) & ~ruled_out)
-        chances[ruled_out & ((own == 0) | (own == own[-1]))] = 0
-    return chances
-
-
-def _rest_of_box(lines: Lines, chances: Array) -> Flags:
-    """The plain lines of the body's own box: the lists and tables that the model may pass over.
-
-    That is the nearest named box round the body's longest line, if it does not hold the headline.
-    """
-    layout, leaves = lines.layout, lines.leaves
-    is_wrapper = np.array([name != "# " for name in layout.names]) & (
-        leaves.box_kind & tag_bit("div", "section", "cell") > 0
-    )
-    owner = np.where(is_wrapper, np.arange(len(is_wrapper)), layout.parent)
-    for _ in range(int(layout.depth.max()).bit_length()):
-        owner = owner[owner]
-    core = int((leaves.full_width * (chances > 0.5)).argmax())
-    box = owner[layout.box[core]]
-    is_own = chances[core] > 0.5 and not layout.start[box] <= lines.headline < layout.stop[box]
-    rest: Flags = (
-        is_own
-        & (owner[layout.box] == box)
-        & (2 * leaves.link_width < leaves.width)
-        & (chances > _LEAST_CHANCE)
-    )
-    return rest
 
 
 def judge(lines: Lines, models: Models, thorough: bool = False) -> Verdict:

@@ -12,6 +12,7 @@ from guidenb.blocks.layout import Look
 from guidenb.items.cues import cues_in
 from guidenb.items.label_text import COLONS, LABELLED, SEPARATORS, after_label, wording_of
 from guidenb.items.lines import SHORT, Lines, Scope
+from guidenb.items.prices import find_prices
 from guidenb.pages.parsing import Element
 from guidenb.pages.text import width
 
@@ -43,6 +44,7 @@ def is_label(text: str) -> bool:
         and text.count(" ") < _MOST_WORDS
         and _LETTER.search(text) is not None
         and _NOT_A_LABEL.search(text) is None
+        and not any(find_prices(text))
     )
 
 

@@ -29,6 +29,7 @@ ASIDE = hint_bit("nav", "footer", "side", "overlay", "related", "advert", "trail
 _LABEL = 30  # The length of a short label or a price.
 _MOST_NODES = 400  # Of one line, when it is split into its pieces.
 _CLASSES = 4
+_NOT_PAID = {"old", "struck", "extra cost", "saving", "tax"}
 _DIGIT = re.compile(r"\d")
 
 
@@ -72,6 +73,7 @@ class Lines:
         self.body: Array = np.zeros(self.count)  # Each line's chance of being in the body.
         self.frame: Flags = np.zeros(self.count, bool)  # Lines that the template's pages all print.
         self._tables: dict[Element, dict[Element, Cells | None]] = {}
+        self._price_cues: dict[tuple[int, Price], tuple[str, ...]] = {}
         self._pieces: dict[int, list[Piece]] = {}
 
     @cached_property
@@ -83,16 +85,29 @@ class Lines:
     def prices(self) -> dict[int, list[Price]]:
         return {i: found for i, text in self.numeric if (found := list(find_prices(text)))}
 
-    @cached_property
-    def struck(self) -> set[tuple[int, Price]]:
-        """The prices that are struck out, each after its line."""
-        printed = self.prices.items() if self.document.select_one(STRUCK) else ()
-        return {
-            (line, price)
-            for line, prices in printed
-            for price in prices
-            if self.holder(line, price.start, price.end).closest(STRUCK)
-        }
+    def price_cues(self, line: int, price: Price) -> tuple[str, ...]:
+        """What the names round a price and the words before it say. "struck" is one more."""
+        if (line, price) not in self._price_cues:
+            holder = self.holder(line, price.start, price.end)
+            after = max((p.end for p in self.prices[line] if p.end <= price.start), default=0)
+            named = (holder, holder.parent) if len(self.prices[line]) == 1 else (holder,)
+            names = (element.attr("class") for element in named if isinstance(element, Element))
+            label = self.texts[line][after : price.start][-_LABEL:]
+            cues = cues_in(" ".join(filter(None, (*names, label))))
+            self._price_cues[line, price] = cues + ("struck",) * bool(holder.closest(STRUCK))
+        return self._price_cues[line, price]
+
+    def is_former(self, line: int, price: Price) -> bool:
+        """Whether a price is struck out, or is called old or regular beside a lower one."""
+        cues = self.price_cues(line, price)
+        near = ((at, p) for at in range(line - 2, line + 3) for p in self.prices.get(at, ()))
+        return "struck" in cues or (
+            "old" in cues
+            and any(
+                other.amount < price.amount and _NOT_PAID.isdisjoint(self.price_cues(at, other))
+                for at, other in near
+            )
+        )
 
     @cached_property
     def dates(self) -> dict[int, list[Date]]:

@@ -4,10 +4,9 @@ import re
 
 from guidenb.blocks.layout import Look
 from guidenb.items.candidates import Candidate
-from guidenb.items.cues import AVAILABILITY, cues_in
+from guidenb.items.cues import AVAILABILITY
 from guidenb.items.lines import Lines, Scope
 from guidenb.items.prices import currency_of
-from guidenb.pages.parsing import Element
 
 _AVAILABILITY = {word: re.compile(pattern, re.IGNORECASE) for word, pattern in AVAILABILITY.items()}
 _OLD_PRICE_REACH = 3  # Lines from the price.
@@ -58,19 +57,12 @@ def _near(scope: Scope, price: Candidate, reach: int) -> list[int]:
 
 def _regular_price(lines: Lines, scope: Scope, price: Candidate) -> Candidate | None:
     for line in _near(scope, price, _OLD_PRICE_REACH):
-        after = 0
         for printed in lines.prices.get(line, ()):
             amount, _, start, end = printed
-            element = lines.holder(line, start, end)
-            names = " ".join(
-                e.attr("class") or "" for e in (element, element.parent) if isinstance(e, Element)
-            )
-            is_old = (line, printed) in lines.struck or "old" in cues_in(
-                f"{names} {lines.texts[line][after:start]}"
-            )
-            if is_old and amount > price.value:
-                return Candidate(amount, line, start, end, element)
-            after = end
+            if amount > price.value and {"old", "struck"}.intersection(
+                lines.price_cues(line, printed)
+            ):
+                return Candidate(amount, line, start, end, lines.holder(line, start, end))
     return None
 
 

@@ -39,16 +39,29 @@ _NUMBER = (
 _AMOUNT = rf"(?:\d{{1,4}}億)?(?:{_NUMBER}万(?:{_NUMBER})?|{_NUMBER})|\d{{1,4}}億"
 _BEFORE = _any_of([symbol for symbol in _CODES if symbol not in ("р.", "Р", "đ", ":-", "円", "元")])
 _AFTER = _any_of([symbol for symbol in _CODES if symbol not in ("R", "S/", "S/.")])
+_SCALES = {
+    **dict.fromkeys(("K", "k", "тыс"), 1e3),
+    **dict.fromkeys(("lakh", "Lakh", "Lac"), 1e5),
+    **dict.fromkeys(("M", "m", "mn", "million", "Million", "Millionen", "Mio", "млн"), 1e6),
+    **dict.fromkeys(("crore", "Crore", "Cr"), 1e7),
+    **dict.fromkeys(("bn", "billion", "Mrd"), 1e9),
+}
+# A single letter after a space is more often a unit, as in "£5 m²".
+_SCALE = rf"(?:\s(?![KkMm]\b))?(?P<{{}}>{_any_of(list(_SCALES))})(?![{_LETTER}²³])"
 _PRICE = re.compile(
-    rf"(?<![{_LETTER}])(?P<before>{_BEFORE})\s?(?P<first>{_AMOUNT})(?P<scale>[KMk](?![{_LETTER}]))?"
-    rf"|(?<![\d.,])(?P<second>{_AMOUNT})\s?(?P<after>{_AFTER})(?![{_LETTER}])(?P<cents>\d\d(?!\d))?"
+    rf"(?<![{_LETTER}])(?P<before>{_BEFORE})\s?(?P<first>{_AMOUNT})(?:{_SCALE.format('scale')})?"
+    rf"|(?<![\d.,])(?P<second>{_AMOUNT})(?:{_SCALE.format('times')}\.?)?\s?(?P<after>{_AFTER})"
+    rf"(?![{_LETTER}])(?P<cents>\d\d(?!\d))?"
 )
 _SYMBOL = re.compile(rf"{_any_of([s for s in _CODES if s != 'R'])}|R(?= ?\d)")
 _BARE = re.compile(_AMOUNT)
 _RAISED = re.compile(rf"[.,]?([{_CENTS}]{{2}})")
-_SCALES = {"K": 1e3, "k": 1e3, "M": 1e6}
 
-STRUCK = "del, s, strike, [style*=line-through]"  # What holds a former price.
+# What holds a former price.
+STRUCK = (
+    "del, s, strike, [style*=line-through], .line-through, .old-price, .price-old, .was-price, "
+    ".price-was, .compare-at-price, .price--compare"
+)
 
 
 class Price(NamedTuple):
@@ -67,7 +80,8 @@ def find_prices(text: str) -> Iterator[Price]:
     [(1049.9, '€'), (12800.0, '円')]
     """
     for match in _PRICE.finditer(text) if _SYMBOL.search(text) else ():
-        amount = _amount(match["first"] or match["second"]) * _SCALES.get(match["scale"], 1)
+        scale = _SCALES.get(match["scale"] or match["times"], 1)
+        amount = _amount(match["first"] or match["second"]) * scale
         amount += int(match["cents"] or 0) / 100  # As in "35€99".
         yield Price(round(amount, 6), match["before"] or match["after"], *match.span())
 

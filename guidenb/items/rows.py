@@ -16,11 +16,12 @@ from guidenb.blocks.hints import hint_bit
 from guidenb.blocks.layout import Look, lay_out
 from guidenb.blocks.network import log_odds
 from guidenb.items import shipped
+from guidenb.items.body_text import find_body, text_lines
 from guidenb.items.candidates import COLUMNS, Candidate, stated_candidates
 from guidenb.items.choosing import images_of, in_records, ranked
 from guidenb.items.columns import column_key
 from guidenb.items.cues import DESCRIPTION, EMPTY_LIST, cues_in
-from guidenb.items.judging import find_body, find_headline, judge
+from guidenb.items.judging import find_headline, judge
 from guidenb.items.labels import LabelFinder, Labelled, distinct
 from guidenb.items.lines import SHORT, Lines, Scope, common_ancestor
 from guidenb.items.offers import offer_details
@@ -107,9 +108,7 @@ class PageReader:
             guess.chances[column] = [(chance, one and one.value) for chance, one in found]
             if (best := found[0][1]) and best.value is not None:
                 guess.values[column] = best
-        is_text = lines.body > 0.5
-        is_text[lines.headline] &= not lines.leaves.heading[lines.headline]
-        guess.text = np.flatnonzero(is_text).tolist()
+        guess.text = text_lines(lines)
         return guess
 
     def says_empty(self, run: Run | None) -> bool:
@@ -239,6 +238,11 @@ def record_values(
             c: one for c, found in columns.items() if (one := found[at]) and one.value is not None
         }
         guesses.append(Guess(scope, values | offer_details(lines, scope, values.get("price"))))
+    # Themes put "Sold out" on every card, and hide it with a style sheet.
+    stock = [guess.values.get("availability") for guess in guesses]
+    if len(stock) > 2 and all(one and one.value == "OutOfStock" for one in stock):
+        for guess in guesses:
+            del guess.values["availability"]
     return guesses
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from guidenb.batch.rows import GUESSED, PAGE, Extracted, Row, completed
 from guidenb.batch.tables import write_tables
-from guidenb.extract.examples import LEAST_LIKENESS, finder_of, likeness, read_as
+from guidenb.extract.examples import LEAST_LIKENESS, finder_of, likeness
 from guidenb.extract.sheet import sheet_of
 from guidenb.extract.tables import TemplateTables
 from guidenb.extract.typed import PARSERS, parsed
@@ -22,7 +22,6 @@ from guidenb.work.records import read_record, write_record
 from guidenb.work.source import Source
 
 _EXAMPLES = "examples.json"
-_PRINTED = "the value as printed"
 _KEPT_EXAMPLES = 3  # The pages whose values a column keeps when it is given one where it had none.
 
 Examples = dict[str, dict[str, dict[str, Any]]]  # By table, column and the id of a page.
@@ -93,22 +92,10 @@ class Tables:
         wanted = pointed = pointed | {self.source.ids[number]: value}
         if any(row.get(column) is None for row in pages[number]):
             wanted = dict(list(had.items())[:: -(-len(had) // _KEPT_EXAMPLES) or 1]) | pointed
-        numbers, is_list = (
-            sorted(pages, key=number.__ne__),
-            any(rows[1:] for rows in pages.values()),
-        )
-        X = [self.source.pages[n] for n in numbers]
-        y = [
-            _example(page, column, wanted[name], is_list) if name in wanted else None
-            for page, name in zip(X, (self.source.ids[n] for n in numbers), strict=True)
-        ]
-
-        def change(model: TemplateTables) -> None:
-            model.teach(X, y)
-            if _PRINTED in model.columns[table]:
-                model.drop(_PRINTED, table=table)
-
-        state = self._changed(table, change, {column: pointed})
+        numbers = sorted(pages, key=number.__ne__)
+        X, names = [self.source.pages[n] for n in numbers], [self.source.ids[n] for n in numbers]
+        y = [{column: wanted[name]} if name in wanted else None for name in names]
+        state = self._changed(table, lambda model: model.teach(X, y), {column: pointed})
         found = (row.get(column) for row in state.extracted[number][1])
         if all(likeness(str(one), str(value)) < LEAST_LIKENESS for one in found):
             raise ValueError(f"No pattern puts this value in {column}. Is it inside a row's entry?")
@@ -190,20 +177,6 @@ def _checked(name: str) -> str:
     return name
 
 
-def _example(page: Page, column: str, value: Any, is_list: bool) -> dict[str, Any]:
-    """In a list, a price or date also comes as printed, which tells `teach` whose entry it is."""
-    if is_list and not isinstance(value, list):
-        finder = finder_of(sheet_of(*open_page(page)))
-        text, kind = read_as(finder, value) or ("", "")
-        if kind and (spans := finder.typed_spans(text, kind)):
-            return {column: value, _PRINTED: finder.sheet.texts[spans[0].first]}
-    return {column: value}
-
-
-def _digits(text: str) -> str:
-    return "".join(filter(str.isdigit, text)).strip("0")
-
-
 def _typed(page: Page, text: str, column: str, other: object) -> str | float:
     """A price or a date as its column holds it. `other` is one of the column's values."""
     kind = "price" if isinstance(other, float) else PARSERS.get(column)
@@ -222,3 +195,7 @@ def _typed(page: Page, text: str, column: str, other: object) -> str | float:
         if orders:
             raise ValueError(f"That may be {' or '.join(orders)}. Type the one meant as the value.")
     return text if not found else float(found[0]) if kind == "price" else found[0]
+
+
+def _digits(text: str) -> str:
+    return "".join(filter(str.isdigit, text)).strip("0")

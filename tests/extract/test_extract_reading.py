@@ -35,3 +35,10 @@ def test_plain_rows_among_spanning_ones_keep_their_columns():
     rows = ["".join(cell.text for cell in cells) for _, cells in rows_of(document.find("table"))]
     assert rows == ["ABC", "123", "145", "678", "990"]
     assert [cell.text for cell in cells_below(document.select("th")[1], {})] == list("2479")
+
+
+def test_huge_spans_fill_a_bounded_number_of_cells():
+    document, _ = open_page("<table>" + "<tr><td colspan=1000 rowspan=1000>v<td>w" * 80)
+    grid = [cells for _, cells in rows_of(document.find("table"))]
+    assert max(map(len, grid)) < 70
+    assert all(cells[-1].text == "w" for cells in grid)

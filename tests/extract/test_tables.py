@@ -1,6 +1,7 @@
 """One clean table for each kind of row, and repairing it."""
 
 import json
+import re
 
 import made_up as made
 import pytest
@@ -139,3 +140,52 @@ def test_joining_gives_one_row_an_item(shop):
     found = [row for _, own in joined for row in own]
     assert [row["link"] for row in found] == [f"{URL}/item/{n}.html" for n in range(15)]
     assert [row.get("sku") for row in found[11:13]] == ["K-1107", None]
+
+
+def test_a_typed_example_in_a_list_is_of_its_own_record(shop):
+    shop.teach(LISTS, [{"cost": 12.5}, None, None])
+    assert [row["cost"] for row in rows(shop, LISTS[1])] == [15.5, 16.5, 17.5, 18.5, 19.5]
+
+
+def test_a_column_that_only_later_pages_fill_can_be_renamed(shop):
+    shop.rename({"regular_price": "was"}, "template-1")
+    assert rows(shop, made.product(40, "<del>$9.00</del> $7.00"))[0]["was"] == 9
+
+
+def test_joining_keeps_rows_that_share_a_link_but_differ():
+    def listed(page, *sizes):
+        link = "/collections/all/products/hat?variant=1"
+        rows = [{"page": page, "title": "Hat", "link": link, "Size": size} for size in sizes]
+        return "lists", rows
+
+    own = "items", [{"page": "shop/products/hat.html", "title": "Hat", "sku": "K9"}]
+    joined = join_rows([listed("a", "S", "M"), listed("b", "M", "L"), own])
+    found = [(table, row["sku"], row["Size"]) for table, own in joined for row in own]
+    assert found == [("items", "K9", size) for size in "SML"]
+
+
+def test_a_body_keeps_a_list_that_no_training_page_had():
+    model = TemplateTables().fit([made.article(n) for n in range(6)])
+    later = made.article(9).replace("</p><p>", "</p><ul><li>Two eggs</ul><p>", 1)
+    assert "\nTwo eggs\n" in rows(model, later)[0]["text"]
+
+
+def test_dropping_a_lists_title_leaves_the_page_title_its_name(shop):
+    shop.drop("title", table="template-2")
+    assert [name for name in shop.columns["template-2"] if "title" in name] == ["page title"]
+
+
+def test_an_xpath_on_a_listing_is_read_in_each_record(shop):
+    shop.set_field("name", xpath="//h3", table="template-2")
+    assert [row["name"] for row in rows(shop, LISTS[0])] == [made.words(n) for n in range(5)]
+
+
+def test_a_price_that_is_taught_as_printed_stays_a_number(shop):
+    shop.teach(PRODUCTS[:3], [{"price": "$10.50"}, None, None])
+    assert rows(shop, PRODUCTS[5])[0]["price"] == 15.5
+
+
+def test_drift_sees_numbers_turn_into_words(shop):
+    hidden = [re.sub(r"\d+ cm", f"Ask {made.words(n)}", made.product(n)) for n in range(8)]
+    fields = guidenb.drift(shop, hidden).fields
+    assert [name for name, fill in fields.items() if fill.fell] == ["template-1: Height"]

@@ -33,6 +33,9 @@ def test_a_product_with_related_products_is_one_row():
         ("1.049,90 €", 1049.9, "EUR", None),
         ("１２，８００円", 12800, "JPY", None),
         ("£4<sup>99</sup>", 4.99, "GBP", None),
+        ("£1.25m", 1250000, "GBP", None),
+        ("1,2 Mio. €", 1200000, "EUR", None),
+        ("<span class=regular-price>52,90 €</span> <span>32,90 €</span>", 32.9, "EUR", 52.9),
         ("£12.00 – £30.00", 12, "GBP", None),
         ("<del>£24.00</del> <ins>£19.20</ins>", 19.2, "GBP", 24),
         ("<span style='text-decoration:line-through'>£24.00</span> £19.20", 19.2, "GBP", 24),
@@ -115,6 +118,36 @@ def test_a_list_has_a_row_for_each_entry(count):
         }
         for n in range(count)
     ]
+
+
+def test_a_card_has_its_own_price_and_no_hidden_badge():
+    notes = "<span class=price-tax>Ex Tax: $8.00</span></span><span class=badge>Sold out</span>"
+    found = rows(made.listing(range(4)).replace(".50</span>", f".50 {notes}"))
+    assert [(row["price"], row.get("availability")) for row in found] == [
+        (n + 10.5, None) for n in range(4)
+    ]
+
+
+def test_a_card_takes_in_the_picture_beside_its_text():
+    html = made.listing(range(5)).replace("<h3>", "<div class=info><h3>")
+    html = html.replace("<li class=product>", "<li><div>").replace("</span>", "</span></div></div>")
+    assert rows(html)[1]["image"] == "https://lumo.example/i/1.jpg"
+
+
+def test_a_product_with_no_price_does_not_take_a_related_ones():
+    assert "price" not in rows(made.product(3, "Ask us"))[0]
+
+
+def test_a_long_text_is_no_list_of_paragraphs():
+    (row,) = rows(made.page("Notes", made.paragraphs(made.prose(1, 200))))
+    assert row["text"].count("\n") == 199
+
+
+def test_a_post_keeps_its_quotation_and_loses_its_signature():
+    quote = "<p>Bo wrote:</p><blockquote>Is it brass?</blockquote>"
+    html = made.thread(0, 4).replace("<div class=message>", f"<div class=message>{quote}", 1)
+    html = html.replace("</div><a href=/reply>", "<p>____________<p>My lamps</div><a href=/reply>")
+    assert rows(html)[0]["text"] == f"Bo wrote:\nIs it brass?\n{made.prose((0, 0), 1)[0]}"
 
 
 def test_a_lazy_image_gives_its_real_address():
