@@ -26,6 +26,7 @@ TITLE = 0.0  # Above this, a leaf that starts a block is its title.
 SURE_TITLE = 2.0  # Above this, a leaf starts a block, if its cut score is above `CUT_AT_TITLE`.
 CUT, CUT_AT_TITLE = 0.0, -2.5  # On the score of a gap as a cut that people would make.
 EDGE = -1.1  # On the score of a gap as the start or end of the main content.
+_HEADLINE_REACH = 3  # In blocks: a byline and a row of buttons may stand between.
 _SCORE_LIMIT = 8  # Title scores are features of later networks, and are clipped to this.
 
 
@@ -99,8 +100,9 @@ class PageScores:
         chance = probability(log_odds(self.models["main"], parts.features)[0])
         others = log_odds(self.models["role"], parts.features).argmax(axis=0) + 1
         main = choose_main(chance, parts.size)
-        # A headline has too few words for `choose_main` to pick, so it follows the next block.
+        # A headline has too few words for `choose_main` to pick, so it follows the text below it.
         headline = parts.of_leaf[parts.headline]
-        if self.leaves.heading[parts.headline] and parts.size[headline] < 2 * LONG:
-            main[headline] |= main[headline + 1 : headline + 2].any()
+        is_title = self.leaves.heading[parts.headline] or self.title_scores[parts.headline] > TITLE
+        if is_title and parts.size[headline] < 2 * LONG:
+            main[headline] |= main[headline + 1 : headline + 1 + _HEADLINE_REACH].any()
         return main[parts.of_leaf[starts]], others[parts.of_leaf[starts]]

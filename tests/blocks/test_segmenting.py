@@ -250,3 +250,9 @@ def test_a_title_leaves_out_its_edit_link():
 def test_a_numbered_list_goes_on_from_block_to_block():
     blocks = segment("<ol start=3>" + "".join(f"<li><h2>{t}</h2><p>{PROSE}" for t in TITLES))
     assert [block.markdown[:2] for block in blocks] == ["3.", "4.", "5."]
+
+
+def test_a_headline_is_main_content_though_a_menu_parts_it_from_its_text():
+    menu = "<nav><h2>Share</h2><a href=/mail>Mail</a> <a href=/print>Print</a></nav>"
+    blocks = segment(f"<header><h1>Tea</h1></header>{menu}<main><p>{PROSE * 9}</main>")
+    assert [block.role == "main" for block in blocks] == [True, False, True]
