@@ -45,8 +45,8 @@ from guidenb.items.evidence import Evidence
 from guidenb.items.judging import find_headline
 from guidenb.items.kind_features import KINDS, kind_features, kind_scores, page_terms
 from guidenb.items.lines import Lines, Scope
+from guidenb.items.reader import record_values, taken_lines
 from guidenb.items.record_text import record_lines, text_features
-from guidenb.items.rows import record_values, taken_lines
 from guidenb.items.run_features import RunFeatures
 from guidenb.items.runs import ELEMENTS, WRAPPERS, Run, find_runs, scopes_of
 from guidenb.pages.mapping import open_page

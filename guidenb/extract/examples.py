@@ -22,13 +22,12 @@ from guidenb.extract.sheet import INLINE, Sheet, letters, parent_of
 from guidenb.extract.typed import parsed
 from guidenb.pages.links import absolute, image_source
 from guidenb.pages.parsing import Element, Node
-from guidenb.pages.text import fold
+from guidenb.pages.text import bare
 
 # By field, its value on one page: text, a number, a list, or None where the page has none.
 Examples = dict[str, Value]
 
 _ATTRIBUTES = (*URL_ATTRIBUTES, "content", "alt", "title", "value", "datetime", "aria-label")
-_NOT_A_LETTER = re.compile(r"[\W_]+")
 _MAX_SIGHTINGS = 12
 _CHUNK = 16  # Letters. A run this long is seldom printed twice by chance.
 LONG = 200  # A longer value is a body of text, which may have gaps on the page.
@@ -54,11 +53,7 @@ def likeness(one: str, other: str) -> float:
 
 @lru_cache(maxsize=128)
 def _pairs(text: str) -> Counter[tuple[str, str]]:
-    return Counter(pairwise(_bare(text[:20_000])))
-
-
-def _bare(text: str) -> str:
-    return _NOT_A_LETTER.sub("", fold(text).casefold())
+    return Counter(pairwise(bare(text[:20_000])))
 
 
 def finder_of(sheet: Sheet) -> "Finder":
@@ -117,11 +112,11 @@ class Finder:
 
     def __init__(self, sheet: Sheet) -> None:
         self.sheet = sheet
-        bare = list(map(_bare, sheet.texts))
-        self.sizes = np.array(list(map(len, bare)), int)
-        self._starts = [0, *accumulate(map(len, bare))]
+        own = list(map(bare, sheet.texts))
+        self.sizes = np.array(list(map(len, own)), int)
+        self._starts = [0, *accumulate(map(len, own))]
         self._spans: dict[str, list[Span]] = {}
-        self._run = "".join(bare)
+        self._run = "".join(own)
 
     def spans(self, value: str) -> list[Span]:
         """Where the value may be printed: whole strings first, then parts and runs of them."""
@@ -130,26 +125,26 @@ class Finder:
         return self._spans[value]
 
     def _search(self, value: str) -> list[Span]:
-        bare = _bare(value)
-        if not bare:
+        own = bare(value)
+        if not own:
             return [Span(i, i) for i, text in enumerate(self.sheet.texts) if value.strip() in text]
         found = []
-        for start in islice(self._places(bare), 20 * _MAX_SIGHTINGS):
+        for start in islice(self._places(own), 20 * _MAX_SIGHTINGS):
             first, last = (
-                bisect_right(self._starts, at) - 1 for at in (start, start + len(bare) - 1)
+                bisect_right(self._starts, at) - 1 for at in (start, start + len(own) - 1)
             )
             found.append(Span(first, last))
         found.sort(key=lambda span: self._starts[span.last + 1] - self._starts[span.first])
-        printing = (s for s in dict.fromkeys(found) if len(bare) > LONG or self._prints(*s, value))
+        printing = (s for s in dict.fromkeys(found) if len(own) > LONG or self._prints(*s, value))
         return list(islice(printing, _MAX_SIGHTINGS))
 
-    def _places(self, bare: str, start: int = 0) -> Iterator[int]:
-        while (start := self._run.find(bare, start) + 1) > 0:
+    def _places(self, own: str, start: int = 0) -> Iterator[int]:
+        while (start := self._run.find(own, start) + 1) > 0:
             yield start - 1
 
     def covered(self, text: str) -> Array:
         """For each string, how many of its letters are of `text`, which may skip some strings."""
-        wanted, marks = _bare(text), np.zeros(len(self._run) + 1, int)
+        wanted, marks = bare(text), np.zeros(len(self._run) + 1, int)
         done = after = 0
         while done < len(wanted):
             chunk = wanted[done : done + _CHUNK]
@@ -234,7 +229,7 @@ class Finder:
         return nodes
 
     def has(self, value: str, kind: str = "") -> bool:
-        if len(value) > LONG and self.covered(value).sum() >= LEAST_LIKENESS * len(_bare(value)):
+        if len(value) > LONG and self.covered(value).sum() >= LEAST_LIKENESS * len(bare(value)):
             return True
         spans = self.typed_spans(value, kind) if kind else self.spans(value)
         return bool(spans or self.attributes(value, kind) or self.paths(value, kind))

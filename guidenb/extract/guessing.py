@@ -11,7 +11,7 @@ from guidenb.extract.examples import Example
 from guidenb.extract.sheet import Sheet, letters
 from guidenb.items.kind_features import KINDS
 from guidenb.items.lines import Lines, Scope
-from guidenb.items.rows import Guess, PageReader, text_of
+from guidenb.items.reader import Guess, PageReader, text_of
 from guidenb.pages.mapping import Parsed
 from guidenb.pages.names import lasting_names
 from guidenb.pages.notices import why_notice

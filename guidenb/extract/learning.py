@@ -18,7 +18,7 @@ from guidenb.extract.guessing import (
     kind_votes,
     lines_to_guess,
 )
-from guidenb.extract.labelled import Labelling
+from guidenb.extract.labelled import labelled_fields
 from guidenb.extract.membership import learn_landmarks
 from guidenb.extract.pieces import with_pieces
 from guidenb.extract.record_selectors import holding, learn_records
@@ -28,8 +28,9 @@ from guidenb.extract.sheet import Sheet, as_shown, sheet_of
 from guidenb.extract.standard import foreseen_fields, settle_labels, standard_fields
 from guidenb.extract.survey import Survey
 from guidenb.extract.taught import Taught, add_examples, taught_field
+from guidenb.extract.wanted import Chooser
 from guidenb.items.lines import Scope
-from guidenb.items.rows import Guess
+from guidenb.items.reader import Guess
 from guidenb.pages.mapping import Parsed
 from guidenb.pages.parsing import Node
 
@@ -147,7 +148,7 @@ class Template:
         for sheet in () if is_record else survey.sheets:
             spine.update(n for r in routes for i in read(sheet, r)[:1] for n in i.first.ancestors)
         skipped = set() if is_record else self._record_nodes()
-        labelled, spare = Labelling(survey, rows, spine, skipped).fields()
+        labelled, spare = labelled_fields(Chooser(survey, rows, spine, skipped))
         fields, labelled = settle_labels(survey, fields, labelled)
         spare["fields"] |= foreseen_fields(survey, fields, is_record)
         return dict(list((fields | labelled).items())[:limit]), spare if limit is None else {}

@@ -64,7 +64,7 @@ def is_telling(shape: str) -> bool:
 
 @lru_cache(maxsize=1 << 12)
 def letters(text: str) -> str:
-    """What two printings of a value share, whatever their case, spacing and punctuation."""
+    """As `bare`, but it keeps the marks within a number, since 1.50 is not 150."""
     folded = fold(text).casefold()
     return _PUNCTUATION.sub("", folded) or folded
 

@@ -18,7 +18,7 @@ from guidenb.items.lines import SHORT, Lines, Scope
 from guidenb.items.prices import Price, first_price, stated_amount
 from guidenb.pages.links import absolute, image_source
 from guidenb.pages.parsing import Element
-from guidenb.pages.text import fold, one_line
+from guidenb.pages.text import bare, one_line
 
 # The candidates that are scored for each column: those nearest the headline. More add time, and in
 # cross-validation no accuracy.
@@ -129,7 +129,7 @@ def _stated_values(column: str, text: str, lines: Lines) -> list[Any]:
 @lru_cache(maxsize=1 << 12)
 def key_of(value: Any) -> Any:
     """What two printings of one value share."""
-    return re.sub(r"\W+", "", fold(value).casefold()) if isinstance(value, str) else value
+    return bare(value) if isinstance(value, str) else value
 
 
 def _whole(lines: Lines, line: int) -> Candidate:

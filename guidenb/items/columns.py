@@ -2,7 +2,7 @@
 
 import re
 
-from guidenb.pages.text import fold
+from guidenb.pages.text import bare
 
 _PLURAL = re.compile(r"(?<=\w{3})(?:ies|y|s)$")
 
@@ -13,4 +13,4 @@ def column_key(label: str) -> str:
     >>> {column_key(label) for label in ("Category", "Categories:", "ＣＡＴＥＧＯＲＹ")}
     {'categor'}
     """
-    return _PLURAL.sub("", re.sub(r"[\W_]+", "", fold(label).casefold())) or label
+    return _PLURAL.sub("", bare(label)) or label

@@ -4,6 +4,7 @@ import re
 from unicodedata import normalize
 
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
+_NOT_A_LETTER = re.compile(r"[\W_]+")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -25,6 +26,11 @@ def fold(text: str) -> str:
     if not text.isascii():
         text = normalize("NFKC", text if text.isprintable() else _INVISIBLE.sub("", text))
     return " ".join(text.split())
+
+
+def bare(text: str) -> str:
+    """The letters and digits of `fold(text)` in lower case: for finding a value in any spelling."""
+    return _NOT_A_LETTER.sub("", fold(text).casefold())
 
 
 def storable(text: str) -> str:

@@ -1,0 +1,177 @@
+"""Which of the possible labelled columns hold an item's own values."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+from statistics import median
+
+from guidenb.batch.rows import Row
+from guidenb.blocks.hints import hint_bit
+from guidenb.extract.places import find_label
+from guidenb.extract.routes import Route, read
+from guidenb.extract.sheet import Sheet, is_apart, letters, parent_of
+from guidenb.extract.spare import has_colon
+from guidenb.extract.survey import MARKED, Survey
+from guidenb.items.columns import column_key
+from guidenb.pages.parsing import Element, Node
+from guidenb.pages.text import squash
+
+UNLABELLED = 0  # The sureness of a value that only its markup or its form names.
+
+_NEVER = hint_bit("trail", "advert")  # A side bar may hold an item's facts, and these never.
+_CONTROLS = "select, button, textarea, label[for]"
+_FAMILY = 3  # So many labels in one markup make it the markup of labels.
+_LONGEST_FACT = 60
+_COMPARED = 80  # The characters of a value that are sought in the body.
+
+
+class Column:
+    """A possible column, and what it finds on each sheet that has a value."""
+
+    def __init__(self, name: str, route: Route, sureness: int, sheets: Sequence[Sheet]) -> None:
+        self.name, self.route, self.place, self.sureness = name, route, route.place, sureness
+        self.found = {sheet: items for sheet in sheets if (items := read(sheet, route))}
+        self.texts = {s: " ".join(item.text for item in items) for s, items in self.found.items()}
+        self.varies = len(set(self.texts.values())) > 1
+
+    @cached_property
+    def starts(self) -> list[Node]:
+        """The first node of each value."""
+        return [items[0].first for items in self.found.values()]
+
+    @cached_property
+    def holder(self) -> Element:
+        """The element that holds the first value."""
+        first = self.starts[0]
+        return first if isinstance(first, Element) else parent_of(first)
+
+    @cached_property
+    def labels(self) -> dict[Sheet, Node]:
+        """The label's string on each sheet, if the value is beside it."""
+        sheets = self.found if self.place.side == "beside" else ()
+        return {s: s.nodes[i] for s in sheets if (i := find_label(s, self.place)) is not None}
+
+    @property
+    def label(self) -> Node | None:
+        return next(iter(self.labels.values()), None)
+
+    @property
+    def has_colon(self) -> bool:
+        return self.label is not None and has_colon(self.label.text.strip())
+
+    @property
+    def are_links(self) -> list[bool]:
+        """Whether each value ends in a link."""
+        return [bool(parent_of(own[0].last).closest("a[href]")) for own in self.found.values()]
+
+    @property
+    def is_fact(self) -> bool:
+        """Whether the values are short ones in a table of facts, and not a glossary's."""
+        is_short = median(map(len, self.texts.values())) < _LONGEST_FACT
+        return is_short and self.place.side != "below" and bool(self.holder.closest("td, dd"))
+
+
+class Chooser:
+    """Judges the columns of a survey's sheets, whose standard values are `rows`.
+
+    `spine` has the elements that hold a sheet's headline, and nothing inside `skipped` is a value.
+    """
+
+    def __init__(
+        self,
+        survey: Survey,
+        rows: Mapping[Sheet, Row],
+        spine: Collection[Node],
+        skipped: Collection[Node],
+    ) -> None:
+        self.survey, self.spine, self.skipped = survey, spine, skipped
+        self.standard = {
+            s: {letters(v) for v in row.values() if isinstance(v, str)} for s, row in rows.items()
+        }
+        self.bodies = {sheet: squash(str(row.get("text") or "")) for sheet, row in rows.items()}
+        self.taken = {column_key(name) for row in rows.values() for name in row}
+
+    def labelled(self, columns: Sequence[Column]) -> list[Column]:
+        """The wanted ones of the columns that have labels."""
+        # A label with no colon is as good as one with, if the two are set alike.
+        marked = {column.place.selector for column in columns if column.sureness == MARKED}
+        counts = Counter(column.place.selector for column in columns if not column.place.alike)
+        marked |= {selector for selector, count in counts.items() if count >= _FAMILY}
+        wanted = [c for c in columns if self.is_wanted(c, c.place.selector in marked)]
+        # In "Type: Sealed (rules)", "Sealed" starts a value, and is no label.
+        owners = {node: column for column in wanted for node in column.starts}
+        pairs = ((column, column.label and owners.get(column.label)) for column in wanted)
+        return [c for c, owner in pairs if not owner or owner is c or owner.sureness < c.sureness]
+
+    def is_wanted(self, column: Column, is_like_marked: bool = False) -> bool:
+        count, size = len(column.texts), self.survey.size
+        if not any(map(str.isalnum, "".join(column.texts.values()))):
+            return False
+        is_aside = is_apart(_beyond_row(column.holder), self.spine)
+        if self._is_furniture(column, is_aside):
+            return False
+        is_in_body = self.is_in_body(column)
+        if column.sureness == MARKED or (is_like_marked and not is_in_body and not is_aside):
+            # In running text or in the comments, a colon seldom marks a field unless it recurs.
+            is_usual = column.is_fact or count >= max(size / 4, 2 * is_in_body)
+            return (is_usual and column.varies) if is_aside else (is_usual or not is_in_body)
+        if column.sureness and column.holder.closest("td") and not is_aside:
+            return not is_in_body or (count > 1 and column.is_fact)
+        if is_aside or is_in_body or self._repeats_standard(column) or _runs_on(column):
+            return False
+        return count >= max(min(2, size), size / 2) and (column.varies or size == 1)
+
+    def _is_furniture(self, column: Column, is_aside: bool) -> bool:
+        holder, label = column.holder, column.label
+        is_marked = column.sureness == MARKED
+        is_menu = is_aside or (
+            not is_marked and self.survey.is_fixed(column.starts[0].text.strip())
+        )
+        return bool(
+            holder.closest(_CONTROLS)
+            or (label and parent_of(label).closest(_CONTROLS))
+            or any(n in self.skipped for start in column.starts[:3] for n in start.ancestors)
+            or is_apart(holder, self.spine, _NEVER)
+            or (holder.closest("h1") and not is_marked)  # A badge before the title, as "Sold" is.
+            or (all(column.are_links) and is_menu and not column.has_colon)
+            or (is_aside and column.place.side == "below")  # A calendar.
+            or (column.route.take == "address" and not column.varies)  # An icon.
+            or _is_switch(column)
+        )
+
+    def _repeats_standard(self, column: Column) -> bool:
+        if not column.sureness and column_key(column.name) in self.taken:
+            return True
+        same = sum(letters(text) in self.standard[sheet] for sheet, text in column.texts.items())
+        return 2 * same > len(column.texts)
+
+    def is_in_body(self, column: Column) -> bool:
+        """Whether most values are part of `text`, or hold all of it."""
+        inside = 0
+        for sheet, items in column.found.items():
+            value, body = squash(items[0].text), self.bodies[sheet]
+            holds_body = len(body) > _COMPARED and body[:_COMPARED] in value
+            if len(value) < 4 and sheet in column.labels:  # It would be found by chance.
+                value = squash(column.labels[sheet].text)
+            inside += holds_body or (len(value) > 3 and value[:_COMPARED] in body)
+        return 2 * inside > len(column.found)
+
+
+def _beyond_row(holder: Element) -> Element:
+    """A row of facts is often named after its field, so a class such as "brand" is no hint."""
+    row = holder.closest("tr")
+    return parent_of(row) if row and len(row.select("td, th")) == 2 else holder
+
+
+def _is_switch(column: Column) -> bool:
+    """Whether the value is a choice of links that reload the page, as "View as: Grid List" is."""
+    is_choice = any(len(own) > 1 or own[0].first != own[0].last for own in column.found.values())
+    is_fixed = len(set(column.texts.values())) < 3 < len(column.texts)
+    links = (parent_of(own[0].last).closest("a[href*='?']") for own in column.found.values())
+    return is_choice and is_fixed and any(links)
+
+
+def _runs_on(column: Column) -> bool:
+    """Whether the label is words that run on into a link, as in "Read the <a>review</a>"."""
+    label, holder = column.label, column.holder
+    return label is not None and holder.tag == "a" and parent_of(label) in holder.ancestors
