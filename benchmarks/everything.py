@@ -48,10 +48,10 @@ def each(function: Callable[[bytes], object]) -> Job:
     return lambda X, y: deque(map(function, X), 0)
 
 
-def trafilatura_extract(*_: object) -> Job:
+def trafilatura_extract(*_: object, **options: bool) -> Job:
     import trafilatura
 
-    return each(trafilatura.extract)
+    return each(partial(trafilatura.extract, **options))
 
 
 def stored(refresh: bool) -> Job:
@@ -77,6 +77,7 @@ PEERS: dict[str, Callable[..., Job]] = {
     "BeautifulSoup + SVM": lambda *known: on(word_svm("lxml").fit(*known).predict),
     "selectolax + Jaccard": lambda *_: on(jaccard_groups),
     "trafilatura": trafilatura_extract,
+    "trafilatura, metadata": partial(trafilatura_extract, with_metadata=True),
 }
 # Each row's job, made from the known pages, and its peer. A `fit` needs more than one page.
 ROWS: dict[str, tuple[Callable[..., Job], str | None]] = {
@@ -103,6 +104,7 @@ ROWS: dict[str, tuple[Callable[..., Job], str | None]] = {
     ),
     "`TemplateClusterer.fit`": (lambda *_: on(g.TemplateClusterer().fit), "selectolax + Jaccard"),
     "`TemplateClusterer.predict`": (lambda X, y: on(g.TemplateClusterer().fit(X).predict), None),
+    "`ItemExtractor.extract`": (lambda *_: on(g.ItemExtractor().extract), "trafilatura, metadata"),
     "`TemplateExtractor.fit`": (lambda *_: on(g.TemplateExtractor().fit), None),
     "`TemplateExtractor.extract`": (
         lambda *k: on(g.TemplateExtractor().fit(of_one_type(*k)).extract),
@@ -149,7 +151,7 @@ def library_row(folder: Path, name: str, most: int) -> list[Any]:
     pages, labels = corpus(folder)
     make, peer = ROWS[name]
     job = make(pages[:KNOWN], labels[:KNOWN])
-    if "Extractor" in name:  # It is for pages of one template.
+    if "TemplateExtractor" in name:  # It is for pages of one template.
         pages = pages[:KNOWN] + of_one_type(pages[KNOWN:], labels[KNOWN:])
     X, y = first(pages, 100), first(labels, 100)
     jobs = {"ours": partial(job, X, y), "parse": partial(parse_only, X)}

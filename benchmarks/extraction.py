@@ -25,6 +25,7 @@ from corpora import Record, read_records
 
 from guidenb import TemplateExtractor
 from guidenb.extract import sheet
+from guidenb.items import label_text
 
 Site = tuple[list[bytes], list[Record]]
 
@@ -92,7 +93,7 @@ def run_autoscraper(python: str, site: Site) -> dict[str, Any]:
 
 def cold_extract(model: TemplateExtractor, pages: list[bytes]) -> None:
     """Extract with the string caches empty, as on pages that have not been seen before."""
-    for function in vars(sheet).values():
+    for function in (*vars(sheet).values(), *vars(label_text).values()):
         if hasattr(function, "cache_clear"):
             function.cache_clear()
     model._reader.labels.clear()

@@ -30,6 +30,7 @@ _MAX_LABEL = 60
 _OTHER_NUMBER = {"ies": "y", "s": "", "ay": "ays", "ey": "eys", "y": "ies", "": "s"}
 _FAMILY = 2  # So many labels in one markup make it the markup of labels.
 _LABEL_TAGS = {"h4", "h5", "h6"}  # Larger headings and bold type have many other uses.
+_CODE = "code, pre"  # A word in a program is no label.
 _MAX_REACH = 5
 _MAX_TWINS = 4  # A label printed more often than this belongs to a list of records.
 _LABEL_CLASS = re.compile(r"label|lbl|key\b|caption|term\b", re.IGNORECASE)
@@ -214,13 +215,14 @@ class Survey:
 
     def _labels(self, sheet: Sheet) -> dict[int, int]:
         labels: dict[int, int] = {}
+        has_code = sheet.root.select_one(_CODE) is not None
         for i, text in enumerate(sheet.texts):
             key = label_key(text)
             if not 0 < len(key) <= _MAX_LABEL:
                 continue
             holder = parent_of(sheet.nodes[i])
             recurs = self.pages_with_key[key] >= min(2, self.size) or self._has_passing_note(key)
-            if holder.tag in ("title", "option", "button"):
+            if holder.tag in ("title", "option", "button") or (has_code and holder.closest(_CODE)):
                 continue
             if after_label(text):
                 if recurs and self._opens_its_string(sheet, i, holder):

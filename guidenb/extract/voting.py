@@ -76,6 +76,9 @@ class FieldLearner:
         self._bodies: list[Proposal] = []
 
     def learn(self) -> Field | None:
+        likely = sum(_best_vote(example) > 0 for example in self.examples.values())
+        if likely < 1 + (len(self.examples) > 2 and not self.is_taught and not self.blank.parse):
+            return None  # No route could get the votes that it needs.
         asked: set[Sheet] = set()
         first = None
         for _ in range(_ROUNDS):

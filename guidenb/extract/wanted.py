@@ -134,7 +134,7 @@ class Chooser:
             or is_apart(holder, self.spine, _NEVER)
             or (holder.closest("h1") and not is_marked)  # A badge before the title, as "Sold" is.
             or (all(column.are_links) and is_menu and not column.has_colon)
-            or (is_aside and column.place.side == "below")  # A calendar.
+            or (column.place.side == "below" and (is_aside or _is_pager(column)))  # Or a calendar.
             or (column.route.take == "address" and not column.varies)  # An icon.
             or _is_switch(column)
         )
@@ -169,6 +169,13 @@ def _is_switch(column: Column) -> bool:
     is_fixed = len(set(column.texts.values())) < 3 < len(column.texts)
     links = (parent_of(own[0].last).closest("a[href*='?']") for own in column.found.values())
     return is_choice and is_fixed and any(links)
+
+
+def _is_pager(column: Column) -> bool:
+    """Whether the header is a link above one cell, as "Next" is above the next page's title."""
+    sheet = next(iter(column.found))
+    header = parent_of(sheet.nodes[find_label(sheet, column.place) or 0])
+    return column.route.nth == 0 and header.closest("a[href]") is not None
 
 
 def _runs_on(column: Column) -> bool:
