@@ -6,6 +6,7 @@ guesses only choose among the routes that give those.
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from heapq import heapify, heappop, heappush
 from itertools import islice, takewhile
 from typing import NamedTuple
 
@@ -139,24 +140,28 @@ class FieldLearner:
 
     def _proposals(self) -> Iterator[Proposal]:
         """Each route once, the cheapest first. A source is read only when its turn comes."""
-        waiting, seen = list(self._bodies), set()
-        sources = sorted(self._sources.items(), key=lambda pair: -least_cost(pair[0][1], pair[1]))
-        cost = 0
-        while sources or waiting:
-            while sources and (least := least_cost(sources[-1][0][1], sources[-1][1])) <= cost:
-                (sheet, source), way = sources.pop()
-                if (sheet, source) not in self._variants:
-                    found = variants(sheet, source, self.examples[sheet].values, False)
-                    self._variants[sheet, source] = [
-                        Proposal(least + more, way, route) for route, more in found
-                    ]
-                waiting += self._variants[sheet, source]
-            for proposal in waiting:
-                if proposal.cost == cost and proposal.route not in seen:
-                    seen.add(proposal.route)
-                    yield proposal
-            waiting = [proposal for proposal in waiting if proposal.cost > cost]
-            cost += 1
+        costs: dict[Proposal | tuple[Sheet, Route], int] = {one: one.cost for one in self._bodies}
+        costs |= {key: least_cost(key[1], way) for key, way in reversed(self._sources.items())}
+        waiting, seen = (
+            [(cost, turn, 0, one) for turn, (one, cost) in enumerate(costs.items())],
+            set(),
+        )
+        heapify(waiting)
+        while waiting:
+            cost, turn, _, one = heappop(waiting)
+            if not isinstance(one, Proposal):
+                for at, proposal in enumerate(self._variants_of(*one, cost)):
+                    heappush(waiting, (proposal.cost, turn, at, proposal))
+            elif one.route not in seen:
+                seen.add(one.route)
+                yield one
+
+    def _variants_of(self, sheet: Sheet, source: Route, cost: int) -> list[Proposal]:
+        if (sheet, source) not in self._variants:
+            found = variants(sheet, source, self.examples[sheet].values, False)
+            way = self._sources[sheet, source]
+            self._variants[sheet, source] = [Proposal(cost + n, way, route) for route, n in found]
+        return self._variants[sheet, source]
 
     def _vote(self, sheet: Sheet, route: Route) -> float | None:
         """From 1 if the route gives the example to -0.5 if not. None if it gives nothing."""
