@@ -34,7 +34,7 @@ def field_f1(predicted: list[Any], truth: list[list[str]]) -> float:
     """A page is a hit if it has a prediction and all of it is true, by letters and digits."""
 
     def bare(value: Any) -> set[str]:
-        texts = [value] if isinstance(value, str) else value or []
+        texts = value if isinstance(value, list) else [value] if isinstance(value, str) else []
         return {re.sub(r"\W+", "", text.casefold()) for text in texts} - {""}
 
     pairs = [(bare(found), bare(true)) for found, true in zip(predicted, truth, strict=True)]

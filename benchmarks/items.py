@@ -18,6 +18,7 @@ import extruct
 import trafilatura
 from common import best_of, parse_only, table
 from true_rows import Pages, is_same, read_lines, read_truth, score_site
+from w3lib.encoding import html_to_unicode
 
 from guidenb import ItemExtractor, Page, TemplateTables
 from guidenb.batch.rows import Row
@@ -54,7 +55,8 @@ def by_trafilatura(page: Page) -> list[Row]:
 def by_extruct(page: Page) -> list[Row]:
     """The first value of each property in any syntax, which is how its users mostly read it."""
     syntaxes = ["json-ld", "microdata", "opengraph"]
-    data = extruct.extract(page.text.encode(), syntaxes=syntaxes, uniform=True, errors="ignore")
+    text = html_to_unicode(None, page.html)[1]
+    data = extruct.extract(text.encode(), syntaxes=syntaxes, uniform=True, errors="ignore")
     values = dict(reversed(list(leaves(data))))
     names = {
         "title": ("headline", "og:title", "name"),
