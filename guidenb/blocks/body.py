@@ -88,10 +88,11 @@ class Body:
         """
         layout, (names, words) = self.leaves.layout, self.terms()
         tables = (model["name apart"], model["name round core"])
-        sums = [
-            _weigh(tables[held], name)
-            for held, name in zip(self.holds_core.tolist(), names, strict=True)
-        ]
+        # Many boxes have the same names, so each set of names is weighed once.
+        weighed = np.array([_weigh(tables[0], name) for name in self.leaves.name_words])
+        sums = weighed[self.leaves.box_name]
+        for box in np.flatnonzero(self.holds_core).tolist():
+            sums[box] = _weigh(tables[1], names[box])
         size = self.leaves.count + 1
         steps = np.bincount(layout.start[1:], sums[1:], size) - np.bincount(
             layout.stop[1:], sums[1:], size

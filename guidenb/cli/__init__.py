@@ -1,5 +1,6 @@
 """The `guidenb` command. Each command imports what it needs when run, so that help is quick."""
 
+import gc
 import io
 import os
 import signal
@@ -98,5 +99,6 @@ def main() -> None:
     A SOURCE is a folder of pages, a labels CSV, an archive (WARC, WACZ, HAR, zip or tar), or one
     page (HTML or MHTML).
     """
+    gc.set_threshold(20_000)  # Parsing makes many small objects, and few cycles.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Whatever the locale, as the files are.

@@ -195,7 +195,7 @@ def _is_under_title(lines: Lines, scope: Scope, line: int) -> bool:
 
 
 def _prices(lines: Lines, scope: Scope) -> Iterator[Candidate]:
-    for line in range(scope.start, scope.stop):
+    for line in filter(lines.price_lines.__contains__, range(scope.start, scope.stop)):
         prices = [p for p in lines.prices.get(line, []) if not lines.is_former(line, p)]
         prices = [price for price in prices if not _is_side_amount(lines, line, price)]
         # A bare number, where the currency is a picture or stands in a line of its own.

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import islice
 from math import log2
 
@@ -22,6 +22,7 @@ _WORD = re.compile(r"[^\W\d_]+|[^\w\s]")
 _FILE_NAME = re.compile(r"([^/?#]*?)(?:[-_]\d+x\d*)?(?:\.\w+)?(?:[?#].*)?$")
 
 
+@lru_cache(maxsize=1 << 12)
 def size(number: float) -> str:
     """A count or a distance on a coarse scale: 0, 1, 2, 4, 8 and so on, with its sign."""
     return (
@@ -129,11 +130,15 @@ class Evidence:
             if self.column == "sku" and key_of(value) in key_of(lines.address):
                 yield "is in the address"
 
+    @cached_property
+    def _site_names(self) -> list[str]:
+        names = [key_of(stated.text) for stated in self.lines.embedded.values("site")]
+        hosts = self.lines.address.split("/")[2:3]
+        return names + [max(host.split("."), key=len).replace("-", "") for host in hosts]
+
     def _against_site(self, value: str) -> Iterator[str]:
-        lines, key = self.lines, key_of(value)
+        lines, key, sites = self.lines, key_of(value), self._site_names
         title, address = key_of(lines.layout.page_title), lines.address.split("/")
-        sites = [key_of(stated.text) for stated in lines.embedded.values("site")]
-        sites += [max(address[2].split("."), key=len).replace("-", "")] if len(address) > 2 else []
         if any(site and site in key for site in sites):
             yield "is the site's name" if key in sites else "has the site's name"
         if key and key in title:
@@ -179,10 +184,7 @@ class Evidence:
             yield from self._of_image(element)
         elif self.scope.nodes and (header := self.lines.header_of(element)):
             yield from (f"label says {cue}" for cue in cues_in(header))
-        look = Look(int(layout.look_all[one.line])) & (
-            Look.BOLD | Look.LARGE | Look.SMALL | Look.CONTROL
-        )
-        yield from (f"set {flag.name}" for flag in look)
+        yield from _looks(int(layout.look_all[one.line]))
         if self.lines.leaves.heading[one.line]:
             yield f"{self.where}: in a heading"
 
@@ -252,7 +254,18 @@ class Evidence:
                     if line <= (first + last) / 2
                     else f"{size(line - last)} lines from the body's end"
                 )
-        yield from (f"within {hint}" for bit, hint in enumerate(HINTS) if hints >> bit & 1)
+        yield from _within(int(hints))
+
+
+@lru_cache(maxsize=1 << 12)
+def _within(hints: int) -> list[str]:
+    return [f"within {hint}" for bit, hint in enumerate(HINTS) if hints >> bit & 1]
+
+
+@lru_cache(maxsize=1 << 12)
+def _looks(look: int) -> list[str]:
+    shown = Look(look) & (Look.BOLD | Look.LARGE | Look.SMALL | Look.CONTROL)
+    return [f"set {flag.name}" for flag in shown]
 
 
 @cache

@@ -74,6 +74,7 @@ class Lines:
         self.frame: Flags = np.zeros(self.count, bool)  # Lines that the template's pages all print.
         self._tables: dict[Element, dict[Element, Cells | None]] = {}
         self._price_cues: dict[tuple[int, Price], tuple[str, ...]] = {}
+        self._around: dict[int, set[tuple[int, int]]] = {}
         self._pieces: dict[int, list[Piece]] = {}
 
     @cached_property
@@ -138,6 +139,10 @@ class Lines:
     def price_named(self) -> set[int]:
         """The very short lines that are named as prices."""
         return set(np.flatnonzero(self.named("price") & (self.leaves.full_width < _LABEL)).tolist())
+
+    @cached_property
+    def price_lines(self) -> set[int]:
+        return self.price_named.union(self.prices)
 
     @cached_property
     def code_lines(self) -> set[int]:
@@ -230,15 +235,12 @@ class Lines:
 
     def levels_apart(self, line: int, other: int) -> int:
         """How many boxes up from `other` is the first that holds `line` too."""
-        layout, levels = self.layout, 0
-        box = layout.box[other]
-        while not layout.start[box] <= line < layout.stop[box]:
-            outer = layout.parent[box]
-            levels += (
-                layout.stop[outer] - layout.start[outer] > layout.stop[box] - layout.start[box]
-            )
-            box = outer
-        return int(levels)
+        if other not in self._around:
+            layout = self.layout
+            holds = (layout.start <= other) & (other < layout.stop)
+            extents = zip(layout.start[holds].tolist(), layout.stop[holds].tolist(), strict=True)
+            self._around[other] = set(extents)
+        return sum(not start <= line < stop for start, stop in self._around[other])
 
 
 @lru_cache(maxsize=1 << 14)
