@@ -55,8 +55,8 @@ from guidenb.pages.parsing import Document
 CREDIT = (
     "Trained on WCXB (Murrough Foley, 2026, CC-BY-4.0), the article and product extraction "
     "benchmarks of Scrapinghub (MIT), trafilatura's evaluation set (Apache-2.0), TBDW (Yamada and "
-    "others, 2004), NEXT-EVAL (MIT) and model-labelled pages of 23 archived sites. "
-    "The file holds weights, and none of the pages."
+    "others, 2004), NEXT-EVAL (MIT), SWDE (Hao and others, 2011), model-labelled pages of 23 "
+    "archived sites, and generated pages. The file holds weights, and none of the pages."
 )
 _RUN_WEIGHTS = {
     "sites": 1.2,
