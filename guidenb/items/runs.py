@@ -46,7 +46,7 @@ class Run(NamedTuple):
 def find_runs(lines: Lines) -> list[Run]:
     finder = _Finder(lines)
     runs: dict[Hashable, Run] = {}
-    rules = finder.are_paragraphs, finder.are_facts, finder.are_halves
+    rules = finder.are_regions, finder.are_paragraphs, finder.are_facts, finder.are_halves
     for run in finder.runs():
         if run.starts and not any(rule(run) for rule in rules):
             runs.setdefault(run[:2], run)
@@ -82,6 +82,14 @@ class _Finder:
         for boxes in groups | wrappers:
             yield from self._with_siblings(boxes)
         yield from self._between_breaks()
+
+    def are_regions(self, run: Run) -> bool:
+        """Whether the run is the parts of the page: its first is the menu, above the headline."""
+        lines, first = self.lines, slice(run.starts[0], run.stops[0])
+        if not first.stop <= lines.headline < run.stops[-1]:
+            return False
+        is_header = lines.leaves.hints[first] & hint_bit("header") > 0
+        return bool((lines.aside[first] | is_header).mean() > 0.5)
 
     def are_paragraphs(self, run: Run) -> bool:
         """Whether nearly every record is one line of prose."""

@@ -70,6 +70,14 @@ def test_one_list_saved_many_times_gives_its_entries_each_time():
     assert [len(own) for _, own in TemplateTables().fit(pages).extract(pages)] == [8] * 4
 
 
+def test_lists_of_one_entry_do_not_outvote_long_ones():
+    sizes = (1, 1, 9, 1, 1, 1, 7, 1)
+    pages = [
+        made.listing(range(10 * n, 10 * n + size), made.words(n)) for n, size in enumerate(sizes)
+    ]
+    assert tuple(len(own) for _, own in TemplateTables().fit(pages).extract(pages)) == sizes
+
+
 def taught(make, example):
     pages = [make(n) for n in range(4)]
     return TemplateExtractor().fit(pages, [example, None, None, None]).extract([make(7)])[0]
