@@ -22,7 +22,7 @@ from guidenb.extract.sheet import INLINE, Sheet, letters, parent_of
 from guidenb.extract.typed import parsed
 from guidenb.pages.links import absolute, image_source
 from guidenb.pages.parsing import Element, Node
-from guidenb.pages.text import bare
+from guidenb.pages.text import bare, one_line
 
 # By field, its value on one page: text, a number, a list, or None where the page has none.
 Examples = dict[str, Value]
@@ -199,7 +199,7 @@ class Finder:
 
     def attributes(self, value: str, kind: str = "") -> list[tuple[Element, str]]:
         """The elements that hold the value in an attribute, each with the route's `take` for it."""
-        base, text = self.sheet.base, " ".join(value.split())
+        base, text = self.sheet.base, one_line(value)
         url, found = absolute(base, value), []
         ending = url.rpartition("/")[2][-8:]
         for name in ("content", "datetime", "title") if kind else _ATTRIBUTES:
@@ -236,7 +236,7 @@ class Finder:
 
     def nearest(self, value: str) -> str | None:
         """What the page prints, or links to, that is most like the value."""
-        printed = [" ".join(text.split())[:200] for text in self.sheet.texts]
+        printed = [one_line(text)[:200] for text in self.sheet.texts]
         if "/" in value:
             linked = self.sheet.root.select("[href],[src]")
             targets = (element.attr("href") or element.attr("src") or "" for element in linked)
@@ -264,7 +264,7 @@ def _shared(one: str, start: int, other: str, other_start: int) -> int:
 
 def locate(value: str, text: str) -> tuple[int, int] | None:
     """Where `text` prints `value`, not counting the middle of a word or of a number."""
-    value = " ".join(value.split())
+    value = one_line(value)
     if letters(value) == letters(text) and value not in text:
         return 0, len(text)
     words = re.findall(r"\d+(?:[.,]\d+)*|[^\W\d_]+", value)

@@ -239,10 +239,12 @@ class Template:
             own, column = taught.within(shown), openers.get(name, "")
             if column in guesses:
                 field = standard_fields(survey, {column: guesses[column]}).get(column)
+            elif not own.firsts:
+                continue
+            elif self.kind == "list":  # A value of one record must not end up on all the rows.
+                field = taught_field(survey, name, own, guesses)
             else:
-                # In a list, a value of one record must not end up on all its rows.
-                learn = taught_field if own.firsts and self.kind == "list" else _field_or_none
-                field = learn(survey, name, own, guesses)
+                field = own.learn(survey, name, guesses)
             if field:
                 fields[name] = field
         link = standard_fields(survey, {"link": guesses.get("link", {})}).get("link")
@@ -251,10 +253,6 @@ class Template:
             if list(map(link.value, survey.sheets)) not in given:
                 fields["link"] = link
         return fields
-
-
-def _field_or_none(survey: Survey, name: str, taught: Taught, guesses: Examples) -> Field | None:
-    return taught.learn(survey, name, guesses) if taught.firsts else None
 
 
 def _apart(scopes: list[Scope], every: list[Scope]) -> list[Scope]:

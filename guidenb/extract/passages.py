@@ -5,6 +5,7 @@ from copy import copy
 
 from guidenb.blocks.layout import BLOCK_TAGS
 from guidenb.pages.parsing import Element, Text
+from guidenb.pages.text import one_line
 
 # The parser leaves no NUL in a page, so these cannot be its text.
 _BREAK, _START, _STOP = "\0b", "\0s", "\0e"
@@ -31,7 +32,7 @@ def paragraphs(element: Element, less: str, start: str, stop: str) -> list[str]:
         block.insert_before(Text(_BREAK))
         block.insert_after(Text(_BREAK))
     text = body.text.partition(_STOP)[0].rpartition(_START)[2]
-    return list(filter(None, (" ".join(part.split()) for part in text.split(_BREAK))))
+    return list(filter(None, map(one_line, text.split(_BREAK))))
 
 
 def _lines_of(code: Element) -> list[str]:

@@ -137,12 +137,7 @@ def _vote(page: GuessedPage, stored: Stored, runs: list[tuple[float, Run]]) -> f
 
 
 def _proposals(page: GuessedPage, run: Run, selectors: Selectors) -> Iterator[Stored]:
-    records = [
-        scope.nodes
-        for scope in scopes_of(
-            page.lines, run.only([at < _COMPARED for at in range(len(run.starts))])
-        )
-    ]
+    records = [scope.nodes for scope in scopes_of(page.lines, run.first(_COMPARED))]
     heads = [nodes[0] for nodes in records]
     if not all(isinstance(head, Element) for head in heads):
         return

@@ -66,7 +66,7 @@ def candidates(
     """The printed candidates in reading order. They include any that embedded data states."""
     found = list(islice(_FINDERS[column](lines, scope), _MOST_READ))
     if column in _OTHERS and not scope.nodes:
-        hints = lines.leaves.hints & ~lines.leaves.hints[lines.headline] & _OTHERS[column]
+        hints = lines.hints_apart & _OTHERS[column]
         found = [c for c in found if not hints[c.line] or abs(c.line - lines.headline) < _BESIDE]
     if len(found) > _MOST[column]:
         keys, aside = {key_of(one.value) for one in stated}, lines.aside.tolist()
@@ -295,7 +295,7 @@ def _byline_lines(lines: Lines, scope: Scope) -> Iterable[int]:
     near = (abs(places - lines.headline - 1) <= 3) | (abs(places - first) <= 2)
     near |= abs(places - last - 1) <= 2
     near |= np.isin(places, list(lines.dates)) & (abs(places - lines.headline) < 2 * _RECORD_LINES)
-    is_meta = (leaves.hints & ~leaves.hints[lines.headline] & hint_bit("meta") > 0) & ~lines.aside
+    is_meta = (lines.hints_apart & hint_bit("meta") > 0) & ~lines.aside
     near |= is_meta[places]
     names = {key_of(stated.value) for stated in stated_candidates("author", lines)}
     marked = lines.document.select(

@@ -69,7 +69,7 @@ def judge(lines: Lines, models: Models, thorough: bool = False) -> Verdict:
 
 def _are_entries(lines: Lines, run: Run) -> bool:
     """Whether the records have titles of their own. A post's heading is its author or its date."""
-    records = scopes_of(lines, run.only([at < _COMPARED for at in range(len(run.starts))]))
+    records = scopes_of(lines, run.first(_COMPARED))
     titles = set()
     for start, stop, _ in records:
         for line in (start + np.flatnonzero(lines.leaves.heading[start:stop]))[:1].tolist():

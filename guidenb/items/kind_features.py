@@ -50,7 +50,7 @@ def kind_features(
     lines: Lines, run: Run, run_features: Array, merit: float, words: Array
 ) -> Floats:
     """One column, given the best `run` with its features and `merit`, and the `kind_scores`."""
-    records = scopes_of(lines, run.only([at < _COMPARED for at in range(len(run.starts))]))
+    records = scopes_of(lines, run.first(_COMPARED))
     own = {**_of_page(lines), **_of_records(lines, records), **_of_links(records)}
     features = [*run_features, merit, *own.values(), *(words - words.mean())]
     return np.array(features, np.float32)[:, None]

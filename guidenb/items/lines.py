@@ -172,9 +172,15 @@ class Lines:
         return [cues_in(" ".join(words)) for words in self.leaves.name_words]
 
     @property
+    def hints_apart(self) -> Array:
+        """Each line's hints, less those of the headline, which describe the whole content."""
+        hints: Array = self.leaves.hints & ~self.leaves.hints[self.headline]
+        return hints
+
+    @property
     def aside(self) -> Flags:
         """The lines in menus, side bars and the like, unless the headline is in there too."""
-        flags: Flags = self.leaves.hints & ~self.leaves.hints[self.headline] & ASIDE > 0
+        flags: Flags = self.hints_apart & ASIDE > 0
         return flags
 
     def pieces(self, line: int) -> list[Piece]:

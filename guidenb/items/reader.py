@@ -116,15 +116,8 @@ class PageReader:
             lines.body @ lines.leaves.full_width > 2 * SHORT or lines.embedded.values("price")
         ):
             return False
-        main = np.flatnonzero(
-            ~lines.aside[:stop]
-            & (
-                lines.leaves.hints[:stop]
-                & ~lines.leaves.hints[lines.headline]
-                & hint_bit("header", "comment")
-                == 0
-            )
-        )
+        is_main = ~lines.aside & (lines.hints_apart & hint_bit("header", "comment") == 0)
+        main = np.flatnonzero(is_main[:stop])
         near = [lines.texts[line] for line in main[main >= lines.headline][:4].tolist()]
         return any(
             len(text) < SHORT and EMPTY_LIST.search(text) and "cart" not in cues_in(text)
@@ -142,8 +135,7 @@ class PageReader:
                 guess.values[column] = named[0]
                 del guess.chances[column]
         is_text = np.isin(np.arange(lines.count), guess.text)
-        hints = lines.leaves.hints & ~lines.leaves.hints[lines.headline]
-        skipped = lines.aside | (hints & hint_bit("comment", "header", "share") > 0)
+        skipped = lines.aside | (lines.hints_apart & hint_bit("comment", "header", "share") > 0)
         skipped[lines.headline] = True
         found_labels = LabelFinder(lines, lines.frame).find(guess.scope, skipped)
         guess.labelled = distinct(self._outside_prose(found_labels, is_text))

@@ -42,6 +42,9 @@ class Run(NamedTuple):
         )
         return Run(starts, stops, boxes, self.form)
 
+    def first(self, count: int) -> "Run":
+        return Run(self.starts[:count], self.stops[:count], self.boxes[:count], self.form)
+
 
 def find_runs(lines: Lines) -> list[Run]:
     finder = _Finder(lines)
