@@ -1,6 +1,6 @@
 """From a parsed page to its blocks. Nothing here changes the tree."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,14 +16,11 @@ from guidenb.blocks.leaves import Leaves
 from guidenb.blocks.terms import Terms, block_terms, leaf_terms
 from guidenb.blocks.titles import title_text
 from guidenb.pages.links import base_url
-from guidenb.pages.mapping import open_page
-from guidenb.pages.page import Page, PageError
+from guidenb.pages.page import Page
 from guidenb.pages.parsing import Document
 
 # What `TitleBlockSegmenter.fit` learned about "titles", "cuts" and "roles", or else "templates".
 Corrections = Mapping[str, Any]
-
-_TEMPLATES_KEPT = 100  # From one batch of pages to the next.
 
 
 class Division(NamedTuple):
@@ -60,35 +57,6 @@ def blocks_of(
     return write_blocks(layout, sections, base_url(document, page.url))
 
 
-def blocks_together(
-    pages: Sequence[Page],
-    templates: list[site.Template],
-    on_error: Callable[[PageError], object],
-    main_only: bool = False,
-) -> list[list[Block]]:
-    """The blocks that `fit(pages)` and then `segment(pages)` give, from one reading of each page.
-
-    `templates` holds those of earlier batches, and gains those of this one. A bad page goes to
-    `on_error`, and has no blocks.
-    """
-    drafts: dict[int, tuple[Draft, str]] = {}
-    for at, page in enumerate(pages):
-        try:
-            document = open_page(page).document
-            if (layout := lay_out(document, page.name)).texts:
-                drafts[at] = draft_of(layout), base_url(document, page.url)
-        except PageError as error:
-            on_error(error)
-    templates[:0] = site.learn(draft.reading for draft, _ in drafts.values())
-    found: list[list[Block]] = [[] for _ in pages]
-    for at in list(drafts):
-        draft, base = drafts.pop(at)
-        sections = _sections(*_by_template(draft, templates))
-        found[at] = write_blocks(draft.scores.leaves.layout, sections, base, main_only)
-    del templates[_TEMPLATES_KEPT:]
-    return found
-
-
 def reading_of(document: Document, page: Page) -> site.Reading | None:
     layout = lay_out(document, page.name)
     return draft_of(layout).reading if layout.texts else None
@@ -102,11 +70,11 @@ def draft_of(layout: Layout) -> Draft:
     return Draft(scores, site.read(scores.leaves, answers, scores.run_ins), others[block])
 
 
-def _by_template(draft: Draft, templates: Sequence[site.Template]) -> tuple[Division, list[str]]:
+def sections_by_template(draft: Draft, templates: Sequence[site.Template]) -> list[Section]:
     template = site.template_of(draft.reading, templates)
     titles, cuts, main = site.apply(draft.reading, template) if template else draft.reading.answers
     roles = [ROLES[number] for number in np.where(main, 0, draft.others)[cuts]]
-    return Division(draft.scores, titles, cuts), roles
+    return _sections(Division(draft.scores, titles, cuts), roles)
 
 
 def write_blocks(
@@ -137,7 +105,7 @@ def sections_of(layout: Layout, corrections: Corrections) -> list[Section]:
     if not layout.texts:
         return []
     if "templates" in corrections:
-        return _sections(*_by_template(draft_of(layout), corrections["templates"]))
+        return sections_by_template(draft_of(layout), corrections["templates"])
     division = divide(layout, corrections)
     return _sections(division, roles_of(division, corrections))
 

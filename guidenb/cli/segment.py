@@ -2,13 +2,19 @@
 
 import sys
 from functools import partial
+from io import StringIO
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
+import guidenb
 from guidenb.cli import options
+from guidenb.output import TableWriter, printable
+
+if TYPE_CHECKING:
+    from guidenb import Block, Page
 
 
 @click.command()
@@ -43,12 +49,8 @@ def segment(
     jobs: int | None,
 ) -> None:
     """Split pages into titled blocks, each with a role."""
-    import guidenb
-    from guidenb.batch.batches import in_batches
-    from guidenb.blocks.dividing import blocks_together
-    from guidenb.blocks.markdown import front_matter_of
-    from guidenb.cli.running import pages_of, skip
-    from guidenb.output import TableWriter, printable
+    from guidenb.blocks.stream import segment_stream
+    from guidenb.cli.running import open_model, pages_of, skip
 
     if as_html and (main_only or form != "jsonl"):
         raise click.UsageError("--html draws the whole page. Leave out --main and --format.")
@@ -57,30 +59,39 @@ def segment(
     if front_matter and form != "markdown":
         raise click.UsageError("--front-matter is for --format markdown.")
     # The default needs no estimator, and so spares the time that scikit-learn takes to load.
-    method: Any = partial(blocks_together, templates=[], on_error=skip, main_only=main_only)
-    if model or page_by_page or as_html:
-        segmenter = guidenb.load(model) if model else guidenb.TitleBlockSegmenter()
-        if not isinstance(segmenter, guidenb.TitleBlockSegmenter):
-            kind = type(segmenter).__name__
-            raise ValueError(f"{model} holds a {kind}, not a TitleBlockSegmenter.")
-        method = segmenter.set_params(n_jobs=jobs).segment
+    segmenter = None
+    if model:
+        segmenter = open_model(str(model), needs="segment")
+    elif page_by_page or as_html:
+        segmenter = guidenb.TitleBlockSegmenter()
     pages = pages_of(sources, encoding, streams=True)
-    if as_html:
+    if segmenter and as_html:
         page, *more = islice(pages, 2)
         if more:
             raise ValueError("--html draws one page, and there are several. Name one file.")
         sys.stdout.write(printable(segmenter.outline(page, remote=remote)) + "\n")
         return
-    writer, separator = TableWriter(sys.stdout, (), "jsonl"), ""
-    for page, found in in_batches(method, pages, skip):
-        blocks = [block for block in found if block.role == "main" or not main_only]
-        if form == "jsonl":
-            for block in blocks:
-                writer.write({"source": page.name, "url": page.url, **block.to_dict()})
-        elif blocks:
-            text = "\n\n".join(block.markdown for block in blocks)
-            if front_matter:
-                (rows,) = guidenb.ItemExtractor().extract([page])
-                text = front_matter_of(rows, blocks, page.url) + text
-            sys.stdout.write(f"{separator}{printable(text)}\n")
-            separator = "\n" if front_matter else "\n---\n\n"
+    write = _json_lines if form == "jsonl" else partial(_markdown, front_matter=front_matter)
+    between = "" if form == "jsonl" else "\n" if front_matter else "\n---\n\n"
+    texts = segment_stream(
+        pages, write, skip, segmenter=segmenter, main_only=main_only, n_jobs=jobs
+    )
+    for number, text in enumerate(texts):
+        sys.stdout.write(between * bool(number) + text)
+
+
+def _json_lines(page: "Page", blocks: list["Block"]) -> str:
+    writer = TableWriter(lines := StringIO(), (), "jsonl")
+    for block in blocks:
+        writer.write({"source": page.name, "url": page.url, **block.to_dict()})
+    return lines.getvalue()
+
+
+def _markdown(page: "Page", blocks: list["Block"], front_matter: bool) -> str:
+    from guidenb.blocks.markdown import front_matter_of
+
+    text = "\n\n".join(block.markdown for block in blocks)
+    if front_matter:
+        (rows,) = guidenb.ItemExtractor().extract([page])
+        text = front_matter_of(rows, blocks, page.url) + text
+    return printable(text) + "\n"

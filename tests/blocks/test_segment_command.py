@@ -1,11 +1,14 @@
 """`guidenb segment`."""
 
 import json
+import os
 
+import joblib
 import pytest
 from click.testing import CliRunner
 
 import guidenb
+from guidenb.blocks import stream
 from guidenb.cli import main
 
 PROSE = "Our shop sells tea from many lands, and has done so for forty years. " * 2
@@ -70,3 +73,23 @@ def test_front_matter_leads_each_page():
     assert output.startswith('---\ntitle: "緑茶"\n---\n\n# 緑茶')
     assert output.count("---\n") == 4
     assert run("a.html", "--front-matter").exit_code == 2
+
+
+@pytest.mark.parametrize("options", [[], ["--page-by-page"]])
+def test_jobs_change_no_output(options, tmp_path, monkeypatch):
+    monkeypatch.setattr(stream, "_BATCH_BYTES", 1)
+    (tmp_path / "c.html").write_bytes(b"%PDF-1.4")
+    alone = run(".", *options)
+    with joblib.parallel_config("threading"):
+        shared = run(".", "--jobs", "2", *options)
+    assert (shared.stdout, shared.stderr, shared.exit_code) == (alone.stdout, alone.stderr, 1)
+    assert len(shared.stdout.splitlines()) == 6
+
+
+def test_jobs_are_other_processes(monkeypatch):
+    monkeypatch.setattr(stream, "_BATCH_BYTES", 1)
+    pages = [guidenb.Page(PAGE)] * 3
+    first, *rest = stream.segment_stream(pages, lambda *_: str(os.getpid()), print, n_jobs=2)
+    assert first == str(os.getpid())
+    assert len(rest) == 2
+    assert first not in rest
