@@ -34,7 +34,7 @@ def plainer(page: Reviewed, rng: np.random.Generator) -> Reviewed:
     layout = page.leaves.layout
     unknown_words, no_headings = rng.random(2) < 0.5
     renamed = dict.fromkeys(LANDMARKS, "div") | dict.fromkeys(HEADINGS if no_headings else (), "p")
-    bold = (page.leaves.heading & no_headings) * int(Look.BOLD)
+    bold = (page.leaves.heading & no_headings) * Look.BOLD
     title, *texts = (
         codecs.encode(text, "rot13") if unknown_words else text
         for text in (layout.page_title, *layout.texts)

@@ -22,6 +22,13 @@ def ints(values: Iterable[int]) -> Ints:
     return np.fromiter(values, dtype=np.intp)
 
 
+def flagged(positions: Iterable[int], count: int) -> Flags:
+    """`count` flags, of which those at `positions` are set."""
+    flags = np.zeros(count, bool)
+    flags[ints(positions)] = True
+    return flags
+
+
 def numbered(values: Iterable[str]) -> Ints:
     """For each value, the position where it first occurs."""
     firsts: dict[str, int] = {}
@@ -49,7 +56,7 @@ def later(values: Array, last: float = 0) -> Array:
 def running(values: Array) -> Array:
     """The sums of the first 0, 1, 2 and more columns."""
     sums = np.zeros((*values.shape[:-1], values.shape[-1] + 1))
-    np.cumsum(values, axis=-1, out=sums[..., 1:])
+    np.add.accumulate(values, axis=-1, dtype=float, out=sums[..., 1:])
     return sums
 
 

@@ -144,7 +144,7 @@ class Body:
             "printed before": first_seen != np.arange(leaves.count),
             "in the summary": [len(text) > 20 and text[:_COMPARED] in summary for text in texts],
             "after a rule or a field": layout.before[:, [RULE, FIELD]].T > 0,
-            "type": bits(layout.look_all, len(Look)),
+            "type": bits(layout.look_all, len(Look.NAMES)),
             "tag": bits(leaves.kind, len(TAG_KINDS)),
             "tags that the core is not in": bits(
                 (leaves.kinds & ~leaves.kinds[self.core]) >> 4, 11

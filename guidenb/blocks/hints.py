@@ -5,7 +5,7 @@ written by hand. `pages.names.FURNITURE` is the stricter rule, for deciding with
 """
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from guidenb.pages.names import without_digits
 
@@ -74,10 +74,12 @@ TAG_BITS = _bits(TAG_KINDS)
 _HINT_BITS = _bits(HINTS)
 
 
+@cache
 def tag_bit(*kinds: str) -> int:
     return sum(1 << list(TAG_KINDS).index(kind) for kind in kinds)
 
 
+@cache
 def hint_bit(*hints: str) -> int:
     return sum(1 << list(HINTS).index(hint) for hint in hints)
 

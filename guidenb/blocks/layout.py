@@ -6,7 +6,6 @@ steps work on the arrays that it returns. Unlike a set of terms, it keeps the te
 
 import re
 from dataclasses import dataclass
-from enum import IntFlag, auto
 from typing import cast
 
 import numpy as np
@@ -44,29 +43,26 @@ _NAME_LIMIT = 300  # Characters kept of an element's names, to bound the work on
 _BLANK = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\xad "
 
 
-class Look(IntFlag):
-    """The style of a piece of text. Stored corrections hold these names."""
+class Look:
+    """The style of a piece of text, as bits. They are no IntFlag, which numpy is slow to take."""
 
-    LINK = auto()
-    BOLD = auto()
-    ITALIC = auto()
-    LARGE = auto()
-    SMALL = auto()
-    MARKED = auto()  # Coloured or underlined.
-    CODE = auto()
-    PRE = auto()
-    CONTROL = auto()
-    TIME = auto()
-    NOSCRIPT = auto()
-    JUMP = auto()  # A link that stays on the page.
+    # Stored corrections hold these names. MARKED is coloured or underlined, and JUMP is a link
+    # that stays on the page.
+    NAMES = "LINK BOLD ITALIC LARGE SMALL MARKED CODE PRE CONTROL TIME NOSCRIPT JUMP".split()  # noqa: SIM905
+    LINK, BOLD, ITALIC, LARGE, SMALL, MARKED, CODE, PRE, CONTROL, TIME, NOSCRIPT, JUMP = (
+        1 << bit for bit in range(len(NAMES))
+    )
+
+    @staticmethod
+    def names(look: int) -> list[str]:
+        return [name for bit, name in enumerate(Look.NAMES) if look >> bit & 1]
 
 
-# Plain integers, since the walk combines them for every node.
-_LINK, _PRE, _JUMP = int(Look.LINK), int(Look.PRE), int(Look.JUMP)
-_EMPHASIS = int(Look.BOLD | Look.ITALIC | Look.MARKED)
-_VERBATIM = int(Look.PRE | Look.CODE)
+_LINK, _PRE, _JUMP = Look.LINK, Look.PRE, Look.JUMP
+_EMPHASIS = Look.BOLD | Look.ITALIC | Look.MARKED
+_VERBATIM = Look.PRE | Look.CODE
 _LOOKS = {
-    tag: int(look)
+    tag: look
     for look, tags in {
         Look.BOLD: "b strong th",
         Look.ITALIC: "i em cite",
@@ -319,12 +315,12 @@ def _styles(document: Document) -> tuple[set[Element], dict[Element, int]]:
         ):
             hidden.add(element)
         elif "font" in style.lower() or element.tag == "font":
-            styled[element] = int(_look(element, style))
+            styled[element] = _look(element, style)
     return hidden, styled
 
 
-def _look(element: Element, style: str) -> Look:
-    look = Look.BOLD if _BOLD.search(style) else Look(0)
+def _look(element: Element, style: str) -> int:
+    look = Look.BOLD if _BOLD.search(style) else 0
     if element.attr("color"):
         look |= Look.MARKED
     if found := _FONT_SIZE.search(style):

@@ -106,7 +106,7 @@ class Leaves:
         self.paragraph_width = np.minimum(unlinked, LONG)[paragraph]
         self.prose = self.paragraph_width == LONG
         # Whether a leaf has the tag and style of the one before. A paragraph's style is ignored.
-        setting = self.box_tag[box] << 16 | (layout.look_all & ~int(Look.JUMP)) * ~self.prose
+        setting = self.box_tag[box] << 16 | (layout.look_all & ~Look.JUMP) * ~self.prose
         self.set_alike = setting == earlier(setting, -1)
         self.continues, self.in_data = self._continuity()
 
@@ -205,7 +205,7 @@ class Leaves:
             self.set_as_heading(),
             bits(self.kind, len(TAG_KINDS)),
             bits(self.own_hints | self.box_hints[outer], len(HINTS)),
-            bits(layout.look_all >> 6, len(Look) - 6),
+            bits(layout.look_all >> 6, len(Look.NAMES) - 6),
             bits(1 << self.ending, 7),
             bits(self.hints, 8),
             self.box_hints[outer] & hint_bit("title") > 0,

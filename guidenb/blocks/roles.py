@@ -64,7 +64,7 @@ class Parts:
             leaves.kinds & tag_bit("cell") > 0,
             np.bincount(first_seen)[first_seen] > 1,
             first_seen != np.arange(leaves.count),
-            bits(layout.look_all >> 1, len(Look) - 1),
+            bits(layout.look_all >> 1, len(Look.NAMES) - 1),
             wording.scores[BY_GROUP:],
         )
         self.size = np.add.reduceat(width, starts)

@@ -17,7 +17,7 @@ Terms = list[list[str]]
 TEXT = "text="
 _LONG = 100  # The width from which a leaf is "long", and has no term for its text.
 _BLOCK_TEXT = 40  # Characters of a block's first leaf that make its text term.
-_STORED_LOOKS = 2 * int(Look.JUMP) - 1  # JUMP and the flags before it.
+_STORED_LOOKS = 2 * Look.JUMP - 1  # JUMP and the flags before it.
 _NUMBER = re.compile(r"\d+")
 
 
@@ -36,7 +36,7 @@ def leaf_terms(leaves: Leaves) -> Terms:
     """For each leaf: its style, its neighbours' styles, the elements round it and its text."""
     layout, names = leaves.layout, _box_names(leaves)
     styles = [
-        f"{layout.tags[box]}/{'+'.join(str(flag.name) for flag in Look(look & _STORED_LOOKS))}"
+        f"{layout.tags[box]}/{'+'.join(Look.names(look & _STORED_LOOKS))}"
         for box, look in zip(layout.box.tolist(), layout.look_all.tolist(), strict=True)
     ]
     edges = ["", *styles, ""]

@@ -19,7 +19,7 @@ from guidenb.pages.parsing import Element
 _NEAR = 30  # The characters before and after a value that may be its label.
 _NAMED_LEVELS = 4
 _WORD = re.compile(r"[^\W\d_]+|[^\w\s]")
-_FILE_NAME = re.compile(r"([^/?#]*?)(?:[-_]\d+x\d*)?(?:\.\w+)?(?:[?#].*)?$")
+_SIZE_AND_TYPE = re.compile(r"(?:[-_]\d+x\d*)(?:\.\w+)?$|\.\w+$")
 
 
 @lru_cache(maxsize=1 << 12)
@@ -63,8 +63,9 @@ class Evidence:
         self.body = (int(body[0]), int(body[-1])) if len(body) else None
 
     def _key(self, one: Candidate) -> object:
-        if self.column == "image" and (name := _FILE_NAME.search(one.value[-200:])):
-            return name[1]  # One picture comes in several sizes.
+        if self.column == "image":  # One picture comes in several sizes.
+            path = one.value.partition("?")[0].partition("#")[0]
+            return _SIZE_AND_TYPE.sub("", path.rpartition("/")[2][-200:])
         return key_of(one.value)
 
     def of_nothing(self) -> list[str]:
@@ -264,8 +265,8 @@ def _within(hints: int) -> list[str]:
 
 @lru_cache(maxsize=1 << 12)
 def _looks(look: int) -> list[str]:
-    shown = Look(look) & (Look.BOLD | Look.LARGE | Look.SMALL | Look.CONTROL)
-    return [f"set {flag.name}" for flag in shown]
+    shown = look & (Look.BOLD | Look.LARGE | Look.SMALL | Look.CONTROL)
+    return [f"set {name}" for name in Look.names(shown)]
 
 
 @cache

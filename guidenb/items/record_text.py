@@ -108,7 +108,7 @@ def text_features(
                 for text in texts
             ]
         ).T,
-        "type": bits(layout.look_all[at], len(Look)),
+        "type": bits(layout.look_all[at], len(Look.NAMES)),
         "tag": bits(leaves.kind[at], len(TAG_KINDS)),
         "hints that the core lacks": bits(
             leaves.hints[at] & ~leaves.hints[at[core]][record], len(HINTS)

@@ -1,5 +1,6 @@
 """A page's JSON-LD, microdata and RDFa, all in the shape of JSON-LD."""
 
+import json
 from contextlib import suppress
 from typing import Any
 
@@ -13,23 +14,18 @@ _MOST_REPAIRED = 100_000  # Characters. Repair is a hundred times slower than pa
 def structured_items(document: Document) -> list[tuple[str, Any]]:
     """Each top-level value, with the name of its syntax."""
     with suppress(RecursionError):  # Items that refer to each other in a circle.
-        data = document.structured_data()
         scripts = document.select('script[type="application/ld+json" i]')
-        blocks = data.json_ld
-        if len(blocks) < len(scripts):
-            blocks = [read_json(script.text) for script in scripts]
+        blocks = [read_json(script.text) for script in scripts]
         return [
             *(("JSON-LD", block) for block in blocks),
-            *(("microdata", _as_dict(item)) for item in data.microdata),
-            *(("RDFa", _as_dict(item)) for item in data.rdfa),
+            *(("microdata", _as_dict(item)) for item in document.microdata()),
+            *(("RDFa", _as_dict(item)) for item in document.rdfa()),
         ]
     return []
 
 
 def read_json(text: str) -> Any:
     """The value of a script's JSON, with slips such as trailing commas mended. None if hopeless."""
-    import json
-
     with suppress(ValueError, RecursionError):
         return json.loads(text)
     import json_repair
