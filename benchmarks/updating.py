@@ -19,6 +19,7 @@ from guidenb import Page, TemplateTables, drift
 from guidenb.pages.parsing import decode
 from guidenb.watch.mending import mended
 from guidenb.watch.reading import Reading
+from guidenb.watch.shelf import Shelf
 
 NAMES = re.compile(r"""(\s(?:class|id|itemprop)=)("[^"]*"|'[^']*')""")
 EMBEDDED = re.compile(r"(?is)<script[^>]*ld\+json.*?</script>|<meta property[^>]*>")
@@ -50,19 +51,21 @@ def measure(folder, count):
         for f in files
     ]
     model = TemplateTables().fit(pages)
-    first = Reading(model, pages.copy, None)
+    first = Reading(model, pages.copy, None, shelf := Shelf())
     before = {name: own for name, own in first.tables.items() if own.rows}
-    same = Reading(model, pages.copy, before)
-    alarms = drift(model, pages).drifted, same.needs_mending() or bool(same.faults(True))
+    same = Reading(model, pages.copy, before, shelf)
+    alarms = drift(model, pages).drifted, same.needs_mending() or any(same.verdict(True, False))
     changed = [Page(redesigned(page.html), page.url) for page in pages]
-    after = broken = Reading(model, changed.copy, before)
+    after = broken = Reading(model, changed.copy, before, shelf)
     if broken.needs_mending():
-        after = Reading(mended(model, changed, before)[0], changed.copy, before)
+        new, repairs = mended(model, changed, before)
+        after = Reading(new, changed.copy, before, shelf) if repairs else broken
+    faults = after.verdict(True, is_repaired=after is not broken)[0]
     right, unrepaired, repaired = cells(first), cells(broken), cells(after)
     kept = [sum(own.get(at) == v for at, v in right.items()) for own in (unrepaired, repaired)]
     wrong = sum(right.get(at) != value for at, value in repaired.items())
     shares = (f"{n / len(right):.2f}" for n in (*kept, wrong))
-    return folder.name, *alarms, drift(model, changed).drifted, *shares, len(after.faults(True))
+    return folder.name, *alarms, drift(model, changed).drifted, *shares, len(faults)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,12 @@
 """Rows, and the columns of the table that they make."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from guidenb.pages.page import Page
 
 Row = dict[str, Any]
+Cells = Mapping[str, Any]  # A row that is only read.
 # A page's table and its rows. A page that belongs in no table has None and no rows.
 Extracted = tuple[str | None, list[Row]]
 # From pages to each one's table and rows, as `TemplateTables.extract` is.
@@ -17,11 +18,8 @@ STANDARD = (
     "link", "image",
 )  # fmt: skip
 GUESSED = "guessed"  # The column that marks the rows of a page that fits no template.
-OTHER_TABLES = {
-    "item": "items",
-    "list": "lists",
-    "thread": "posts",
-}  # For pages of no table's kind.
+# By kind, the tables for pages that fit no template's table.
+OTHER_TABLES = {"item": "items", "list": "lists", "thread": "posts"}
 
 _RANKS = {name: rank for rank, name in enumerate((PAGE, *STANDARD))}
 
@@ -55,7 +53,7 @@ class Columns:
         return in_order(self._names) if self._gained_standard else list(self._names)
 
 
-def filled_out(row: Row, names: Iterable[str]) -> Row:
+def filled_out(row: Cells, names: Iterable[str]) -> Row:
     return {
         name: value.value if isinstance(value := row.get(name), Usual) else value for name in names
     }

@@ -8,6 +8,8 @@ from pathlib import Path
 from guidenb.pages.page import Page
 from guidenb.pages.sources import is_warc
 
+LAST_RUN = "last-run.jsonl"
+
 
 def warc_in(output: Path) -> Path:
     """The WARC file of a run whose `output` names either it or its folder."""
@@ -15,7 +17,7 @@ def warc_in(output: Path) -> Path:
 
 
 def has_tables(folder: Path) -> bool:
-    return any(folder.glob("template-*.*")) or (folder / "last-run.json").exists()
+    return any(folder.glob("template-*.*")) or (folder / LAST_RUN).exists()
 
 
 def place_in_history(path: Path) -> Path:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from math import inf, sqrt
 from typing import Any, NamedTuple
 
-from guidenb.batch.rows import OTHER_TABLES, Extracted, Usual
+from guidenb.batch.rows import OTHER_TABLES, Cells, Extracted, Usual
 from guidenb.extract.extractor import COMPARED
 from guidenb.extract.fields import Field
 from guidenb.extract.reading import Reader
@@ -19,6 +19,7 @@ LEAST_FALL = 0.2  # Of a fill rate.
 _USUAL = 0.5  # A column "used to fill" if this share of its rows had a value.
 _LEFT = 0.2  # It has "emptied" if less than this share of those values is left.
 _NEARLY_ALL = 0.9  # The share of a column's values that gives it a kind.
+_KINDS = ("link", "price", "number", "text")  # The narrowest first.
 _SHORT = 60  # Longer text is prose, whatever numbers it holds.
 _VARIED, _ROWS = 3, 5  # So many values, in so many rows, do not all become a new one by chance.
 
@@ -60,17 +61,39 @@ def is_of_kind(value: Any, kind: str) -> bool:
     return any(find_prices(value) if kind == "price" else map(str.isdigit, value))
 
 
-def compared(before: Sequence[Any], now: Sequence[Any]) -> Fill:
-    """A column's fill in two runs. Only values of the kind that it had at first count."""
-    given = [value for value in before if value is not None]
-    for kind in ("link", "price", "number", "text"):
-        if (had := sum(is_of_kind(value, kind) for value in given)) >= _NEARLY_ALL * len(given):
-            break
-    kept = [value for value in now if is_of_kind(value, kind)]
-    # One notice has taken the place of values that differed.
-    if kind == "text" and len({*map(str, given)}) >= _VARIED and len(kept) >= _ROWS:
-        kept = [] if len({*map(str, kept)}) == 1 and kept[0] not in given else kept
-    return fill_of(had / max(len(before), 1), len(kept), len(now))
+def compared(
+    before: Sequence[Cells], now: Sequence[Cells], columns: Sequence[str]
+) -> dict[str, Fill]:
+    """Each column's fill in two runs. Only values of the kind that it had at first count."""
+    had, has = _counted(before, columns), _counted(now, columns)
+    fills = {}
+    for column in columns:
+        (old, old_values), (new, new_values) = had[column], has[column]
+        kind = next(kind for kind in _KINDS if old[kind] >= _NEARLY_ALL * old["text"])
+        # One notice has taken the place of values that differed.
+        is_notice = (
+            kind == "text"
+            and (len(old_values), len(new_values)) == (_VARIED, 1)
+            and new[kind] >= _ROWS
+            and all(str(row.get(column)) not in new_values for row in before)
+        )
+        filled = 0 if is_notice else new[kind]
+        fills[column] = fill_of(old[kind] / max(len(before), 1), filled, len(now))
+    return fills
+
+
+def _counted(
+    rows: Iterable[Cells], columns: Sequence[str]
+) -> dict[str, tuple[Counter[str], set[str]]]:
+    """For each column, how many of its values are of each kind, and a few that differ."""
+    counted = {column: (Counter[str](), set[str]()) for column in columns}
+    for row in rows:
+        for column, (kinds, values) in counted.items():
+            if (value := row.get(column)) is not None:
+                kinds.update(kind for kind in _KINDS if is_of_kind(value, kind))
+                if len(values) < _VARIED:
+                    values.add(str(value))
+    return counted
 
 
 def emptied(table: str, column: str, fill: Fill, example: Any = None) -> str:

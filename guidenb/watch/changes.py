@@ -73,8 +73,9 @@ def changes_in(name: str, before: Table, now: Table, watched: list[str]) -> Iter
         if key not in old:
             yield Change(name, key, "added")
             continue
+        rows = dict(old[key]), dict(new[key])
         for column in columns:
-            values = old[key].get(column), new[key].get(column)
+            values = [row.get(column) for row in rows]
             if values[0] != values[1]:
                 yield Change(name, key, "changed", column, *values)
     yield from (Change(name, key, "removed") for key in dict(before.rows) if key not in new)

@@ -1,27 +1,29 @@
 """Learning a redesigned template again. The last good rows are the examples."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from copy import deepcopy
+from itertools import islice
 from typing import Any
 
-from guidenb.batch.rows import GUESSED, PAGE, Row, filled_out
+from guidenb.batch.rows import GUESSED, PAGE, Cells, filled_out
 from guidenb.extract.extractor import COMPARED, TemplateExtractor
 from guidenb.extract.fields import Field
 from guidenb.extract.merging import RowKind, menu_of
 from guidenb.extract.sampling import sample_of
 from guidenb.extract.tables import TemplateTables
 from guidenb.groups.clusterer import TemplateClusterer
-from guidenb.inspection.columns import compared, row_fields
+from guidenb.inspection.columns import LEAST_FALL, compared, row_fields
 from guidenb.pages.mapping import open_page
 from guidenb.pages.page import Page
+from guidenb.watch.records import record_selector
 from guidenb.watch.tables import Table, keyed
 
 _AGREEING = 0.5  # A pattern must give back this share of a column's earlier values.
 _TRIES = 3  # The rows that are tried as a column's example, since any one may have changed.
 
-Rows = dict[str, Row]
+Rows = dict[str, Cells]
 
 
 def watched(model: TemplateTables, table: str, columns: list[str]) -> list[str]:
@@ -33,13 +35,9 @@ def watched(model: TemplateTables, table: str, columns: list[str]) -> list[str]:
 
 def fallen(before: Rows, now: Rows, columns: list[str]) -> list[str]:
     """The columns that have fewer values of their kind, among the rows of both runs."""
-    pairs = [(row, now[key]) for key, row in before.items() if key in now]
-    return [
-        column
-        for column in columns
-        if column != "regular_price"
-        and compared([a.get(column) for a, _ in pairs], [b.get(column) for _, b in pairs]).fell
-    ]
+    shared = [key for key in before if key in now]
+    fills = compared([before[key] for key in shared], [now[key] for key in shared], columns)
+    return [column for column, fill in fills.items() if fill.fell and column != "regular_price"]
 
 
 def mended(
@@ -97,7 +95,7 @@ class _Template:
     def __init__(self, pages: list[Page], table: Table, model: TemplateTables, name: str) -> None:
         self.pages, self.kind, self.columns = pages, table.kind, model.columns[name][1:]
         self.watched = watched(model, name, self.columns)
-        self.table, self.before = table, table.by_key
+        self.table, self.before, self.encoding = table, table.by_key, model.encoding
 
     def rows(self, extractor: TemplateExtractor) -> Rows:
         found = TemplateTables.of(extractor)._extract_openly(self.pages)
@@ -115,25 +113,38 @@ class _Template:
         elif 2 * len({rows[key][PAGE] for key in rows.keys() & self.before}) <= len(self.pages):
             return self.watched
         rows |= {key: {} for key in self.table.still_linked(self.pages, rows)}
-        return fallen(self.before, rows, self.watched)
+        faults = fallen(self.before, rows, self.watched)
+        # A column that few rows fill can lose all its values, and its fill hardly fall.
+        had = self._values(self.before, rows)
+        return [
+            column
+            for column in self.watched
+            if column in faults
+            or sum(rows[key].get(column) is None for key in had[column])
+            > max(LEAST_FALL * len(had[column]), 1)
+        ]
+
+    def _values(self, source: Rows, rows: Rows) -> dict[str, dict[str, Any]]:
+        """By column, the values that `source` has for the keys of `rows`."""
+        values: dict[str, dict[str, Any]] = {column: {} for column in self.columns}
+        for key, row in ((key, row) for key, row in source.items() if key in rows):
+            # A list's own values, such as its title, hold only for rows that have not moved.
+            for column in self.columns if row[PAGE] == rows[key].get(PAGE) else self.watched:
+                if column != GUESSED and (value := row.get(column)) is not None:
+                    values[column][key] = value
+        return values
 
     def repaired(self, old: TemplateExtractor) -> tuple[TemplateExtractor, list[str]] | None:
         """An extractor with fewer faults than `old`, and the patterns that it has for those."""
         if not (faults := self.faults(old)):
             return None
-        if (new := next(self._starts(old), None)) is None:
+        if (new := self._best_start(old)) is None:
             return None
-        still, rows = self.rows(old), self.rows(new)
+        rows = self.rows(new)
+        earlier, today = self._values(self.before, rows), self._values(self.rows(old), rows)
         # A column that still works is compared with today's values, which may all have changed.
-        wanted = {
-            column: {
-                key: value
-                for key, row in (self.before if column in faults else still or self.before).items()
-                if key in rows and column in self.watched and (value := row.get(column)) is not None
-            }
-            for column in self.columns
-        }
-        names = dict(self._matches(rows, wanted))
+        wanted = {c: earlier[c] if c in faults else today[c] or earlier[c] for c in self.columns}
+        names = dict(self._matches(rows, wanted, new._reader._page_columns))
         new._rename({name: names.get(name) for name in new._reader.columns} | names)
         for column in self.columns:
             if column not in names.values():
@@ -141,31 +152,60 @@ class _Template:
         if not {*(left := self.faults(new))} < {*faults}:
             return None
         fields = new._reader.fields | row_fields(new._reader)
-        return new, [f"{c}: {fields[c]}" for c in faults if c not in left and c in fields]
+        mended = [c for c in faults if c not in left and c in fields and fields[c].routes]
+        return new, [f"{column}: {fields[column]}" for column in mended]
+
+    def _best_start(self, old: TemplateExtractor) -> TemplateExtractor | None:
+        """The start whose rows are most like the earlier ones. A guess may take in a menu."""
+        urls = {page.url for page in self.pages}
+        keys = {key for key, row in self.table.rows if row[PAGE] in urls}
+        best, most = None, -1.0
+        for new in islice(self._starts(old), _TRIES):
+            found = self.rows(new).keys()
+            if (alike := len(found & keys) / max(len(found | keys), 1)) > most:
+                best, most = new, alike
+            if most == 1:
+                break
+        return best
 
     def _starts(self, old: TemplateExtractor) -> Iterator[TemplateExtractor]:
         """New extractors that take the pages for items, or for lists, as `old` did."""
-        urls = [page.url for page in self.pages]
-        rows = sample_of((row for row in self.before.values() if row[PAGE] in urls), _TRIES)
-        examples = (
-            [{column: row[column]} if url == row[PAGE] else None for url in urls]
-            for column in self.watched[:_TRIES]
-            for row in rows
-            if row.get(column)
-        )
-        for y in (None, *examples):
+        for y, records in self._hints(old._reader.is_listing):
             with suppress(ValueError):  # The value is no longer on its page.
-                new = TemplateExtractor(pieces=False, encoding=old.encoding).fit(self.pages, y)
+                new = TemplateExtractor(pieces=False, encoding=old.encoding)
+                new.__dict__.update(new._learn(self.pages, y, records), as_shown_=True)
                 if new._reader.is_listing == old._reader.is_listing:
+                    if not new._reader.is_listing:
+                        new.records_ = None  # An item's table has no use for them.
+                        new._drop_caches()
                     yield new
 
-    def _matches(self, rows: Rows, wanted: dict[str, dict[str, Any]]) -> Iterator[tuple[str, str]]:
+    def _hints(self, is_listing: bool) -> Iterator[tuple[Any, dict[str, Any] | None]]:
+        """Examples and records to learn from: first none, then what the earlier rows tell."""
+        yield None, None
+        urls = [page.url for page in self.pages]
+        rows = [row for _, row in self.table.rows if row[PAGE] in urls]
+        for column in self.watched[:1] if is_listing else ():
+            values = defaultdict(list)
+            for row in (row for row in rows if isinstance(row.get(column), str)):
+                values[row[PAGE]].append(row[column])
+            pages = ((open_page(page, self.encoding), values[page.url]) for page in self.pages)
+            if selector := record_selector(pages):
+                yield None, {"selector": selector}
+        for column in self.watched[:_TRIES]:
+            for row in (row for row in sample_of(rows, _TRIES) if row.get(column)):
+                yield [{column: row[column]} if url == row[PAGE] else None for url in urls], None
+
+    def _matches(
+        self, rows: Rows, wanted: dict[str, dict[str, Any]], of_page: Container[str]
+    ) -> Iterator[tuple[str, str]]:
         """Pairs of a new column and the old one whose values it gives."""
         names = dict.fromkeys(name for row in rows.values() for name in row if name != PAGE)
         scores = [
             (_agreement(rows, name, values), name == column, name, column)
             for column, values in wanted.items()
             for name in names
+            if name not in of_page or column not in self.watched
         ]
         taken: set[str] = set()
         for score, is_namesake, name, column in sorted(scores, reverse=True):
@@ -185,7 +225,7 @@ class _Template:
         rows: Rows,
     ) -> TemplateExtractor:
         """`new` with the column: by its old pattern, by example, or else with no pattern."""
-        in_records = column in row_fields(old._reader) and old._reader.is_listing
+        in_records = column in self.watched and old._reader.is_listing
         field = (old._reader.fields | row_fields(old._reader)).get(column)
         price = row_fields(new._reader).get("price")
         if column == "currency" and field and field.routes and price:
@@ -197,10 +237,17 @@ class _Template:
         tries[0]._put([(column, (field or Field("text", [], 0.0)).stored(), in_records)])
         if not values or _agreement(self.rows(tries[0]), column, values) == 1:
             return tries[0]
+        # A value that many records lack is taken for the page's, unless a usual one comes with it.
+        usual = [c for c in new._reader.usual_columns if c != column] if in_records else []
         for one, key in zip(tries[1:], sample_of(values, _TRIES), strict=False):
-            y = [{column: values[key]} if p.url == rows[key][PAGE] else None for p in self.pages]
-            with suppress(ValueError):  # The value is no longer on its page.
-                one.teach(self.pages, y)
+            row = rows[key]
+            beside = [{c: row[c]} for c in usual if isinstance(row.get(c), str)][:1]
+            for example in ({column: values[key]} | other for other in (*beside, {})):
+                y = [example if page.url == row[PAGE] else None for page in self.pages]
+                with suppress(ValueError):  # The value is no longer on its page.
+                    fields = one._taught_fields(self.pages, y)
+                    one._put([own for own in fields if own[::2] == (column, in_records)])
+                    break
         scores = [_agreement(self.rows(one), column, values) for one in tries]
         if max(scores) >= _AGREEING:
             return tries[scores.index(max(scores))]

@@ -1,18 +1,27 @@
 """Extracting a run's pages into the tables of the last run, and finding what has emptied."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
-from guidenb.batch.rows import GUESSED, OTHER_TABLES, PAGE, Columns, Row, filled_out
+from guidenb.batch.rows import GUESSED, OTHER_TABLES, PAGE, Cells, Columns, filled_out
 from guidenb.extract.tables import TemplateTables
-from guidenb.inspection.columns import compared, emptied, has_emptied
+from guidenb.inspection.columns import LEAST_FALL, compared, emptied, has_emptied
 from guidenb.pages.mapping import open_page
 from guidenb.pages.notices import why_notice
 from guidenb.pages.page import Page
+from guidenb.pages.parsing import drop_unprinted
+from guidenb.pages.text import bare
 from guidenb.watch.mending import fallen, watched
+from guidenb.watch.shelf import Shelf
 from guidenb.watch.tables import Table, keyed
 
 _KINDS = {table: kind for kind, table in OTHER_TABLES.items()}
+# Set by hand. A page may print a shorter value by chance, and a site may drop one or two badges.
+_TELLING, _SEVERAL = 4, 3
+_SHOWN = 60  # Characters of a value in a message.
+
+Place = tuple[str, str]  # A table and a column.
 
 
 class Reading:
@@ -23,8 +32,9 @@ class Reading:
         model: TemplateTables,
         pages: Callable[[], Iterable[Page]],
         before: dict[str, Table] | None,
+        shelf: Shelf,
     ) -> None:
-        self.model, self.before = model, before or {}
+        self.model, self.pages, self.before = model, pages, before or {}
         self.urls: set[str] = set()
         self.unread: dict[str, str] = {}  # The pages that gave no row, and why.
         self.notices: set[str] = set()
@@ -47,7 +57,8 @@ class Reading:
                 self.guessed.add(url)
             for row in rows:
                 columns[name].add(row)
-            self.tables[name].rows += keyed(self.tables[name].kind, rows, known.get(name, ()))
+            found = keyed(self.tables[name].kind, rows, known.get(name, ()))
+            self.tables[name].rows += [(key, shelf.put(row)) for key, row in found]
         # By table, the rows that a list still has and the extractor has missed.
         self.overlooked = {
             name: table.still_linked(pages(), self.tables[name].by_key)
@@ -59,7 +70,7 @@ class Reading:
                 table.columns = columns[name].names
             new = [c for c in columns[name].names if c not in (*table.columns, GUESSED)]
             self.left_out += [f"{name}: {column}" for column in new]
-            table.rows = [(key, filled_out(row, table.columns)) for key, row in table.rows]
+            table.rows = [(k, shelf.put(filled_out(row, table.columns))) for k, row in table.rows]
 
     def _table(self, name: str) -> Table:
         learned = self.model.columns.get(name, [])
@@ -75,7 +86,7 @@ class Reading:
     def watched(self, name: str) -> list[str]:
         return watched(self.model, name, self.tables[name].columns)
 
-    def _now(self, name: str) -> dict[str, Row]:
+    def _now(self, name: str) -> dict[str, Cells]:
         """A table's rows, with an empty one for each row whose page came and gave it none."""
         rows = self.tables[name].by_key
         read = {row[PAGE] for _, row in self.tables[name].rows}
@@ -92,25 +103,81 @@ class Reading:
             is_guessed = {row[PAGE] for _, row in old.rows} & self.guessed - was_guessed
             if name in self.model.columns and (self.fallen(name) or len(is_guessed) > 1):
                 return True
-        return False
+        return any(is_grave for _, is_grave in self._losses(is_repaired=False).values())
 
-    def faults(self, is_complete: bool) -> list[str]:
+    def verdict(self, is_complete: bool, is_repaired: bool) -> tuple[list[str], list[str]]:
+        """The faults that keep the last good tables in place, and the slighter losses."""
+        if not self.urls:
+            return ["No page arrived."], []
+        found = self._losses(is_repaired) | {at: (s, True) for at, s in self._emptied(is_complete)}
+        faults = [said for said, is_grave in found.values() if is_grave]
+        return faults, [said for said, is_grave in found.values() if not is_grave]
+
+    def _losses(self, is_repaired: bool) -> dict[Place, tuple[str, bool]]:
+        """The columns whose patterns miss values: how many, in words, and whether that is grave.
+
+        An earlier value is lost if its page still prints it and no row of that page has it. On the
+        day of a repair an emptied cell is lost in any case, since a typed value is not as printed.
+        """
+        found = {}
+        for name in (name for name in self.before if name in self.model.columns):
+            columns = [c for c in self.watched(name) if c != "regular_price"]
+            rows = self.before[name].rows
+            had = Counter(c for _, row in rows for c in columns if row.get(c) is not None)
+            lost: dict[str, list[int]] = defaultdict(list)
+            for column, value in self._lost(name, columns, is_repaired):
+                lost[column].append(hash(str(value)))
+            for column, values in lost.items():
+                said = f"{name}: {column} has lost {len(values):,} of its {had[column]:,} values"
+                said += " in the repair." if is_repaired else ", which the pages still print."
+                is_several = len(values if is_repaired else {*values}) >= _SEVERAL
+                is_grave = is_several and len(values) > LEAST_FALL * had[column]
+                if is_repaired or is_several:
+                    found[name, column] = said, is_grave
+        return found
+
+    def _lost(self, name: str, columns: list[str], is_repaired: bool) -> Iterator[tuple[str, Any]]:
+        missed: dict[str, Cells] = {key: {} for key in self.overlooked[name] if is_repaired}
+        now, given = missed | self.tables[name].by_key, defaultdict(list)
+        for _, row in self.tables[name].rows:
+            given[row[PAGE]].append(row)
+        doubted = defaultdict(list)
+        for key, row in self.before[name].rows:
+            # A missing row with a URL of its own is kept as it was, or is really gone.
+            if key in now or ("#" in key and row[PAGE] in given):
+                new = dict(now.get(key, {}))
+                empty = [c for c in columns if row.get(c) is not None and new.get(c) is None]
+                if is_repaired and key in now:
+                    yield from ((column, row[column]) for column in empty)
+                elif empty:
+                    doubted[(new or row)[PAGE]].append((row, empty))
+        for page in (page for page in (self.pages() if doubted else ()) if page.url in doubted):
+            text = bare(drop_unprinted(open_page(page, self.model.encoding).document).text)
+            kept = {str(value) for row in given[page.url] for value in row.values()}
+            for column, value in ((c, row[c]) for row, empty in doubted[page.url] for c in empty):
+                sought = bare(value) if isinstance(value, str) and value not in kept else ""
+                if len(sought) >= _TELLING and sought in text:
+                    yield column, value
+
+    def _emptied(self, is_complete: bool) -> Iterator[tuple[Place, str]]:
         """The tables and columns that used to fill, and have emptied."""
-        found = []
         # The tables of odd pages come and go, unless there are no others.
         for name in [name for name in self.before if name in self.model.columns] or self.before:
             old, now = self.before[name].by_key, self._now(name)
             if not self.tables[name].rows:
                 if old and (now or is_complete):
-                    found.append(f"{name} has emptied: it had {len(old):,} rows, and has none.")
+                    yield (name, ""), f"{name} has emptied: it had {len(old):,} rows, and has none."
                 continue
             shared = [key for key in now if key in old]
-            rows = ([old[key] for key in shared], [now[key] for key in shared])
-            rows = rows if len(shared) > 1 else (list(old.values()), list(now.values()))
-            for column in self.watched(name) if len(rows[1]) > 1 or len(old) == 1 else ():
-                had, has = ([row.get(column) for row in own] for own in rows)
-                if has_emptied(column, fill := compared(had, has)):
-                    example = Counter(str(value) for value in has if value).most_common(1)
-                    is_usual = example and 2 * example[0][1] > len(has)
-                    found.append(emptied(name, column, fill, is_usual and example[0][0]))
-        return found
+            had, has = [old[key] for key in shared], [now[key] for key in shared]
+            if len(shared) <= 1:
+                had, has = list(old.values()), list(now.values())
+            columns = self.watched(name) if len(has) > 1 or len(old) == 1 else []
+            for column, fill in compared(had, has, columns).items():
+                if has_emptied(column, fill):
+                    values = Counter(str(row.get(column) or "")[:_SHOWN] for row in has)
+                    example, count = values.most_common(1)[0] if has else ("", 0)
+                    yield (
+                        (name, column),
+                        emptied(name, column, fill, 2 * count > len(has) and example),
+                    )

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -16,7 +17,13 @@ from guidenb.batch.rows import PAGE, Row, filled_out
 from guidenb.batch.tables import _earlier_tables, check_folder, replace_tables
 from guidenb.collect.collector import Collector
 from guidenb.collect.report import Report
-from guidenb.collect.saving import move_to_history, place_in_history, save_screenshot, warc_in
+from guidenb.collect.saving import (
+    LAST_RUN,
+    move_to_history,
+    place_in_history,
+    save_screenshot,
+    warc_in,
+)
 from guidenb.extract.example_files import find_example_page, read_examples
 from guidenb.extract.sampling import sample_of
 from guidenb.extract.tables import TemplateTables
@@ -27,9 +34,10 @@ from guidenb.persist import load, save
 from guidenb.watch.changes import Change, Reach, changes_in
 from guidenb.watch.mending import mended
 from guidenb.watch.reading import Reading
-from guidenb.watch.tables import LastRun, bare
+from guidenb.watch.shelf import Shelf
+from guidenb.watch.tables import LastRun, Table, bare
 
-EXTRACTOR, LAST_RUN, CHANGES = "extractor.json", "last-run.json", "changes.csv"
+EXTRACTOR, CHANGES = "extractor.json", "changes.csv"
 Examples = Mapping[str, Any] | Iterable[str] | str | os.PathLike[str]
 Pages = Callable[[], Iterator[Page]]
 
@@ -41,11 +49,13 @@ class Outcome:
     Attributes
     ----------
     tables : dict
-        Each table's rows. After a fault they are those of the last good run.
+        Each table's rows. After a fault they are those of the last good run. They stay on disk
+        until this is first read.
     changes : list of Change
         The rows of changes.csv, with `table`, `key`, `change`, `column`, `before` and `after`.
     faults : list of str
-        The tables and columns that have emptied. If there are any, no table was replaced.
+        The tables and columns that have emptied or lost values. If there are any, no table was
+        replaced.
     repairs : list of str
         The patterns that were learned again after a redesign.
     notes : list of str
@@ -55,12 +65,16 @@ class Outcome:
     """
 
     report: Report
-    tables: dict[str, list[Row]] = field(default_factory=dict)
     changes: list[Change] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
     repairs: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     written: list[str] = field(default_factory=list)
+    _tables: dict[str, Table] = field(default_factory=dict)
+
+    @cached_property
+    def tables(self) -> dict[str, list[Row]]:
+        return {name: [dict(row) for _, row in own.rows] for name, own in self._tables.items()}
 
     def __repr__(self) -> str:
         lines = [str(self.report), *self.notes, *self.repairs, *self.faults, *self.written]
@@ -90,7 +104,7 @@ def collect_tables(
     ----------
     urls : str or iterable of str
     folder : path
-        It gets the WARC file, the tables, extractor.json, last-run.json and changes.csv.
+        It gets the WARC file, the tables, extractor.json, last-run.jsonl and changes.csv.
     collector : Collector, optional
         Its settings are used, except `warc` and `update`.
     items, only : bool, default=False
@@ -121,7 +135,8 @@ def collect_tables(
     model = None if extractor is None else deepcopy(TemplateTables.of(extractor))
     warc = warc_in(Path(folder))
     folder, urls = warc.parent, urls if isinstance(urls, str) else list(urls)
-    last = LastRun.load(folder / LAST_RUN) if update and (folder / LAST_RUN).exists() else None
+    shelf, has_last = Shelf(folder), update and (folder / LAST_RUN).exists()
+    last = LastRun.load(folder / LAST_RUN, shelf) if has_last else None
     check_form(form := form or (last.form if last else "csv"))
     _check_files(folder, form, force or update)
 
@@ -143,14 +158,14 @@ def collect_tables(
             notes.append("The earlier tables had no extractor beside them, and are in history/.")
             for path in earlier:
                 move_to_history(path)
-        first = _first_run(pages, Outcome(report), folder, form, model, examples, update)
-        if not (update and had_pages and first.tables):
+        first = _first_run(pages, Outcome(report), folder, form, model, examples, update, shelf)
+        if not (update and had_pages and first._tables):
             return first
-        last = LastRun.load(folder / LAST_RUN)
+        last = LastRun.load(folder / LAST_RUN, shelf)
     model = TemplateTables.of(load(folder / EXTRACTOR))
     pages, report = crawl(again=True)
     return _update(
-        pages, Outcome(report, notes=notes), folder, replace(last, form=form), model, force
+        pages, Outcome(report, notes=notes), folder, replace(last, form=form), model, force, shelf
     )
 
 
@@ -205,10 +220,11 @@ def _first_run(
     model: TemplateTables | None,
     examples: Examples | None,
     lists_changes: bool,
+    shelf: Shelf,
 ) -> Outcome:
     tables = {}
     if next(pages(), None) is not None:
-        reading = Reading(model := model or _learned(pages, examples), pages, None)
+        reading = Reading(model := model or _learned(pages, examples), pages, None, shelf)
         tables = {name: table for name, table in reading.tables.items() if table.rows}
         outcome.notes += _unread(reading, outcome.report)
     if not (model and tables):
@@ -226,24 +242,30 @@ def _first_run(
 
 
 def _update(
-    pages: Pages, outcome: Outcome, folder: Path, last: LastRun, model: TemplateTables, force: bool
+    pages: Pages,
+    outcome: Outcome,
+    folder: Path,
+    last: LastRun,
+    model: TemplateTables,
+    force: bool,
+    shelf: Shelf,
 ) -> Outcome:
-    reading = Reading(model, pages, last.tables)
+    reading = Reading(model, pages, last.tables, shelf)
     if reading.needs_mending():
         sample = sample_of((p for p in pages() if p.url not in reading.notices), model.max_pages)
         repaired, repairs = mended(model, sample, last.tables) if sample else (model, [])
         if repairs:
-            reading, outcome.repairs = Reading(repaired, pages, last.tables), repairs
+            reading, outcome.repairs = Reading(repaired, pages, last.tables, shelf), repairs
     reach = Reach(outcome.report, last, set(reading.unread), reading.notices)
     outcome.notes += _unread(reading, outcome.report)
-    faults = reading.faults(reach.is_complete) if reading.urls else ["No page arrived."]
+    faults, slight = reading.verdict(reach.is_complete, is_repaired=bool(outcome.repairs))
     if faults and not (force and reading.urls):
         outcome.repairs = []
         outcome.faults = [*faults, "The last good tables are kept. --force would replace them."]
-        outcome.tables = _rows(last)
+        outcome._tables = last.tables
         _write_changes(outcome, folder)
         return outcome
-    outcome.notes += faults
+    outcome.notes += faults + slight
     tables, unseen = {}, 0
     for name, now in reading.tables.items():
         if thinner := reading.fallen(name):
@@ -251,7 +273,7 @@ def _update(
         now = reach.rekeyed(now)
         before, found = reach.moved(last.tables[name], now), now.by_key
         missed = [
-            (key, filled_out(row, now.columns))
+            (key, shelf.put(filled_out(row, now.columns)))
             for key, row in before.rows
             if key not in found
             if not reach.is_removed(key, now.kind) or key in reading.overlooked[name]
@@ -280,10 +302,6 @@ def _unread(reading: Reading, report: Report) -> list[str]:
     return [f"No row from {first[why]}{more[why]}: {why}." for why in counts]
 
 
-def _rows(run: LastRun) -> dict[str, list[Row]]:
-    return {name: [row for _, row in table.rows] for name, table in run.tables.items()}
-
-
 def _write_changes(outcome: Outcome, folder: Path) -> None:
     """It has a copy in history/ at once, so that a run which nobody looked at is not lost."""
     with replacing(path := folder / CHANGES) as file:
@@ -300,11 +318,11 @@ def _write_changes(outcome: Outcome, folder: Path) -> None:
 
 def _commit(outcome: Outcome, folder: Path, run: LastRun, model: TemplateTables) -> Outcome:
     """The last run is replaced last. Until then, another update finds the same changes again."""
-    outcome.tables = _rows(run)
+    outcome._tables = run.tables
     pages = (
-        (name, list(rows))
-        for name, own in outcome.tables.items()
-        for _, rows in groupby(own, itemgetter(PAGE))
+        (name, list(map(dict, rows)))
+        for name, own in run.tables.items()
+        for _, rows in groupby((row for _, row in own.rows), itemgetter(PAGE))
     )
     columns = {name: table.columns for name, table in run.tables.items()}
     outcome.written[:0] = map(str, replace_tables(pages, columns, folder, run.form))

@@ -4,10 +4,11 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
-from guidenb.batch.rows import PAGE, Row
+from guidenb.batch.rows import PAGE, Cells, Row
 from guidenb.collect.duplicates import untracked
 from guidenb.collect.urls import address_of
 from guidenb.output import replacing
@@ -15,6 +16,7 @@ from guidenb.pages.links import WEB, base_url, links
 from guidenb.pages.mapping import open_page
 from guidenb.pages.names import FURNITURE
 from guidenb.pages.page import Page
+from guidenb.watch.shelf import Shelf
 
 _FORMAT = 1
 
@@ -24,10 +26,10 @@ class Table:
     kind: str  # "item", "list" or "thread".
     columns: list[str]
     learned: list[str]  # The columns that the extractor had, by which a user's edit of it shows.
-    rows: list[tuple[str, Row]] = field(default_factory=list)
+    rows: list[tuple[str, Cells]] = field(default_factory=list)
 
     @property
-    def by_key(self) -> dict[str, Row]:
+    def by_key(self) -> dict[str, Cells]:
         """The first row of each key. An item may be in several lists."""
         return dict(reversed(self.rows))
 
@@ -54,18 +56,26 @@ class LastRun:
     form: str
 
     def save(self, path: Path) -> None:
+        """The first line has all but the rows, which it counts. Each row then has a line."""
+        counted = {name: vars(own) | {"rows": len(own.rows)} for name, own in self.tables.items()}
         with replacing(path) as file:
-            json.dump({"format": _FORMAT} | vars(self), file, default=vars)
+            print(json.dumps({"format": _FORMAT} | vars(self) | {"tables": counted}), file=file)
+            for table in self.tables.values():
+                file.writelines(json.dumps([key, dict(row)]) + "\n" for key, row in table.rows)
 
     @classmethod
-    def load(cls, path: Path) -> Self:
+    def load(cls, path: Path, shelf: Shelf) -> Self:
         try:
-            stored = json.loads(path.read_bytes())
-            if stored["format"] != _FORMAT:
-                raise ValueError(f"it has format {stored['format']!r}, of a later release")
-            tables = {name: Table(**own) for name, own in stored["tables"].items()}
-            for table in tables.values():
-                table.rows = [(str(key), {PAGE: row[PAGE], **row}) for key, row in table.rows]
+            with path.open("rb") as file:
+                stored, tables = json.loads(file.readline()), {}
+                if stored["format"] != _FORMAT:
+                    raise ValueError(f"it has format {stored['format']!r}, of a later release")
+                for name, own in stored["tables"].items():
+                    lines = map(json.loads, islice(file, own["rows"]))
+                    rows = [(str(key), shelf.put(row)) for key, row in lines]
+                    if len(rows) < own["rows"]:
+                        raise ValueError("it is cut short")
+                    tables[name] = Table(**own | {"rows": rows})
             return cls(tables, list(map(str, stored["hubs"])), str(stored["form"]))
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
             raise ValueError(

@@ -1,9 +1,12 @@
 """Running a crawl again, on a shop that changes from day to day."""
 
 import csv
+import gc
 import os
+import re
 import subprocess
 import sys
+import tracemalloc
 from pathlib import Path
 from random import Random
 from threading import Event
@@ -14,6 +17,8 @@ from collect.shop import Shop, product
 
 from guidenb import Collector, TemplateExtractor, collect_tables, drift, load, read_pages, save
 from guidenb.cli import main
+from guidenb.pages.mapping import open_page
+from guidenb.watch.records import record_selector
 
 NOTICE = "Sign in to see it"
 
@@ -191,6 +196,71 @@ def test_a_column_that_has_only_thinned_is_named(shop):
     assert outcome.notes == ["template-1: fewer rows than before fill Height."]
 
 
+def test_a_repair_that_loses_values_is_a_fault_though_the_column_has_not_emptied(shop):
+    before = update(shop).tables
+    shop.is_redesigned = True
+    for number in range(4):
+        page = shop.page(f"/item/{number}")
+        shop.broken[f"/item/{number}"] = re.sub("<dt>Size</dt><dd>.*?</dd>", "", page)
+    outcome = update(shop)
+    assert outcome.faults[0] == "template-1: Height has lost 4 of its 12 values in the repair."
+    assert outcome.tables == before
+
+    shop.broken = {"/item/0": shop.broken["/item/0"]}
+    outcome = update(shop)
+    assert (outcome.faults, changes(outcome)) == ([], {0: "changed"})
+    assert outcome.notes == ["template-1: Height has lost 1 of its 12 values in the repair."]
+
+
+def test_values_that_are_still_printed_are_never_emptied_in_silence(shop):
+    before = update(shop).tables
+    for number in range(4):
+        height = f"{shop.products[number]['height']} cm"
+        page = re.sub("<tr><th>Height.*?</tr>", "", shop.page(f"/item/{number}"))
+        shop.broken[f"/item/{number}"] = page.replace("High Street", f"High Street, {height}")
+    outcome = update(shop)
+    assert "Height has lost 4 of its 12 values" in outcome.faults[0]
+    assert outcome.tables == before
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_records_are_found_by_their_earlier_values(seed):
+    random = Random(seed)
+    names = [product(number)["name"] + "." for number in range(random.randint(4, 9))]
+    cards = [
+        f"<div class='tile {random.choice(['new', 'old'])}'><p><b>{name}</b></p><p>$5</p></div>"
+        for name in names
+    ]
+    page = open_page(
+        f"<div class=tile>Menu</div><div class=shell><div>{''.join(cards)}</div></div>"
+        f"<aside>{names[0]}</aside>"
+    )
+    selector = record_selector([(page, [*names[:-1], "No longer here"])])
+    assert [one.select_one("b").text for one in page.document.select(selector)] == names
+
+
+def test_a_run_holds_no_rows_in_memory(shop):
+    shop.products = {n: product(n) | {"text": f"Lamp {n} is warm. " * 2000} for n in range(60)}
+    shop.size = 20
+    update(shop)
+    tracemalloc.start()
+    try:
+        outcome = update(shop)
+        gc.collect()
+        held = tracemalloc.get_traced_memory()[0]
+    finally:
+        tracemalloc.stop()
+    assert held < sum(len(row["text"]) for row in outcome.tables["template-1"]) / 2
+
+
+def test_a_last_run_that_was_cut_short_is_refused(shop):
+    update(shop)
+    path = Path("out/last-run.jsonl")
+    path.write_bytes(b"".join(path.read_bytes().splitlines(keepends=True)[:-1]))
+    with pytest.raises(ValueError, match="cut short"):
+        update(shop)
+
+
 def test_a_site_that_is_down_costs_nothing(shop):
     update(shop)
     kept = {path: path.read_bytes() for path in Path("out").glob("[!c]*.*")}
@@ -282,7 +352,7 @@ def test_no_secret_is_remembered(shop):
     assert not [path for path in Path("out").iterdir() if b"secret" in path.read_bytes()]
 
 
-@pytest.mark.parametrize("name", ["changes.csv", "extractor.json", "last-run.json", "crawl.json"])
+@pytest.mark.parametrize("name", ["changes.csv", "extractor.json", "last-run.jsonl", "crawl.json"])
 def test_a_foreign_file_is_named_and_left_alone(shop, name):
     Path("out").mkdir()
     Path("out", name).write_text("my notes")
