@@ -14,11 +14,12 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from guidenb.classify.memory import is_digest
+from guidenb.items.cues import EMPTY_LIST
 from guidenb.pages.names import is_template_name
 from guidenb.pages.parsing import Document
 from guidenb.terms.counting import binary_matrix
 from guidenb.terms.markup import CLASS_PREFIX, PREFIX, is_markup, selector_of
-from guidenb.terms.text import is_text
+from guidenb.terms.text import is_text, printed_strings, term_of
 from guidenb.terms.titles import TITLE_PREFIX, is_title_word, title_terms, title_words
 
 # All constants were chosen on 20 benchmark sites, with 1, 3, 6 and half of the pages of each type.
@@ -71,6 +72,7 @@ class Profile:
     threshold, optional_threshold
         The highest misfit that passes. The second is for a page that has all of `title`, and
         either lacks sections or adds some, but not both: a page of another type does both.
+        The message that an empty list prints in place of its entries is no added section.
     """
 
     def __init__(self, stored: dict[str, Any]) -> None:
@@ -93,10 +95,11 @@ class Profile:
         misfit = _misfit(missing, self._sizes, new, known, self._lacking_weight)
         if self._unmet(document, text, names):
             return Fit(max(misfit, REFUSED), self.threshold)
-        only_adds = self._sizes[0] and not missing[0]
-        is_optional = misfit > self.threshold and (only_adds or not new)
-        if is_optional and self._title <= title_terms(document):
-            return Fit(misfit, self._optional_threshold)
+        if self.threshold < misfit <= self._optional_threshold:
+            only_adds = self._sizes[0] and not missing[0]
+            is_optional = only_adds or not new or _says_empty(document, text)
+            if is_optional and self._title <= title_terms(document):
+                return Fit(misfit, self._optional_threshold)
         return Fit(misfit, self.threshold)
 
     def missing(self, document: Document, text: Set[str], names: Set[str]) -> list[str]:
@@ -130,6 +133,12 @@ class _Terms:
             title = " ".join(title_words(document))
             missing += [TITLE_PREFIX + word for word in self.words if word not in title]
         return missing
+
+
+def _says_empty(document: Document, known: Set[str]) -> bool:
+    """Whether the page says "No results" or the like, other than in a `known` term of its site."""
+    terms = map(term_of, filter(EMPTY_LIST.search, printed_strings(document)))
+    return any(term and term not in known for term in terms)
 
 
 def migrate_profile(stored: dict[str, Any]) -> dict[str, Any]:

@@ -58,6 +58,18 @@ def test_a_page_with_other_sections_in_place_of_the_missing_is_refused():
     assert model.predict([poll]).tolist() == ["unknown"]
 
 
+@pytest.mark.parametrize("message", ["No topics were found", "該当する記事はありません"])
+def test_an_empty_list_keeps_its_class(message):
+    def board(content):
+        labels = "".join(f"<a>Filter by {name}</a>" for name in NAMES[:12])
+        return page(f"{labels}{content}", title="Board", banner="No items in your basket")
+
+    entries = "<ul class=topics><li>{}</ul><p>Sort by<p>Next page<p>Last post"
+    model = fit(topic=map(topic, NAMES), board=[board(entries.format(name)) for name in NAMES])
+    pages = [board(f"<p class=info>{text}") for text in (message, "Members")]
+    assert model.predict(pages).tolist() == ["board", "unknown"]
+
+
 def test_a_page_with_an_added_section_passes():
     model = fit(topic=map(topic, NAMES), listing=map(listing, NAMES))
     gallery = "".join(f"<i class=picture-{name}></i>" for name in NAMES[:12])
