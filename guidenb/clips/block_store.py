@@ -13,7 +13,7 @@ from guidenb.clips import rows
 from guidenb.clips.clip import URI, Clip, Post, Recommendation, chosen_blocks, spans_of
 from guidenb.clips.entities import Names, as_entity, checked_entity, read_names
 from guidenb.clips.export import as_json_ld
-from guidenb.clips.file import ADD_ENTITY, LATEST, StoreFile, purge_index
+from guidenb.clips.file import ADD_ENTITY, LATEST, StoreFile, add_canonicals, purge_index
 from guidenb.clips.posts import as_post, read_posts
 from guidenb.clips.search import expression, shows
 from guidenb.output import check_output, replacing
@@ -125,7 +125,8 @@ class BlockStore:
         """Record that the files of pages have moved, given as `{old: new}`."""
         pairs = [(storable(new), storable(old)) for old, new in names.items()]
         with self._file.writing() as db:
-            db.executemany("UPDATE versions SET source = ? WHERE source = ?", pairs)
+            if db.executemany("UPDATE versions SET source = ? WHERE source = ?", pairs).rowcount:
+                add_canonicals(db)
 
     def annotate(self, clip_id: int, note: str | None = None, tags: Iterable[str] = ()) -> Clip:
         """Add a note, tags or both, and return the clip."""

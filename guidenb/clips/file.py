@@ -5,13 +5,20 @@ import sqlite3
 import threading
 import weakref
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
 
 from guidenb.blocks.block import Block
 from guidenb.blocks.forms import without_secrets
+from guidenb.blocks.layout import lay_out
 from guidenb.clips.entities import entities_of
 from guidenb.clips.search import indexed, indexed_with_ruby
-from guidenb.pages.page import without_password
+from guidenb.pages.links import stated_url
+from guidenb.pages.mapping import open_page
+from guidenb.pages.page import PageError, without_password
+from guidenb.pages.text import squash, storable
 
 FORMAT = 2
 _APPLICATION = int.from_bytes(b"gdnb")
@@ -145,6 +152,7 @@ class StoreFile:
                 _remove_secrets(db)
                 _add_columns(db)
                 _add_entities(db)
+                add_canonicals(db)
         if found == 1:
             with self._errors():
                 self._db.execute("VACUUM")  # Format 1 may have left deleted rows in free space.
@@ -195,6 +203,27 @@ class StoreFile:
 def purge_index(db: sqlite3.Connection) -> None:
     """Rewrite the search index, which otherwise only marks a deleted row's words as deleted."""
     db.execute("INSERT INTO search (search) VALUES ('optimize')")
+
+
+def add_canonicals(db: sqlite3.Connection) -> None:
+    """Read the canonical URLs that format 1 did not keep from the pages' files.
+
+    A file that is gone, or now has another title or lacks the clip's first line, gives none.
+    """
+    query = """SELECT source, url, page_title, text, id FROM versions
+        WHERE canonical IS NULL AND source NOT NULL ORDER BY source"""
+    for source, versions in groupby(db.execute(query).fetchall(), itemgetter(0)):
+        with suppress(PageError, OSError):
+            if not Path(source).is_file():
+                continue
+            document = open_page(Path(source)).document
+            layout = lay_out(document, source)
+            shown = squash("".join(layout.raw_texts + layout.texts))
+            for _, url, title, text, version in versions:
+                start = squash(text.partition("\n")[0])
+                if squash(title) == squash(layout.page_title) and start in shown:
+                    found = storable(stated_url(document, url) or "") or None
+                    db.execute("UPDATE versions SET canonical = ? WHERE id = ?", [found, version])
 
 
 def _remove_secrets(db: sqlite3.Connection) -> None:

@@ -60,6 +60,24 @@ def test_an_old_store_gets_the_new_index(tmp_path):
         assert [clip.id for clip in store.search("東京駅 καλημερα")] == [1]
 
 
+@pytest.mark.parametrize("change", ["none", "moved", "title", "text", "no page"])
+def test_an_old_clip_gets_the_canonical_url_of_its_own_file(tmp_path, change):
+    path = shutil.copy(Path(__file__).parents[1] / "fixtures" / "store-format-1.db", tmp_path)
+    file, url = tmp_path / "a.html", "https://shop.example/lamp"
+    with closing(sqlite3.connect(path)) as db, db:
+        statement = (
+            "UPDATE versions SET url = NULL, source = ?, page_title = 'Lamp', text = 'Brass'"
+        )
+        db.execute(statement, [str(tmp_path / "old.html" if change == "moved" else file)])
+    html = f"<title>Lamp</title><link rel=canonical href={url}><p>Brass"
+    edits = {"title": ("Lamp", "Rug"), "text": ("Brass", "Wool"), "no page": (html, "%PDF-1.4")}
+    file.write_text(html.replace(*edits.get(change, ("", ""))))
+    with BlockStore(path) as store:
+        store._rename_files({str(tmp_path / "old.html"): str(file)})
+        assert {clip.canonical for clip in store} == {None if change in edits else url}
+        assert (url in store.export()) == (change not in edits)
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_both_selectors_select_the_clip(seed):
     lines = [f"Line {letter}" for letter in "abcdef"]
