@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from guidenb.batch.rows import GUESSED, PAGE, Extracted, Row, completed
 from guidenb.batch.tables import write_tables
 from guidenb.extract.examples import LEAST_LIKENESS, finder_of, likeness
+from guidenb.extract.repairing import check_names
 from guidenb.extract.sheet import sheet_of
 from guidenb.extract.tables import TemplateTables
 from guidenb.extract.typed import PARSERS, parsed
@@ -102,12 +103,10 @@ class Tables:
         return self._save(state)
 
     def rename(self, table: str, column: str, name: str) -> Undo:
-        name, pointed = _checked(name), self._state.examples.get(table, {}).get(column, {})
-        moved = {column: {}, name: pointed}
-        return self._save(self._changed(table, lambda m: m.rename({column: name}, table), moved))
+        return self._rename(table, column, _checked(name))
 
     def drop(self, table: str, column: str) -> Undo:
-        return self._save(self._changed(table, lambda m: m.drop(column, table=table), {column: {}}))
+        return self._rename(table, column, None)
 
     def written(self, table: str, form: str) -> bytes:
         """The file that `guidenb extract` would write for a table."""
@@ -117,6 +116,21 @@ class Tables:
                 extracted, {table: [PAGE, *self.tables[table].columns]}, folder, form
             )
             return b"".join(file.read_bytes() for file in files)
+
+    def _rename(self, table: str, column: str, name: str | None) -> Undo:
+        def change(model: TemplateTables) -> None:
+            spare = (c for e in model._extractors_of(table) for c in e._reader.spare_columns)
+            if column in (*model.columns[table], *spare):
+                model._rename({column: name}, table)
+            else:  # Only guessed rows fill it, and they follow `renamed_`.
+                earlier = model.renamed_.get(table, {})
+                again = {old: name for old, new in earlier.items() if new == column}
+                model.renamed_[table] = earlier | (again or {column: name})
+
+        check_names({column: name}, self.tables[table].columns)
+        pointed = self._state.examples.get(table, {}).get(column, {})
+        moved: dict[str, Any] = {column: {}, name: pointed} if name else {column: {}}
+        return self._save(self._changed(table, change, moved))
 
     def _changed(
         self, table: str, change: Callable[[TemplateTables], object], pointed: dict[str, Any]

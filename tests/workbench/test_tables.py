@@ -159,3 +159,35 @@ def test_making_a_table_by_pointing(site, tab, folder, output):
     assert row["売り手"] == sellers[4]
     tab.set_viewport_size({"width": 375, "height": 700})
     assert tab.evaluate("document.documentElement.scrollWidth") == 375
+
+
+@pytest.fixture
+def late(open_work, tmp_path):
+    """Tables learned from six lamps, and given a rug (page 6) and a note (7) that fit neither."""
+    menu = "<nav><a href=/>Home</a> <a href=/a>Lamps</a> <a href=/b>Rugs</a></nav>"
+    (folder := tmp_path / "shop").mkdir()
+    for n in range(6):
+        (folder / f"{n}.html").write_text(
+            f"{menu}<main class=item><h1>{WORDS[n]} lamp</h1><p class=price>${n}5.00"
+            f"<table><tr><th>Maker<td>{WORDS[n]}s<tr><th>Weight<td>{n} kg</table>"
+        )
+    open_work(folder).tables.find()
+    (folder / "6.html").write_text(
+        f"{menu}<div class=sale><h1>Old rug</h1><b class=cost>$9.00</b>"
+        "<dl><dt>Knots<dd>900<dt>Pile<dd>wool</dl><i class=by>Tabriz Looms</i>"
+    )
+    (folder / "7.html").write_text(f"<h1>A note</h1><p>{' '.join(WORDS * 4)}.<h6>Leeds</h6>")
+    tables = open_work(folder).tables
+    tables.reload()
+    return tables
+
+
+def test_a_column_that_only_a_late_page_fills_is_renamed_and_dropped(late):
+    with pytest.raises(ValueError, match="a name of its own"):
+        late.rename(ITEMS, "Maker", "Knots")
+    late.rename(ITEMS, "Knots", "x")
+    late.rename(ITEMS, "x", "y")
+    late.drop(ITEMS, "Pile")
+    assert column(late, "y") == [*[None] * 6, "900"]
+    _, (row,) = guidenb.load(late.file).extract(late.source.pages)[6]
+    assert (row["y"], row.keys() & {"Knots", "Pile", "x"}) == ("900", set())
