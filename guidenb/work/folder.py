@@ -8,13 +8,13 @@ from pathlib import Path
 from guidenb.clips.block_store import BlockStore
 from guidenb.clips.correcting import correction_name, read_corrections, write_corrections
 from guidenb.clips.search import folded
-from guidenb.pages.labels import Entry, file_of, read_labels, save_copy, write_labels
-from guidenb.pages.page import Page
+from guidenb.pages.labels import file_of
 from guidenb.pages.text import squash
+from guidenb.work.labels_file import move_rows, rows_of, write_rows
 from guidenb.work.records import read_record, write_record
 from guidenb.work.source import COPIES, Source, digest
 
-LABELS, CORRECTIONS, MODEL, EXTRACTOR = "labels.csv", "blocks.jsonl", "model.json", "extractor.json"
+CORRECTIONS, MODEL, EXTRACTOR = "blocks.jsonl", "model.json", "extractor.json"
 MARKS, _SOURCE = "groups.json", "source.json"
 _SAMPLE = 50  # The pages by which a source is recognised in another place.
 
@@ -70,22 +70,6 @@ def _holds_other_work(source: Source, folder: Path) -> bool:
     return bool(saved) and own.isdisjoint(saved) and not _moved_unrecorded(source, folder)
 
 
-def rows_of(folder: Path) -> list[Entry]:
-    """The rows of a folder's labels CSV, with absolute paths."""
-    rows = read_labels(folder / LABELS) if (folder / LABELS).exists() else []
-    return [row._replace(path=row.path and row.path.resolve()) for row in rows]
-
-
-def write_rows(folder: Path, own: Iterable[tuple[Page, Path, str]], others: list[Entry]) -> None:
-    """Write the labels CSV from pages with their files and labels, and any copies that it names."""
-    copies, rows = folder.resolve() / COPIES, []
-    for page, file, label in own:
-        rows.append(Entry(file, page.url, label))
-        if file.parent == copies:
-            save_copy(page, file)
-    write_labels(folder / LABELS, rows + others)
-
-
 def _copy_own_work(source: Source, output: Path, folder: Path) -> None:
     """Start `folder` with what `output` has on these pages, since sources may overlap."""
     saved = {row.path: row.label or "" for row in rows_of(output)}
@@ -95,11 +79,9 @@ def _copy_own_work(source: Source, output: Path, folder: Path) -> None:
         if (file := file_of(page, output.resolve() / COPIES)) in saved
     ]
     if rows:
-        write_rows(folder, rows, [])
-    names, corrections = (
-        set(map(correction_name, source.pages)),
-        read_corrections(output / CORRECTIONS),
-    )
+        write_rows(folder, rows)
+    names = set(map(correction_name, source.pages))
+    corrections = read_corrections(output / CORRECTIONS)
     if own := {name: found for name, found in corrections.items() if name in names}:
         write_corrections(folder / CORRECTIONS, own)
 
@@ -118,12 +100,8 @@ def _follow_moves(source: Source, folder: Path, store: BlockStore) -> None:
     moves = {old: new for old, new in moves.items() if old not in present}
     if moves:
         store._rename_files(moves)
-    rows, corrections = rows_of(folder), read_corrections(folder / CORRECTIONS)
-    if any(str(row.path) in moves for row in rows):
-        moved = (
-            r._replace(path=Path(moves[str(r.path)])) if str(r.path) in moves else r for r in rows
-        )
-        write_labels(folder / LABELS, moved)
+        move_rows(folder, moves)
+    corrections = read_corrections(folder / CORRECTIONS)
     if stale := [name for name in corrections if name in moves]:
         for name in stale:
             corrections[moves[name]] = corrections.pop(name) + corrections.get(moves[name], [])

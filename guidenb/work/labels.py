@@ -15,7 +15,8 @@ from guidenb.groups.terms import sketch_page
 from guidenb.pages.labels import file_of
 from guidenb.pages.mapping import map_pages
 from guidenb.pages.text import one_line
-from guidenb.work.folder import LABELS, MARKS, rows_of, write_rows
+from guidenb.work.folder import MARKS
+from guidenb.work.labels_file import LABELS, rows_of, write_rows
 from guidenb.work.records import read_record, write_record
 from guidenb.work.source import COPIES, Source
 
@@ -55,9 +56,8 @@ class GroupLabels:
         """Read the files again if another program has written one, so that its edits are kept."""
         if self._stamp_now() == self._stamp:
             return
-        record, rows, own = self._record(), rows_of(self.folder), set(self.files)
-        listed = {row.path: one_line(row.label or "") for row in rows}
-        self._other_rows = [row for row in rows if row.path not in own]
+        record = self._record()
+        listed = {row.path: one_line(row.label or "") for row in rows_of(self.folder)}
         self._stored: dict[str, Mark] = record["pages"]  # With the pages that are now absent.
         stored = {n: self._stored[id] for n, id in enumerate(self.source.ids) if id in self._stored}
         names: dict[str, str] = record["groups"] if self.file.exists() else {}
@@ -167,7 +167,7 @@ class GroupLabels:
         old_marks = {n: old for n, old in enumerate(self.marks) if old != marks[n]}
         old_names = {group: old for group, old in self.names.items() if old != names[group]}
         rows = zip(self.source.pages, self.files, (mark.label for mark in marks), strict=True)
-        write_rows(self.folder, rows, self._other_rows)
+        write_rows(self.folder, rows)
         self._keep(marks, names)
         return lambda: self._save(
             [old_marks.get(n, mark) for n, mark in enumerate(self.marks)], self.names | old_names

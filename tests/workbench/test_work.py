@@ -1,5 +1,6 @@
 """The saved work, through restarts, edits in a spreadsheet, moves and second sources."""
 
+import csv
 import io
 import random
 import shutil
@@ -10,6 +11,7 @@ from warcio import StatusAndHeaders, WARCWriter
 
 import guidenb
 from guidenb.datasets import make_auction_pages, write_pages
+from guidenb.pages.labels import read_labels
 from guidenb.work.training import doubts, last_result, train_and_save
 
 
@@ -111,7 +113,49 @@ def test_edits_to_the_csv_and_rows_of_other_pages_are_kept(open_work, folder, ou
     ]
     assert [labels.names[group] for group in labels.members] == ["item", "index", ""]
     labels.name_group(labels.marks[1].group, "lot")
-    assert saved(output) == [None, "sold", None, *["lot"] * 6, *["index"] * 4, "other"]
+    assert saved(output) == [None, "sold", *["lot"] * 6, *["index"] * 4, "other", None]
+
+
+@pytest.mark.parametrize(
+    ("separator", "encoding"),
+    [(",", "utf-8"), (";", "utf-8-sig"), ("\t", "utf-16"), (",", "cp932")],
+)
+def test_a_users_own_columns_are_kept(open_work, folder, output, separator, encoding):
+    def cells(encoding):
+        with labels.file.open(encoding=encoding, newline="") as file:
+            return list(csv.reader(file, delimiter=separator))
+
+    labels = name_all(open_work(folder), "item", "listing").labels
+    notes = ["確認しました。あとで見直してください", "=1+1", 'a, "b"; c\nd', "e\rf", "'007"]
+    rows = [["Checked in May"], ["note", "Label", "file", "type", "note", "", "url"]]
+    for at, (file, label) in enumerate(zip(labels.files[::-1], labels.labels[::-1], strict=True)):
+        rows.append([notes[at % 5], label, f"../pages/{file.name}", "x", str(at), "y", ""])
+    rows.append(["No page of this source", "other", "", "", "", "", "https://a.example/"])
+    with labels.file.open("w", encoding=encoding, newline="") as file:
+        csv.writer(file, delimiter=separator).writerows(rows)
+    labels.reload()
+    labels.label_pages([12], "sold")
+    rows[2][1] = "sold"
+    assert cells("utf-8" if encoding == "utf-8" else "utf-8-sig") == rows
+
+    moved = folder.rename(folder.with_name("moved"))
+    assert open_work(moved).labels.labels == labels.labels
+    assert cells("utf-8-sig") == [[c.replace("/pages/", "/moved/") for c in row] for row in rows]
+
+
+def test_deleted_columns_come_back_and_odd_file_names_keep_their_rows(open_work, folder):
+    for name in ("'a.html", " b.html", "=c.html", "d\ne.html"):
+        shutil.copy(folder / "a-news.html", folder / name)
+    labels = open_work(folder, folder).labels
+    labels.file.write_text("label,url,note\nother,https://a.example/,mine\n")
+    labels.reload()
+    labels.label_pages(list(range(17)), "a")
+    labels.label_pages(list(range(17)), "b")
+    assert [row[1:] for row in read_labels(labels.file)] == [
+        ("https://a.example/", "other", False),
+        *[(None, "b", False)] * 17,
+    ]
+    assert labels.file.read_text().startswith("label,url,note,file\nother,https://a.example/,mine")
 
 
 @pytest.mark.parametrize("content", ["", "[]", '{"format": 1, "groups": {}, "pages": {"a": 1}}'])
