@@ -17,7 +17,8 @@ from collections.abc import Iterator
 from hashlib import sha1
 from io import BytesIO
 from pathlib import Path
-from uuid import uuid4
+from random import Random
+from uuid import UUID
 
 from fastwarc.warc import WarcRecord, WarcRecordType
 from isal import isal_zlib
@@ -44,6 +45,7 @@ class Archive:
         if not self.path.name.lower().endswith((".warc", ".warc.gz")):
             raise ValueError(f"{path} is no name for a WARC file. End it with .warc.gz or .warc.")
         self.zipped = self.path.suffix.lower() == ".gz"
+        self.ids = Random()  # `uuid4` would make a system call for each record.
         self.spans: dict[str, tuple[int, int]] = {}
         if self.path.parent.is_file():
             raise ValueError(f"{self.path.parent} is a file, and no WARC file. Name a folder.")
@@ -125,7 +127,7 @@ class Archive:
         headers = {
             "WARC-Type": kind,
             "WARC-Date": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
-            "WARC-Record-ID": f"<{uuid4().urn}>",
+            "WARC-Record-ID": f"<{UUID(int=self.ids.getrandbits(128), version=4).urn}>",
             "WARC-Target-URI": url,
             "WARC-Block-Digest": f"sha1:{b32encode(sha1(content).digest()).decode()}",
             "Content-Type": mime,

@@ -21,7 +21,7 @@ from guidenb.collect.options import Options
 from guidenb.collect.proxies import proxy_for
 from guidenb.collect.sitemaps import is_sitemap
 from guidenb.collect.urls import Address, resolve
-from guidenb.pages.files import DAMAGE, read_limited
+from guidenb.pages.files import DAMAGE, PIECE_BYTES, read_limited
 from guidenb.pages.page import MAX_BYTES
 from guidenb.pages.responses import HTML_TYPES, looks_like_markup
 
@@ -40,6 +40,7 @@ _PROXY_REFUSED = "the proxy asks for a user and password (407). Check those in i
 _REDIRECTS = (301, 302, 303, 307, 308)
 _WORTH_RETRYING = (408, 429, 500, 502, 503, 504)
 _LIST_COMMA = re.compile(r"(?<![a-z]),")  # Not the comma after a date's weekday.
+_SLACK = 0.05  # Seconds by which a response may overrun its timeout.
 _MIN_BACKOFF, _MAX_BACKOFF = 0.1, 60  # Seconds, set by hand. The pause doubles with each try.
 
 
@@ -279,7 +280,9 @@ class _Deadline(io.RawIOBase):
         left = self.end - time.monotonic()
         if left <= 0:
             raise TimeoutError
-        self.sock.settimeout(left)
+        # Each system call hands the GIL to another thread, which costs more than a quick read.
+        if left < (self.sock.gettimeout() or 0) - _SLACK:
+            self.sock.settimeout(left)
         return self.raw.readinto(buffer)
 
     def close(self) -> None:
@@ -290,7 +293,7 @@ class _Deadline(io.RawIOBase):
 class _TimedResponse(http.client.HTTPResponse):
     def __init__(self, sock: socket.socket, *args: Any, **options: Any) -> None:
         super().__init__(sock, *args, **options)
-        self.fp = io.BufferedReader(_Deadline(sock, self.fp.detach()))
+        self.fp = io.BufferedReader(_Deadline(sock, self.fp.detach()), PIECE_BYTES)
 
     def begin(self) -> None:
         """Read on past interim answers such as 103 Early Hints. http.client knows only 100."""

@@ -16,6 +16,7 @@ from guidenb.collect.listings import Listings
 from guidenb.collect.markup import (
     Links,
     LogIns,
+    Signs,
     addresses,
     names_log_in,
     refresh_target,
@@ -124,14 +125,17 @@ class Crawl(Fetching):
         except PageError as error:
             self._fail(task, error.cause)
         else:
-            if target := refresh_target(parsed, address, task.has_cookie and not task.redirects):
+            signs, may_repeat = Signs.of(parsed.document), task.has_cookie and not task.redirects
+            if signs.may_refresh and (target := refresh_target(parsed, address, may_repeat)):
                 self._settle(task, Response(302, [("location", str(target))]), is_new)
                 return
-            is_log_in = self.log_ins.is_one(parsed.document, address, task.asked_as)
+            is_log_in = self.log_ins.is_one(
+                parsed.document, signs.passwords, address, task.asked_as
+            )
             if is_log_in and not self._note_log_in(task):
                 return
             if self.follows_links:
-                own, is_repeated = self.duplicates.place(parsed, address)
+                own, is_repeated = self.duplicates.place(parsed, signs, address)
                 if is_repeated:
                     if own != address:
                         self._settle(task, Response.pointing_to(own), is_new)

@@ -6,11 +6,10 @@ The name alone is not trusted: many sites give page 2 of a list the canonical UR
 import re
 from collections import defaultdict
 
-from guidenb.collect.markup import addresses
+from guidenb.collect.markup import Signs, addresses
 from guidenb.collect.urls import Address
 from guidenb.pages.links import base_url
 from guidenb.pages.mapping import Parsed
-from guidenb.pages.text import one_line
 
 # A parameter, in the query or after ";", that usually says where a visitor came from or who it is.
 _TRACKER = re.compile(
@@ -36,15 +35,15 @@ class Duplicates:
             return bare if (bare := untracked(address)) in self.taken else None
         return None
 
-    def place(self, parsed: Parsed, address: Address) -> tuple[Address, bool]:
+    def place(self, parsed: Parsed, signs: Signs, address: Address) -> tuple[Address, bool]:
         """The address that a page goes by, and whether a page has come under it before."""
-        document, page = parsed
-        link = document.select_one("link[rel~=canonical i][href]")
-        named = link and addresses(page, base_url(document, page.url), [link.attr("href") or ""])
+        (document, page), headline, named = parsed, signs.headline, []
+        if signs.canonical is not None:
+            base = base_url(document, page.url) if signs.has_base else str(address)
+            named = addresses(page, base, [signs.canonical])
         if not named:
             return address, address in self.taken
         bare, earlier = untracked(address), self.by_canonical[named[0]]
-        headline = tuple(one_line(element.text) for element in document.select("title, h1"))
         text = document.to_text()
         # A breadcrumb above the heading shows the way by which the page was reached.
         below = text.partition(f"\n{headline[-1]}\n")[2] if headline else ""

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 from urllib.parse import unquote
 
 from w3lib.encoding import html_to_unicode
@@ -13,6 +13,7 @@ from guidenb.pages.mapping import Parsed
 from guidenb.pages.notices import LOG_IN, why_notice
 from guidenb.pages.page import Page
 from guidenb.pages.parsing import Document, check_encoding
+from guidenb.pages.text import one_line
 
 # Set by hand. A refresh that waits is a redirect only on a page with no more than a notice.
 _AT_ONCE, _LONGEST_WAIT, _NOTICE_LENGTH = 1, 30, 300
@@ -23,6 +24,28 @@ _LOG_IN_URL = re.compile(
 )
 _NOFOLLOW = "a[rel~=nofollow i]:not([rel~=next i]), area[rel~=nofollow i]"
 _PAGE_NOFOLLOW = "meta[name=robots i]:is([content*=nofollow i], [content=none i])"
+_SIGNS = "title, h1, base, link[rel~=canonical i][href], input[type=password i], meta[http-equiv]"
+
+
+class Signs(NamedTuple):
+    """What the crawler looks for on every page, found in one walk of its tree."""
+
+    headline: tuple[str, ...]  # The texts of the title and the h1 elements.
+    canonical: str | None
+    passwords: tuple[str, ...]  # The markup of the password fields.
+    may_refresh: bool
+    has_base: bool
+
+    @classmethod
+    def of(cls, document: Document) -> Self:
+        found = document.select(_SIGNS)
+        return cls(
+            tuple(one_line(one.text) for one in found if one.tag in ("title", "h1")),
+            next((one.attr("href") or "" for one in found if one.tag == "link"), None),
+            tuple(one.html for one in found if one.tag == "input"),
+            any(one.tag == "meta" and "refresh" in one.html.lower() for one in found),
+            any(one.tag == "base" for one in found),
+        )
 
 
 class Links(NamedTuple):
@@ -82,9 +105,10 @@ class LogIns:
         self.urls: set[str] = set()
         self.boxes: set[tuple[str, ...]] = set()  # The password fields of other pages.
 
-    def is_one(self, document: Document, address: Address, asked_as: Address) -> bool:
-        """Two must agree of the URL, a password field and the wording."""
-        fields = tuple(one.html for one in document.select("input[type=password i]"))
+    def is_one(
+        self, document: Document, fields: tuple[str, ...], address: Address, asked_as: Address
+    ) -> bool:
+        """Two must agree of the URL, the password `fields` and the wording."""
         query = unquote(address.target.partition("?")[2])
         leads_back = asked_as.target != "/" and asked_as.target in query
         is_named = leads_back or names_log_in(address)
