@@ -14,7 +14,7 @@ from guidenb.blocks.fragments import (
 )
 from guidenb.blocks.layout import HEADINGS
 from guidenb.pages.links import WEB, absolute, load_image
-from guidenb.pages.parsing import Element
+from guidenb.pages.parsing import Document, Element
 from guidenb.pages.sanitising import sanitise
 
 KEPT = ("id", "form", "width", "height", "loading", "tabindex", "data-scrolls")
@@ -124,6 +124,18 @@ class Fitter:
                 link.attrs["href"] = href if WEB.match(href) else absolute(self.base, href)
             if not link.text.strip() and not link.select_one("img"):  # It was an icon.
                 link.set_text(link.attr("aria-label") or link.attr("title") or "")
+
+
+def show_choices(document: Document, unseen: list[Element]) -> list[Element]:
+    """`unseen`, less the radio buttons and check boxes that a page hides to draw their labels."""
+    hidden = set(unseen)
+    labels = [e for e in document.select("label") if hidden.isdisjoint((e, *e.ancestors))]
+    named = {label.attr("for") for label in labels} - {None}
+    for field in document.select("input:is([type=radio i], [type=checkbox i])"):
+        if field in hidden and (field.attr("id") in named or field.closest("label")):
+            field.attrs.pop("hidden", None)
+            hidden.remove(field)
+    return [element for element in unseen if element in hidden]
 
 
 def _anchor(element: Element) -> str:

@@ -17,7 +17,7 @@ from guidenb.clips.clip import Clip, Recommendation, as_sections, chosen_blocks
 from guidenb.pages.links import link_base
 from guidenb.pages.mapping import Parsed, open_page
 from guidenb.pages.text import storable
-from guidenb.reflowing.fitting import Fitter
+from guidenb.reflowing.fitting import Fitter, show_choices
 from guidenb.reflowing.order import Run, runs_of
 from guidenb.reflowing.page import Part, assemble, origin
 
@@ -91,6 +91,7 @@ def _of_page(
         sections = as_sections(layout, blocks)
     runs = runs_of(layout, sections, chosen=choice is not None)
     forms = detach_forms(document, base, "p", form_charset(document, page))
+    layout.unseen = show_choices(document, layout.unseen)
     markup, count = Markup(layout), len(layout.texts)
     starts = sorted({0, *(at for *_, span in runs for at in (span.start, span.stop))} - {count})
     cut = dict(zip(starts, extents(layout, starts), strict=True))

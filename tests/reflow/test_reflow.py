@@ -221,6 +221,17 @@ def test_a_radio_button_stays_in_a_block_that_is_apart_from_its_form():
     assert [field["name"] for field in page.select("input")] == ["size"]
 
 
+def test_a_hidden_choice_is_shown_if_its_label_is():
+    page = soup(
+        "<form><label><input type=radio name=size value=s style='display:none'>Small</label>"
+        "<input type=radio name=size value=m id=m hidden><label for=m>Medium</label>"
+        "<input type=radio name=size value=l id=l hidden><label for=l hidden>Large</label>"
+        "<input type=checkbox name=trap value=1 hidden>"
+        "<p hidden><label><input type=radio name=tab value=1>Log in</label></p><button>Buy</button>"
+    )
+    assert [field["value"] for field in page.select("input[form]:not([hidden])")] == ["s", "m"]
+
+
 def test_the_command_takes_a_saved_segmenter(tmp_path):
     file, model = tmp_path / "page.html", tmp_path / "model.json"
     file.write_text(SHOP, encoding="utf-8")
