@@ -17,7 +17,7 @@ from pathlib import Path
 
 import bcubed
 import numpy as np
-from blocks_steadiness import EDITS, cut_alike
+from blocks_steadiness import EDITS, cut_alike, word_f1
 from common import table
 from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 from sklearn.pipeline import make_pipeline
@@ -43,7 +43,6 @@ from blocks_data import (
     read_reviewed,
     read_snippets,
     read_titled,
-    words,
 )
 from blocks_labels import marked_titles, people_roles, people_titles
 from items_data import lines_of
@@ -61,12 +60,6 @@ LEARNERS = {
 def block_texts(scored: PageScores, starts: np.ndarray) -> list[str]:
     texts = scored.leaves.layout.texts
     return ["\n".join(texts[start:stop]) for start, stop in pairwise([*starts, len(texts)])]
-
-
-def word_f1(text: str, truth: str) -> float:
-    got, wanted = Counter(words(text)), Counter(words(truth))
-    size = got.total() + wanted.total()
-    return 2 * (got & wanted).total() / size if size else 1.0
 
 
 def main_text(scored: PageScores) -> str:

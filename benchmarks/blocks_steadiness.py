@@ -2,13 +2,14 @@
 
 Usage: python benchmarks/blocks_steadiness.py DATA
 
-The shipped models have not seen the sites of the second table. For the first on unseen sites, run
-blocks_accuracy.py.
+The shipped models have not seen the sites of the later tables. For the first on unseen sites, run
+blocks_accuracy.py. The last scores the main content against the sites' model-labelled `text`.
 """
 
+import json
 import re
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from copy import copy
 from pathlib import Path
@@ -77,6 +78,46 @@ def commonest_share(values: list) -> float:
     return Counter(values).most_common(1)[0][1] / len(values)
 
 
+def word_f1(text: str, truth: str) -> float:
+    got, wanted = (Counter(re.findall(r"\w+", words.lower())) for words in (text, truth))
+    size = got.total() + wanted.total()
+    return 2 * (got & wanted).total() / size if size else 1.0
+
+
+def true_texts(site: Path) -> list[dict[Path, str]]:
+    """For each type of item page or thread, its pages' true text. Lists have only teasers."""
+    types = defaultdict(dict)
+    for page in map(json.loads, (site / "truth.jsonl").read_bytes().splitlines()):
+        text = " ".join(row.get("text") or "" for row in page["rows"]).strip()
+        if text and not any(row.get("link") for row in page["rows"]):
+            types[Path(page["file"]).parent][site / page["file"]] = text
+    return list(types.values())
+
+
+def text_scores(data: Path) -> None:
+    rows = []
+    for truth in sorted(data.glob("sites/*/truth.jsonl")):
+        scores = []
+        for texts in true_texts(truth.parent):
+            pages = list(texts)
+            both = TitleBlockSegmenter(), TitleBlockSegmenter().fit(pages)
+            for text, *found in zip(texts.values(), *(s.segment(pages) for s in both), strict=True):
+                mains = (" ".join(b.text for b in blocks if b.role == "main") for blocks in found)
+                scores.append([word_f1(main, text) for main in mains])
+        if scores:
+            rows.append((truth.parent.name, len(scores), *np.mean(scores, axis=0).tolist()))
+    table(["Site", "Pages", "Word F1 alone", "After fit"], with_means(rows))
+
+
+def with_means(rows: list[tuple]) -> list[tuple]:
+    """Rows of a site, its pages and its scores, then the means of all and of each half."""
+    parts = {"Mean of sites": rows, "1st, 3rd, ...": rows[::2], "2nd, 4th, ...": rows[1::2]}
+    return rows + [
+        (name, sum(row[1] for row in part), *np.mean([row[2:] for row in part], axis=0).tolist())
+        for name, part in parts.items()
+    ]
+
+
 def main(data: Path) -> None:
     corpora = {
         "2013 pages": [f.read_text(encoding="utf-8") for f in data.glob("blocks/*/page.html")],
@@ -109,10 +150,10 @@ def main(data: Path) -> None:
             first = [paths[0] if paths else n for n, paths in enumerate(places)]
             every = [frozenset(paths) or n for n, paths in enumerate(places)]
             rows.append((site, len(pages), commonest_share(first), commonest_share(every)))
-        _, counts, *shares = zip(*rows, strict=True)
-        rows.append(("Mean of sites", sum(counts), *(float(np.mean(share)) for share in shares)))
         name = "Site, after fit" if fitted else "Site"
-        table([name, "Pages", "Main content starts alike", "All main blocks start alike"], rows)
+        columns = [name, "Pages", "Main content starts alike", "All main blocks start alike"]
+        table(columns, with_means(rows))
+    text_scores(data)
 
 
 if __name__ == "__main__":

@@ -7,10 +7,8 @@ lines that nearly all of them print are labels (guide terms) or else the site's 
 A template is plain data. It holds hashes, so the way that they are made cannot change.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import chain
 from typing import NamedTuple
 from zlib import crc32
 
@@ -28,7 +26,7 @@ _MOST_PAGES = 100  # More pages of one template teach nothing new.
 _MOST_GROUPS = 200  # Bounds the work on pages of many different sites.
 _NEARLY_ALL = 0.8
 _ALIKE = 0.5  # The least share of their places that two pages of one template have in common.
-_LEAST_KEPT = 0.1  # A page that would keep less of its main content is a copy of the others.
+_LEAST_OWN = 0.1  # Of its main content's length. A page with less text of its own is a near copy.
 _COLON = 2  # As a value of `Leaves.ending`.
 # The ids of these are often made from their text.
 _ANCHORED = frozenset(("h1", "h2", "h3", "h4", "h5", "h6", "section", "article", "p", "li", "dt"))
@@ -49,9 +47,12 @@ class Reading(NamedTuple):
     gaps: Ints  # The place, with how many of its elements open at the leaf.
     lines: Ints  # The place, with the text.
     width: Ints
+    has_link: Flags
     is_label: Flags  # Short, and no link.
     leads_prose: Flags  # Set off from a paragraph that follows it.
-    is_fixed: Flags  # The page's own markup decides whether a block starts here.
+    is_heading: Flags  # No vote changes whether a block starts here.
+    is_subtitle: Flags  # The same, unless the line is shared: a title set in bold, or run in.
+    in_series: Flags  # It opens a post or card like the one before.
     in_data: Flags
     answers: Answers
 
@@ -66,17 +67,21 @@ def read(leaves: Leaves, answers: Answers, run_ins: Iterable[int]) -> Reading:
     texts = (text.encode(errors="replace") for text in layout.raw_texts)
     is_label = (leaves.width < LONG) & (leaves.link_width == 0)
     is_set_off = leaves.may_be_title() & (leaves.stands_out | (leaves.ending == _COLON))
-    is_fixed = leaves.section_heading | leaves.in_heading
-    is_fixed |= answers.titles & (leaves.heading | leaves.stands_out & later(leaves.prose))
-    is_fixed[[0, *run_ins]] = True
+    is_heading = leaves.section_heading | leaves.in_heading
+    is_heading[0] = True
+    is_subtitle = answers.titles & (leaves.heading | leaves.stands_out & later(leaves.prose))
+    is_subtitle[list(run_ins)] = True
     return Reading(
         places,
         places ^ (leaves.down + 1),
         ints(map(crc32, texts, places.tolist())),
         leaves.full_width,
+        leaves.link_width > 0,
         is_label,
         is_label & is_set_off & later(leaves.prose),
-        is_fixed,
+        is_heading,
+        is_subtitle,
+        leaves.same_class & (leaves.right_stop > np.arange(leaves.count) + 1),
         leaves.in_data,
         answers,
     )
@@ -113,30 +118,41 @@ def _overlap(one: set[int], other: set[int]) -> float:
 
 
 def _template(pages: Sequence[Reading]) -> Template:
-    def on_most(keys: Iterable[Ints], share: float) -> Ints:
-        counts = Counter(chain.from_iterable(set(found.tolist()) for found in keys))
-        least = max(share * len(pages), LEAST_PAGES)
-        return ints(sorted(key for key, count in counts.items() if count >= least))
+    def on_most(keys: Iterable[Ints], share: float, least: int = LEAST_PAGES) -> Ints:
+        distinct, counts = np.unique(np.concatenate([*map(np.unique, keys)]), return_counts=True)
+        return distinct[counts >= max(share * len(pages), least)]
 
     shared = on_most((page.lines for page in pages), _NEARLY_ALL)
     template = {"places": on_most((page.places for page in pages), 0.5), "shared": shared}
-    owns = [~np.isin(page.lines, shared) for page in pages]
-    pairs = list(zip(pages, owns, strict=True))
+    pairs = [(page, ~_among(page.lines, shared)) for page in pages]
     template["labels"] = on_most(
         (p.lines[p.leads_prose & ~own & later(own)] for p, own in pairs), 0.5
     )
-    ballots: dict[str, list[Ballot]] = {
-        "main": [(p.places[own], p.answers.main[own], p.width[own]) for p, own in pairs],
-        "cuts": [(np.where(own, p.gaps, p.lines), p.answers.cuts, None) for p, own in pairs],
-        "titles": [(np.where(own, p.gaps, p.lines), p.answers.titles, None) for p, own in pairs],
-    }
-    for name, ballot in ballots.items():
-        template[name], template[f"not {name}"] = _vote(ballot)
+    keyed = [(np.where(own, p.gaps, p.lines), p.answers) for p, own in pairs]
+    template["usual"] = on_most((keys for keys, _ in keyed), 0.5)
+    template["cuts"], template["not cuts"] = _vote((keys, a.cuts, None) for keys, a in keyed)
+    template["titles"], template["not titles"] = _vote((keys, a.titles, None) for keys, a in keyed)
+    links = on_most((page.lines[page.has_link] for page in pages), 0, least=2)
+    template["main"], template["not main"] = _vote(
+        ((p.places[own], p.answers.main[own], p.width[own]) for p, own in pairs),
+        doubted=_places_of_teasers(pairs, links),
+    )
     return template
 
 
-def _vote(ballots: Iterable[Ballot]) -> tuple[Ints, Ints]:
-    """The keys that most pages answer yes for, and no.
+def _places_of_teasers(pairs: Sequence[tuple[Reading, Flags]], links: Ints) -> Ints:
+    """The places whose text is mostly `links` that other pages print too, as "Related" boxes do."""
+    places = np.concatenate([page.places[own] for page, own in pairs])
+    lines = np.concatenate([page.lines[own] for page, own in pairs])
+    width = np.concatenate([page.width[own] for page, own in pairs])
+    distinct, which = np.unique(places, return_inverse=True)
+    return distinct[
+        2 * np.bincount(which, width * _among(lines, links)) > np.bincount(which, width)
+    ]
+
+
+def _vote(ballots: Iterable[Ballot], doubted: Ints | tuple[()] = ()) -> tuple[Ints, Ints]:
+    """The keys that most pages answer yes for, and no. A `doubted` key needs nearly all for a yes.
 
     A key with both answers within most pages, such as an old page's bare `<p>`, is in neither.
     """
@@ -152,7 +168,8 @@ def _vote(ballots: Iterable[Ballot]) -> tuple[Ints, Ints]:
     share = np.concatenate(shares)
     yes, no = (np.bincount(which, side >= _NEARLY_ALL, len(pages)) for side in (share, 1 - share))
     decided = (pages >= LEAST_PAGES) & (yes + no > pages / 2)
-    return distinct[decided & (yes >= no)], distinct[decided & (yes < no)]
+    won = yes >= (yes + no) * np.where(np.isin(distinct, doubted), _NEARLY_ALL, 0.5)
+    return distinct[decided & won], distinct[decided & ~won]
 
 
 def template_of(page: Reading, templates: Sequence[Template]) -> Template | None:
@@ -174,13 +191,15 @@ def apply(page: Reading, template: Template) -> Answers:
 
     given, own = page.answers, ~_among(page.lines, template["shared"])
     keys, labels = np.where(own, page.gaps, page.lines), _among(page.lines, template["labels"])
-    cuts = np.where(page.is_fixed, given.cuts, voted("cuts", keys, given.cuts) | labels)
+    is_fixed = page.is_heading | page.is_subtitle & own
+    cuts = np.where(is_fixed, given.cuts, voted("cuts", keys, given.cuts) | labels)
     titles = voted("titles", keys, given.titles) & (page.width < LONG) | labels
-    titles = np.where(page.is_fixed, given.titles, titles)
-    cuts &= ~earlier(labels) | page.is_fixed
+    titles = np.where(is_fixed, given.titles, titles)
+    cuts &= ~earlier(labels) | is_fixed
 
     # A block's own lines decide for it. A label or a table's header goes with them.
     wanted = voted("main", page.places, given.main)
+    own |= _within_text(page, own & wanted) & wanted & given.main
     frame = ~own & ~page.in_data & ~(page.is_label & later(own)) & ~titles
     starts, block = np.flatnonzero(cuts), np.cumsum(cuts) - 1
     main = (np.add.reduceat(page.width * own * (2 * wanted - 1), starts) > 0)[block]
@@ -188,10 +207,27 @@ def apply(page: Reading, template: Template) -> Answers:
     kept = np.cumsum(~frame)
     before = np.append(0, kept)[starts][block]
     main &= (kept > before) & (earlier(kept) < kept[np.append(starts[1:], 0) - 1][block])
-    if page.width @ main < _LEAST_KEPT * (page.width @ given.main):
+    # A shared heading goes with the titled block right under it.
+    main |= page.is_heading & titles & wanted & later(main & titles & cuts & ~page.in_series)
+    if not main.any() or page.width @ own < _LEAST_OWN * (page.width @ given.main):
         return given
+    # Within main content, an untitled block starts only where most pages have such a gap.
+    cuts &= ~main | titles | is_fixed | page.in_series | _among(keys, template["usual"])
     cuts |= main != earlier(main)
     return Answers(titles & cuts, cuts, main)
+
+
+def _within_text(page: Reading, wanted: Flags) -> Flags:
+    """The paragraphs that stand among the `wanted` ones and are set like them.
+
+    Shared ones are stock wording of the text itself, which would have holes without them.
+    """
+    is_paragraph = page.width >= LONG // 2
+    text = wanted & is_paragraph
+    before = np.cumsum(text)
+    is_inside = (before > 0) & (before < before[-1])
+    found: Flags = is_paragraph & is_inside & _among(page.places, np.sort(page.places[text]))
+    return found
 
 
 def _among(keys: Ints, known: Ints) -> Flags:

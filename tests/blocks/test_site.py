@@ -3,12 +3,17 @@
 import json
 import random
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
 import guidenb
 from guidenb import TitleBlockSegmenter
+from guidenb.blocks import site
+from guidenb.blocks.layout import lay_out
+from guidenb.blocks.leaves import Leaves
 from guidenb.cli import main
+from guidenb.pages.mapping import open_page
 
 WORDS = "tea leaf pot water green black steam roll dry cup shop land year sell pour warm".split()  # noqa: SIM905
 PLEA = (
@@ -54,6 +59,46 @@ def test_pages_that_teach_nothing_change_nothing(pages):
 def test_a_page_of_another_site_is_left_alone():
     other = [f"<div><h1>Giving</h1><p>{PLEA}</p><p>{prose(random.Random(0))}</p></div>"]
     assert TitleBlockSegmenter().fit(PAGES).segment(other) == TitleBlockSegmenter().segment(other)
+
+
+def test_stock_wording_in_the_middle_of_a_text_leaves_no_hole():
+    pages = [
+        html.replace("<div>How", f"<h2>Note</h2><p>So. {PLEA}</p><h2>Tip</h2><div>How")
+        for html in PAGES
+    ]
+    for blocks in TitleBlockSegmenter().fit(pages).segment(pages):
+        assert f"Note\nSo. {PLEA.strip()}\nTip" in main_text(blocks)
+        assert not main_text(blocks).endswith(PLEA.strip())
+
+
+def reading(texts, cuts, titles=(), main=range(99)):
+    """Of a page with these texts, as if the models had given these answers."""
+    leaves = Leaves(lay_out(open_page("".join(texts))[0]))
+    flags = (np.isin(range(leaves.count), at) for at in (titles, cuts, main))
+    return site.read(leaves, site.Answers(*flags), ())
+
+
+@pytest.mark.parametrize(("others", "is_main"), [(3, False), (100, True)])
+def test_links_that_other_pages_print_need_more_than_a_bare_majority(others, is_main):
+    def one(n):
+        texts = ["<nav>Shop</nav>", f"<p>{n} {PLEA}</p>", f"<ul><li><a href=/>Pot {n % others}</a>"]
+        return reading(texts, cuts=[0, 1, 2], main=[1, 2] if n < 6 else [1])
+
+    (template,) = site.learn(map(one, range(10)))
+    for n in (0, 9):
+        assert site.apply(one(n), template).main.tolist() == [False, True, is_main]
+
+
+def test_the_template_outvotes_a_cut_that_few_pages_have_but_keeps_their_titles_and_posts():
+    def texts(n):
+        return [f"<h1>Tea {n}</h1>", "<p><b>Taste:</b></p>", f"<p>{n} {PLEA}</p>"]
+
+    (template,) = site.learn(reading(texts(n), [0]) for n in range(5))
+    template["labels"] = template["labels"][:0]
+    post = f"<div class=post><p>Ann</p><p>{PLEA}</p></div>"
+    more = [f"<ul><li>{PLEA}</ul>", "<p><b>Pots</b></p>", f"<p>Pots. {PLEA}</p>", post, post]
+    page = reading([*texts(9), *more], cuts=[0, 1, 3, 4, 8], titles=[1, 4])
+    assert np.flatnonzero(site.apply(page, template).cuts).tolist() == [0, 4, 8]
 
 
 def test_a_fitted_site_is_saved(tmp_path):
