@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from guidenb.classify.profiles import REFUSED, Profile
 from guidenb.classify.unknown import untaught
+from guidenb.pages.names import FURNITURE
 from guidenb.pages.notices import why_notice
 from guidenb.pages.page import Page
 from guidenb.pages.parsing import Document
@@ -14,8 +15,9 @@ from guidenb.terms.markup import class_names
 from guidenb.terms.matching import Matcher
 from guidenb.terms.text import printed_strings
 
-# Looking for a notice adds a quarter to the time of a page. So it is skipped where the template has
-# this many labels of its own, and the page prints this many other characters. Both are set by hand.
+# Looking for a notice adds half to the time of a small page. So it is skipped if the page shows
+# this many of its template's own labels, and this many other characters outside its sidebars and
+# footers. Both are set by hand.
 _LABELS_OF_CONTENT, _CHARACTERS_OF_CONTENT = 3, 400
 
 
@@ -63,13 +65,13 @@ class Judge:
         fits = [(*self.profiles[at].fit(document, text, names), at) for at in self._of_class[best]]
         misfit, threshold, at = min(fits, key=lambda fit: (fit[0] > fit[1], fit[0]))
         notice = None
-        if misfit <= threshold and not _is_content(self.profiles[at], strings, text):
+        if misfit <= threshold and not _is_content(self.profiles[at], document, strings, text):
             notice = untaught(why_notice(document), self._notices[best])
         return Verdict(scores, at, REFUSED if notice else misfit, threshold, notice)
 
 
-def _is_content(profile: Profile, strings: set[str], terms: set[str]) -> bool:
-    return (
-        profile.n_own_labels >= _LABELS_OF_CONTENT
-        and len("".join(strings)) - len("".join(terms)) >= _CHARACTERS_OF_CONTENT
-    )
+def _is_content(profile: Profile, document: Document, strings: set[str], terms: set[str]) -> bool:
+    if len(profile.own_labels & terms) < _LABELS_OF_CONTENT:
+        return False
+    around = (part.stripped_strings for part in document.select(FURNITURE))
+    return len("".join(strings.difference(terms, *around))) >= _CHARACTERS_OF_CONTENT

@@ -80,7 +80,7 @@ class Profile:
         self.parts = [_Terms(stored[part]) for part in _PARTS]
         self.names = set(stored["names"])
         # Without other classes, its labels cannot be told from the site's menus.
-        self.n_own_labels = len(self.parts[0].text) if stored["shared"] else 0
+        self.own_labels = self.parts[0].text | self.parts[1].text if stored["shared"] else set()
         self._optional_threshold: float = stored["optional_threshold"]
         self._lacking_weight: float = stored["lacking_weight"]
         self._title = set(stored["title"])

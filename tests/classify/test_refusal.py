@@ -95,7 +95,10 @@ def test_a_type_that_differs_only_in_its_title():
     assert fit(search=searches, tag=tags).predict(new).tolist() == ["search", "tag"]
 
 
-@pytest.mark.parametrize("sidebar", ["", "<aside><a>About</a><a>Rules</a><a>Staff</a></aside>"])
+SIDEBAR = "<aside><a>About</a><a>Rules</a><a>Staff</a></aside>"
+
+
+@pytest.mark.parametrize("sidebar", ["", SIDEBAR, f"{SIDEBAR}<footer>{'Small print. ' * 50}"])
 def test_a_class_of_other_pages_takes_no_notice(sidebar):
     model = fit(topic=map(topic, NAMES), other=[other(name) + sidebar for name in NAMES])
     pages = [other("new") + sidebar, page(NOT_FOUND) + sidebar, page(LOG_IN) + sidebar]
