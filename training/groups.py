@@ -48,7 +48,7 @@ def read_site(site: Path) -> Folder:
     """The site's distinct pages, as `fit` merges them."""
     files = sorted(site.glob("*/*.html"))
     pages = zip(map_pages(sketch_page, files), files, strict=True)
-    distinct = {sketch.packed: (sketch.codes, file.parent.name) for sketch, file in pages}
+    distinct = {sketch.content: (sketch.codes, file.parent.name) for sketch, file in pages}
     return list(distinct.values())
 
 

@@ -1,7 +1,7 @@
 """Grouping pages by template, with no labels and no count of groups."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain
 from typing import Any, ClassVar, Self
@@ -16,10 +16,11 @@ from sklearn.utils.validation import check_is_fitted
 from guidenb.estimator import PageEstimator, check_page_count
 from guidenb.groups.merging import MIN_SIMILARITY, merge_pages
 from guidenb.groups.pairs import Group, merge_score
-from guidenb.groups.terms import TITLE, Sketch, layout_terms, sketch_page
+from guidenb.groups.terms import Sketch, layout_terms, sketch_page
 from guidenb.pages.mapping import map_pages
 from guidenb.parameters import COUNT, POSITIVE, Rule
 from guidenb.terms.markup import is_markup
+from guidenb.terms.titles import is_title_word
 
 # What is kept of a group, set by hand.
 _SAMPLE = 40  # The pages that its terms and exemplar are drawn from.
@@ -111,7 +112,7 @@ class TemplateClusterer(ClusterMixin, PageEstimator):
     def _fit_sketches(self, pages: Iterable[Sketch]) -> Self:
         """`fit` on results of `sketch_page`, for a command that goes on after a bad page."""
         self._start_fit()
-        sketches = list(pages)
+        sketches = [sketch.interned() for sketch in pages]
         check_page_count(len(sketches))
         found = [
             (group, members)
@@ -128,9 +129,8 @@ class TemplateClusterer(ClusterMixin, PageEstimator):
             self.labels_[members] = label
             sample = group.members[:: -(-len(group.members) // _SAMPLE)]
             self.exemplars_[label] = max(sample, key=lambda at: _typicality(sketches[at], group))
-            layouts, texts = zip(*(sketches[at].terms() for at in sample), strict=True)
-            self.templates_.append(_shares(layouts))
-            printed.append(_shares(texts))
+            self.templates_.append(_shares([sketches[at].layout for at in sample]))
+            printed.append(_shares([sketches[at].printed_terms() for at in sample]))
         terms = [layout | text for layout, text in zip(self.templates_, printed, strict=True)]
         self.terms_ = [
             _telling(own, [terms[rival] for rival in self._rivals(label)])
@@ -187,9 +187,9 @@ def _merge_distinct(sketches: list[Sketch], tolerance: float) -> Iterator[tuple[
 
     If copies counted, one page's content would pass for a template.
     """
-    copies: dict[bytes, list[int]] = {}
+    copies: dict[Hashable, list[int]] = {}
     for position, sketch in enumerate(sketches):
-        copies.setdefault(sketch.packed, []).append(position)
+        copies.setdefault(sketch.content, []).append(position)
     distinct = list(copies.values())
     codes = [sketches[same[0]].codes for same in distinct]
     for group in merge_pages(codes, partial(merge_score, tolerance=tolerance)):
@@ -201,17 +201,17 @@ def _typicality(sketch: Sketch, group: Group) -> float:
     return float(group.shares_of(sketch.codes).sum() / np.sqrt(len(sketch.codes)))
 
 
-def _shares(pages: tuple[Iterable[str], ...]) -> dict[str, float]:
-    counts = Counter(term for terms in pages for term in terms)
-    shares = ((term, count / len(pages)) for term, count in sorted(counts.items()))
-    return {term: round(share, 2) for term, share in shares if share >= _MIN_SHARE}
+def _shares(pages: Sequence[Iterable[str]]) -> dict[str, float]:
+    counts, n = Counter(chain.from_iterable(pages)), len(pages)
+    common = sorted(term for term, count in counts.items() if count / n >= _MIN_SHARE)
+    return {term: round(counts[term] / n, 2) for term in common}
 
 
 def _telling(shares: dict[str, float], rivals: list[dict[str, float]]) -> list[str]:
     """The terms that are on most of a group's pages and fewest of its rivals'."""
     leads = {}
     for term, share in shares.items():
-        if share >= 0.5 and not term.startswith(TITLE):
+        if share >= 0.5 and not is_title_word(term):
             elsewhere = [rival.get(term, 0) for rival in rivals] or [0]
             leads[term] = share - (max(elsewhere) + sum(elsewhere) / len(elsewhere)) / 2
     best = sorted(

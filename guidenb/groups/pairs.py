@@ -41,7 +41,9 @@ class Pair:
         self.groups = one, other
         self.sizes = np.array([len(one.members), len(other.members)], np.float32)
         self.codes = distinct_codes([one.codes, other.codes])
-        self.shares = np.array([one.shares_of(self.codes), other.shares_of(self.codes)])
+        self.shares = np.zeros((2, len(self.codes)), np.float32)
+        for row, group in zip(self.shares, self.groups, strict=True):
+            row[self.codes.searchsorted(group.codes)] = group.shares
 
     def merged(self) -> Group:
         shares = self.sizes @ self.shares / self.sizes.sum()

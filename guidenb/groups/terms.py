@@ -5,34 +5,32 @@ term also names the element's parent, and its grandparent or the sibling before 
 """
 
 import re
+import sys
 import zlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from enum import IntEnum
 from functools import lru_cache
 from itertools import chain, filterfalse
-from operator import itemgetter, methodcaller
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from guidenb.pages.page import Page
-from guidenb.pages.parsing import Document, Node, drop_unprinted
-from guidenb.pages.text import fold
+from guidenb.pages.parsing import Document, Element, Node, drop_unprinted
 from guidenb.terms.markup import PREFIX
 from guidenb.terms.text import MAX_TERM_LENGTH, term_of
+from guidenb.terms.titles import title_terms
 
-TITLE = "title: "
 KIND_BITS = 3  # A term's code is its hash, with its `Kind` in this many of the lowest bits.
 
 _FIRST = ":first-child"
 _IN_DRAWING = "svg *, math *"
 _WITH_TEXT = "//*[text()[normalize-space()]]"
 _NAME = re.compile(r"[A-Za-z_][\w-]{0,60}")
-_WORD = re.compile(r"[^\W\d_]+")
 
-_is_first = methodcaller("endswith", _FIRST)
 _start = itemgetter(slice(MAX_TERM_LENGTH + 1))  # Enough of a string to find its term.
 _term_of = lru_cache(maxsize=1 << 14)(term_of)  # Menus repeat on every page.
 
@@ -52,53 +50,72 @@ class Sketch(NamedTuple):
     """What is kept of a page: a few kilobytes, so that a large folder fits in memory."""
 
     codes: NDArray[np.uint32]  # Sorted.
-    packed: bytes  # Equal for copies of one page.
+    layout: tuple[str, ...]  # Its layout terms, which the pages of a site share in memory.
+    strings: bytes  # What it prints, compressed.
 
-    def terms(self) -> tuple[list[str], set[str]]:
-        """The page's layout terms and its printed terms."""
-        layout, _, strings = zlib.decompress(self.packed).decode().partition("\0\0")
-        return layout.split("\0") if layout else [], set(map(_term_of, strings.split("\0"))) - {""}
+    @property
+    def content(self) -> Hashable:
+        """Equal for copies of one page."""
+        return self.layout, self.strings
+
+    def printed_terms(self) -> set[str]:
+        return set(map(_term_of, zlib.decompress(self.strings).decode().split("\0"))) - {""}
+
+    def interned(self) -> "Sketch":
+        return self._replace(layout=tuple(map(sys.intern, self.layout)))
 
 
 def sketch_page(document: Document, page: Page) -> Sketch:
     nesting_of, orders = _read_places(document)
-    counts, words = Counter(nesting_of.values()), _title_words(document)
+    counts, words = Counter(nesting_of.values()), sorted(title_terms(document))
     with_text: Any = document.xpath(_WITH_TEXT)
-    by_kind: dict[Kind, Iterable[str]] = {
-        Kind.TEXT: set(filter(None, map(nesting_of.get, with_text))),
+    firsts = {order for order in orders if order.endswith(_FIRST)}
+    by_kind: dict[Kind, Collection[str]] = {
+        Kind.TEXT: _nestings(nesting_of, with_text),
         Kind.UNIQUE: [term for term, count in counts.items() if count == 1],
-        Kind.HEADING: filter(None, map(nesting_of.get, document.select("h1, h2, h3"))),
-        Kind.ORDER: filterfalse(_is_first, orders),
-        Kind.FIRST: filter(_is_first, orders),
+        Kind.HEADING: _nestings(nesting_of, document.select("h1, h2, h3")),
+        Kind.ORDER: orders.keys() - firsts,
+        Kind.FIRST: firsts,
         Kind.TITLE_WORD: words,
     }
-    codes: list[Any] = [
-        np.fromiter(map(zlib.crc32, map(str.encode, terms)), np.uint32) << KIND_BITS | kind.value
-        for kind, terms in by_kind.items()
-    ]
-    strings = dict.fromkeys(map(_start, document.stripped_strings))
-    text = "\0".join(chain(counts, orders, words)) + "\0\0" + "\0".join(strings)
-    return Sketch(distinct_codes(codes), zlib.compress(text.encode(), 1))
+    hashes = np.fromiter(map(_hash, chain(*by_kind.values())), np.uint32)
+    kinds = np.array([*by_kind], np.uint32).repeat([*map(len, by_kind.values())])
+    strings = "\0".join(dict.fromkeys(map(_start, document.stripped_strings)))
+    return Sketch(
+        distinct_codes([(hashes << KIND_BITS | kinds).astype(np.uint32)]),
+        (*counts, *orders, *words),
+        zlib.compress(strings.encode(), 1),
+    )
 
 
 def layout_terms(document: Document, page: Page | None = None) -> set[str]:
     """Each element's nesting and order, and the words of the title and first heading."""
     nesting_of, orders = _read_places(document)
-    return {*nesting_of.values(), *orders, *_title_words(document)}
+    return {*nesting_of.values(), *orders, *title_terms(document)}
 
 
 def distinct_codes(arrays: list[NDArray[np.uint32]]) -> NDArray[np.uint32]:
     """The sorted union. On arrays this small, it is several times faster than `np.unique`."""
     codes = np.sort(np.concatenate(arrays))
-    return codes.compress(np.append(True, codes[1:] != codes[:-1]))
+    return np.concatenate([codes[:1], codes[1:][codes[1:] != codes[:-1]]])
+
+
+@lru_cache(maxsize=1 << 15)
+def _hash(term: str) -> int:
+    return zlib.crc32(term.encode())
+
+
+def _nestings(nesting_of: dict[Node, str], elements: Iterable[Node]) -> set[str]:
+    return set(filter(None, map(nesting_of.get, elements)))
 
 
 def _read_places(document: Document) -> tuple[dict[Node, str], dict[str, None]]:
     """The nesting term of each element below the root, and the order terms as an ordered set."""
     nesting_of: dict[Node, str] = {}
     orders: dict[str, None] = {}
-    drawn = set(drop_unprinted(document).select(_IN_DRAWING))
-    elements = filterfalse(drawn.__contains__, document.iter_elements())
+    elements: Iterator[Element] = drop_unprinted(document).iter_elements()
+    if document.select_one("svg, math"):
+        elements = filterfalse(set(document.select(_IN_DRAWING)).__contains__, elements)
     root = next(elements)
     # The place where each element's next child would stand.
     next_place: dict[Node | None, str] = {root: f"\0{_name_of(root.tag, root.attr('class'))}\0"}
@@ -137,9 +154,3 @@ def _name_of(tag: str, classes: str | None) -> str:
     if not _NAME.fullmatch(stem):
         return tag
     return f"{tag}.{first}" if stem == first else f'{tag}[class*="{stem}"]'
-
-
-def _title_words(document: Document) -> list[str]:
-    headings = filter(None, map(document.select_one, ("head > title", "h1")))
-    text = " ".join(fold(heading.text[: 4 * MAX_TERM_LENGTH]).lower() for heading in headings)
-    return sorted({TITLE + word for word in _WORD.findall(text)})
