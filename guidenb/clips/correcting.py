@@ -7,7 +7,7 @@ So they show as they were saved, even under another segmenter or new shipped wei
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -23,9 +23,10 @@ from guidenb.blocks.labels import (
     write_block_labels,
 )
 from guidenb.blocks.layout import Layout, lay_out
-from guidenb.blocks.view import main_start, outline
+from guidenb.blocks.view import outline
 from guidenb.clips.block_store import BlockStore
 from guidenb.clips.clip import Clip, as_sections, spans_of
+from guidenb.clips.opening import Line, opening_line, usual_lines
 from guidenb.pages.links import link_base
 from guidenb.pages.mapping import open_page
 from guidenb.pages.page import Page
@@ -77,7 +78,8 @@ class CorrectedPages:
         document = open_page(self.pages[number]).document
         layout, sections, base = self._segmented(number)
         blocks = self.blocks(number) if outlined else []
-        return outline(document, blocks, base, remote=remote, start=main_start(layout, sections))
+        start = opening_line(layout, sections, self._usual_lines)
+        return outline(document, blocks, base, remote=remote, start=start)
 
     def correct(self, number: int, block: Block, title: str | None, role: str) -> None:
         """Record a block's title and role, in place of any earlier correction of it."""
@@ -94,6 +96,10 @@ class CorrectedPages:
         write_corrections(self.file, labels)
         if block.index in self.clips(number):
             self.store.clip(self.pages[number], replace(block, **label))
+
+    @cached_property
+    def _usual_lines(self) -> set[Line]:
+        return usual_lines(self.pages)
 
     def _segment(self, number: int) -> tuple[Layout, list[Section], str]:
         document, page = parsed = open_page(self.pages[number])

@@ -26,6 +26,8 @@ _NUMBER = "data-number"
 _KEPT = ("data-cells", "data-address")
 _ONLY_TEXT = ("option", "textarea", "title")  # No element can stand in these.
 
+_Fields = Mapping[str, tuple[Sheet, Field]]  # Where each column is read.
+
 
 def cell_name(row: int, column: str) -> str:
     """For one of a page's rows, numbered from 0."""
@@ -37,7 +39,7 @@ def with_sources(model: TemplateTables, page: Page, rows: list[Row], remote: boo
 
     A text or image has the names of the cells of `rows` that it fills in `data-cells`, and a link
     or image its URL in `data-address`. Where no pattern reads a value from a printed place, as
-    when it is embedded data or a guess, the first place that prints it is taken.
+    when it is embedded data or a guess, the printing nearest to the row's other values is taken.
     """
     document = open_page(page).document
     scripts = json_scripts(document)
@@ -53,11 +55,9 @@ def with_sources(model: TemplateTables, page: Page, rows: list[Row], remote: boo
     cells: dict[Node, list[str]] = defaultdict(list)
     places = _places(reader, sheet, len(rows))
     for at, (row, (own, fields)) in enumerate(zip(rows, places, strict=True)):
-        for column, value in row.items():
-            if value is not None and column not in (PAGE, GUESSED):
-                found = list(_read_from(*fields[column])) if column in fields else []
-                for node in found or _printing(own, value):
-                    cells[_original(node, elements)].append(cell_name(at, column))
+        for column, nodes in _sources(row, own, fields).items():
+            for node in nodes:
+                cells[_original(node, elements)].append(cell_name(at, column))
     for element in document.select("a[href], img"):
         address = element.attr("href") if element.tag == "a" else image_source(element)
         element.attrs["data-address"] = absolute(sheet.base, address) if address else ""
@@ -70,9 +70,7 @@ def with_sources(model: TemplateTables, page: Page, rows: list[Row], remote: boo
     return outline(document, [], sheet.base, remote=remote, keep=_KEPT)
 
 
-def _places(
-    reader: Reader | None, sheet: Sheet, count: int
-) -> list[tuple[Sheet, Mapping[str, tuple[Sheet, Field]]]]:
+def _places(reader: Reader | None, sheet: Sheet, count: int) -> list[tuple[Sheet, _Fields]]:
     """For each row, the part of the page that it is about, and where each column is read."""
     if not reader or not reader.accepts(sheet):
         return [(sheet, {})] * count
@@ -87,6 +85,26 @@ def _places(
     ]
     opening = (sheet, shared | {name: whole[name] for name in reader.opening})
     return [*[opening] * (count - len(places)), *places[:count]]
+
+
+def _sources(row: Row, sheet: Sheet, fields: _Fields) -> dict[str, list[Node]]:
+    """The nodes that each of a row's values comes from."""
+    choices = {}
+    for column, value in row.items():
+        if value is not None and column not in (PAGE, GUESSED):
+            found = list(_read_from(*fields[column])) if column in fields else []
+            choices[column] = [found] if found else _printings(sheet, value)
+
+    def position(nodes: list[Node]) -> int | None:
+        return sheet.position.get(nodes[0]) if isinstance(nodes[0], Text) else None
+
+    only = (position(places[0]) for places in choices.values() if len(places) == 1)
+    sure = [at for at in only if at is not None]
+
+    def distance(nodes: list[Node]) -> int:
+        return min((abs(at - (position(nodes) or 0)) for at in sure), default=0)
+
+    return {column: min(places, key=distance) for column, places in choices.items() if places}
 
 
 def _read_from(sheet: Sheet, field: Field) -> Iterator[Node]:
@@ -114,19 +132,24 @@ def _is_image(node: Node) -> bool:
     return isinstance(node, Element) and node.tag == "img"
 
 
-def _printing(sheet: Sheet, value: Any) -> list[Node]:
+def _printings(sheet: Sheet, value: Any) -> list[list[Node]]:
+    """The places that print a value, the likeliest first."""
     if isinstance(value, list):
-        return [node for part in value for node in _printing(sheet, part)]
+        nodes = [node for part in value for node in chain(*_printings(sheet, part)[:1])]
+        return [nodes] if nodes else []
     finder = finder_of(sheet)
     text, kind = read_as(finder, value) or ("", "")
     if len(text) > LONG:
-        return [sheet.nodes[at] for at in (2 * finder.covered(text) > finder.sizes).nonzero()[0]]
-    spans = text and (finder.typed_spans(text, kind) if kind else finder.spans(text))
-    for first, last in spans or ():
-        if parent_of(sheet.nodes[first]).tag != "title":
-            return [*sheet.nodes[first : last + 1]]
-    holders = finder.attributes(text, kind) if text else ()
-    return next(filter(None, (_shown(element) for element, _ in holders)), [])
+        nodes = [sheet.nodes[at] for at in (2 * finder.covered(text) > finder.sizes).nonzero()[0]]
+        return [nodes] if nodes else []
+    if not text:
+        return []
+    printed: list[list[Node]] = [
+        [*sheet.nodes[first : last + 1]]
+        for first, last in (finder.typed_spans(text, kind) if kind else finder.spans(text))
+        if parent_of(sheet.nodes[first]).tag != "title"
+    ]
+    return printed or [*filter(None, (_shown(tag) for tag, _ in finder.attributes(text, kind)))][:1]
 
 
 def _original(node: Node, elements: list[Element]) -> Node:

@@ -11,6 +11,7 @@ from guidenb.inspection.training import train
 from guidenb.pages.names import without_digits
 from guidenb.persist import save
 from guidenb.terms.markup import PREFIX, is_markup
+from guidenb.terms.titles import TITLE_PREFIX, is_title_word
 from guidenb.work.folder import MODEL
 from guidenb.work.labels import GroupLabels
 from guidenb.work.records import read_record, write_record
@@ -89,7 +90,9 @@ def _in_words(why: Explanation) -> dict[str, Any]:
 
 def _clue(term: str, present: bool) -> str:
     what = f"the text “{term}”" + " (# is any number)" * ("#" in term and not present)
-    if is_markup(term):
+    if is_title_word(term):
+        what = f"the word “{term.removeprefix(TITLE_PREFIX)}” in its title or first heading"
+    elif is_markup(term):
         what = term.removeprefix(PREFIX)
         for pattern, words in _MARKUP.items():
             if found := re.fullmatch(pattern, what):

@@ -73,3 +73,18 @@ def test_a_password_is_not_shown(tmp_path):
     for outlined in (False, True):
         assert 'name="p"' in job.shown(0, outlined, False)
         assert "SECRET" not in job.shown(0, outlined, False)
+
+
+@pytest.mark.parametrize("title", ["{} - Knife shop", "Knife shop"])
+def test_a_page_opens_past_what_all_the_pages_print(tmp_path, title):
+    prose = "<p>We have sold good knives to cooks and campers since the shop first opened. " * 5
+    pages = [
+        Page(
+            f"<title>{title.format(name)}</title><main><h1>Knife shop</h1>{prose}"
+            f"<h2>{name}</h2><p>The {name} has a steel blade, and is sent within a week.",
+            URL + name,
+        )
+        for name in ("Raven", "Robin", "Ripple")
+    ]
+    job = CorrectedPages(pages, TitleBlockSegmenter(), tmp_path / "b.jsonl", BlockStore(":memory:"))
+    assert '<h2 data-start="">Robin</h2>' in job.shown(1, False, False)

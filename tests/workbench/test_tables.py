@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from workbench.browsing import compose, enter, saved
 
 import guidenb
+from guidenb import Page
 from guidenb.work.cells import cell_name, with_sources
 
 ITEMS, LISTS = "template-1", "template-2"
@@ -57,6 +58,13 @@ def test_a_cells_source_is_its_own_entry_though_values_repeat(open_work, tmp_pat
     for at in range(6):
         assert [mark.parent["id"] for mark in source(at, "price")] == [f"p{at}"]
         assert [mark.parent["href"] for mark in source(at, "title")] == [f"/{at}"]
+
+
+def test_a_guessed_value_is_shown_beside_the_rest_of_its_row(tables):
+    page = Page("<p id=seen>Oak stool<p>Basket<p>Help<p>Results<p id=entry>Oak stool<p>$25.00")
+    row = {"title": "Oak stool", "price": 25.0, "guessed": True}
+    soup = BeautifulSoup(with_sources(tables.model, page, [row], False), "html5lib")
+    assert soup.select_one(f'[data-cells~="{cell_name(0, "title")}"]').parent["id"] == "entry"
 
 
 @pytest.mark.parametrize("name", ["price", "date"])

@@ -265,6 +265,19 @@ def test_the_last_result_is_kept(open_work, folder):
     assert (result["stale"], result["errors"][3]["answer"]) == (False, "item")
 
 
+def test_an_error_names_a_title_word_plainly(open_work, tmp_path):
+    for kind in ("search", "tag"):
+        (folder := tmp_path / "site" / kind).mkdir(parents=True)
+        for n, name in enumerate("abcdefghijkl"):
+            title = "search" if n == 0 else kind
+            (folder / f"{n}.html").write_text(
+                f"<title>{title} {name}</title><p>Sort<p>{kind[0]}{name}"
+            )
+    labels = open_work(tmp_path / "site").labels
+    train_and_save(labels)
+    assert "has the word “search” in its title" in str(last_result(labels)["errors"])
+
+
 def test_slips_are_pointed_out():
     labels = ["product"] * 5 + ["prodcut", "type 1", "type 2", ""] * 2 + ["商晶"]
     assert [doubt.split("”")[0] for doubt in doubts(labels)] == ["“prodcut", "“商晶"]
