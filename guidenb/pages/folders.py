@@ -6,6 +6,7 @@ import tarfile
 import zipfile
 from collections.abc import Callable, Container, Iterator
 from functools import partial
+from math import inf
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -82,6 +83,7 @@ def tar_members(stream: Stream) -> Iterator[Member]:
     with tarfile.open(fileobj=bounded, mode="r:") as archive:
         try:
             for member in archive:
+                bounded.left = MAX_BYTES
                 if member.isfile() or (not member.isdir() and kind_by_name(member.name)):
                     files.append((member.name, partial(opened, member)))
             # tarfile takes a cut or a damaged header for the end, where there should be zeros.
@@ -91,20 +93,22 @@ def tar_members(stream: Stream) -> Iterator[Member]:
                 raise OSError("it is cut short or damaged")
         except DAMAGE as error:  # It is raised after the files that came before it.
             fault = error
+        bounded.left = inf  # The members' readers have their own limits.
         yield from _labelled(files)
     if fault:
         raise fault
 
 
 class _Bounded:
-    """A file that refuses huge reads. tarfile reads an extended header whole, whatever its size."""
+    """A file that gives only `left` more bytes. tarfile reads a header whole, whatever its size."""
 
     def __init__(self, stream: Stream) -> None:
         self.stream, self.seek, self.tell = stream, stream.seek, stream.tell
-        self.seekable = stream.seekable
+        self.seekable, self.left = stream.seekable, MAX_BYTES
 
     def read(self, size: int) -> bytes:
-        if not 0 <= size <= MAX_BYTES:
+        self.left -= size
+        if size < 0 or self.left < 0:
             raise OSError(f"a header is over the limit of {MAX_BYTES // 10**6} MB")
         return self.stream.read(size)
 

@@ -195,7 +195,7 @@ def test_members_that_cannot_be_read_in_bounded_memory(tmp_path):
     for name, content, cause in (
         ("a.zip", zipped(TWO, zipfile.ZIP_BZIP2), "another method than deflate"),
         ("a.zip", zipped({"inner.zip": zipped(TWO)}), "an archive inside another"),
-        ("a.tar", huge.tobuf(tarfile.USTAR_FORMAT), "over the limit"),
+        ("a.tar", huge.tobuf(tarfile.USTAR_FORMAT) + bytes(60_000_000), "over the limit"),
     ):
         pages, errors = read(tmp_path / name, content)
         assert (pages, cause in errors[0]) == ([], True)
