@@ -120,13 +120,13 @@ def _write(
     return summaries
 
 
-def _earlier_tables(folder: Path, form: str) -> list[Path]:
+def earlier_tables(folder: Path, form: str) -> list[Path]:
     return [path for path in sorted(folder.glob(f"*.{form}")) if _TABLE_NAME.fullmatch(path.stem)]
 
 
 def check_folder(folder: Path, form: str, force: bool, inputs: Iterable[str] = ()) -> None:
     """Refuse a folder with an earlier run's tables, unless `force`. Keep any other file."""
-    for path in _earlier_tables(folder, form):
+    for path in earlier_tables(folder, form):
         if not force:
             raise ValueError(f"{path} exists. Name another folder with -o, or pass --force.")
         check_output(path, None if path.stem.startswith("template") else "table", inputs)
@@ -137,7 +137,7 @@ def replace_tables(
 ) -> list[Summary]:
     """`write_tables`, which then removes the other tables of an earlier run. See `check_folder`."""
     summaries = _write(extracted, columns, folder, form)
-    for path in _earlier_tables(folder, form) if summaries else ():
+    for path in earlier_tables(folder, form) if summaries else ():
         if all(summary.name != str(path) for summary in summaries):
             path.unlink()
     return summaries

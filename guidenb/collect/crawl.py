@@ -258,29 +258,26 @@ class Crawl(Fetching):
     def _links(self, task: Task, parsed: Parsed) -> Links:
         return written_links(parsed, task.address in self.seeds)
 
-    def _follow(self, task: Task, links: list[Address], is_nofollow: bool = False) -> None:
-        for link in links:
-            if link not in self.seen:
-                reason = self._reason_to_pass(link, task.depth + 1)
-                if reason or is_nofollow:
-                    self.report.skipped[str(link)] = reason or "it is marked nofollow"
-                else:
-                    self.report.hubs.add(str(task.address))
-                    self._queue(Task(link, link, task.depth + 1))
+    def _follow(
+        self, task: Task, links: list[Address], role: str | None = None, is_nofollow: bool = False
+    ) -> None:
+        """A link with a `role` lies at depth 1, so that `max_depth` does not end a long list."""
+        depth = 1 if role else task.depth + 1
+        for link in (link for link in links if link not in self.seen):
+            reason = self._reason_to_pass(link, depth)
+            if reason or is_nofollow:
+                self.report.skipped[str(link)] = reason or "it is marked nofollow"
+            else:
+                self.report.hubs.add(str(task.address))
+                self._queue(Task(link, link, depth, role=role))
 
     def _follow_listing(self, task: Task, parsed: Parsed) -> None:
-        """Further pages of a list lie no deeper, so `max_depth` does not end a long one."""
         items, pages, fault = self.listings.read(parsed, task.asked_as, not task.depth)
         if fault:
             self._fail(task, fault)
             self._forget([task])
-        for role, links in ((DETAIL, items), (LISTING, pages)):
-            for link in (link for link in links if link not in self.seen):
-                if reason := self._reason_to_pass(link, 1):
-                    self.report.skipped[str(link)] = reason
-                else:
-                    self.report.hubs.add(str(task.address))
-                    self._queue(Task(link, link, 1, role=role))
+        self._follow(task, items, DETAIL)
+        self._follow(task, pages, LISTING)
 
     def _follow_sitemap(self, task: Task, listed: list[Address], is_index: bool) -> None:
         """Queue what a sitemap lists ahead of further sitemaps, which a limit may make needless."""

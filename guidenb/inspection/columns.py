@@ -14,6 +14,7 @@ from guidenb.items.cues import cues_in
 from guidenb.items.prices import find_prices
 from guidenb.pages.links import WEB
 
+SEASONAL = "regular_price"  # This column empties when a sale ends.
 # All set by hand.
 LEAST_FALL = 0.2  # Of a fill rate.
 _USUAL = 0.5  # A column "used to fill" if this share of its rows had a value.
@@ -41,8 +42,7 @@ def fill_of(before: float, filled: int, rows: int, sample: float = inf) -> Fill:
 
 
 def has_emptied(column: str, fill: Fill) -> bool:
-    is_seasonal = column == "regular_price"  # It empties when a sale ends.
-    is_usual = fill.trained >= _USUAL and not is_seasonal
+    is_usual = fill.trained >= _USUAL and column != SEASONAL
     return is_usual and fill.fell and fill.now < _LEFT * fill.trained
 
 

@@ -14,7 +14,7 @@ from guidenb.extract.merging import RowKind, menu_of
 from guidenb.extract.sampling import sample_of
 from guidenb.extract.tables import TemplateTables
 from guidenb.groups.clusterer import TemplateClusterer
-from guidenb.inspection.columns import LEAST_FALL, compared, row_fields
+from guidenb.inspection.columns import LEAST_FALL, SEASONAL, compared, row_fields
 from guidenb.pages.mapping import open_page
 from guidenb.pages.page import Page
 from guidenb.watch.records import record_selector
@@ -37,7 +37,7 @@ def fallen(before: Rows, now: Rows, columns: list[str]) -> list[str]:
     """The columns that have fewer values of their kind, among the rows of both runs."""
     shared = [key for key in before if key in now]
     fills = compared([before[key] for key in shared], [now[key] for key in shared], columns)
-    return [column for column, fill in fills.items() if fill.fell and column != "regular_price"]
+    return [column for column, fill in fills.items() if fill.fell and column != SEASONAL]
 
 
 def mended(

@@ -6,7 +6,7 @@ from typing import Any
 
 from guidenb.batch.rows import GUESSED, OTHER_TABLES, PAGE, Cells, Columns, filled_out
 from guidenb.extract.tables import TemplateTables
-from guidenb.inspection.columns import LEAST_FALL, compared, emptied, has_emptied
+from guidenb.inspection.columns import LEAST_FALL, SEASONAL, compared, emptied, has_emptied
 from guidenb.pages.mapping import open_page
 from guidenb.pages.notices import why_notice
 from guidenb.pages.page import Page
@@ -121,7 +121,7 @@ class Reading:
         """
         found = {}
         for name in (name for name in self.before if name in self.model.columns):
-            columns = [c for c in self.watched(name) if c != "regular_price"]
+            columns = [c for c in self.watched(name) if c != SEASONAL]
             rows = self.before[name].rows
             had = Counter(c for _, row in rows for c in columns if row.get(c) is not None)
             lost: dict[str, list[int]] = defaultdict(list)

@@ -14,7 +14,7 @@ from typing import Any
 
 from guidenb.batch.formats import FORMS, check_form
 from guidenb.batch.rows import PAGE, Row, filled_out
-from guidenb.batch.tables import _earlier_tables, check_folder, replace_tables
+from guidenb.batch.tables import check_folder, earlier_tables, replace_tables
 from guidenb.collect.collector import Collector
 from guidenb.collect.report import Report
 from guidenb.collect.saving import (
@@ -154,7 +154,7 @@ def collect_tables(
     else:
         had_pages = warc.exists()
         pages, report = crawl(again=False)
-        if update and (earlier := [path for one in FORMS for path in _earlier_tables(folder, one)]):
+        if update and (earlier := [path for one in FORMS for path in earlier_tables(folder, one)]):
             notes.append("The earlier tables had no extractor beside them, and are in history/.")
             for path in earlier:
                 move_to_history(path)
