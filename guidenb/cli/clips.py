@@ -58,13 +58,14 @@ def clip(
     encoding: str | None,
 ) -> None:
     """Keep blocks of a page in a store. With none chosen, list them by number."""
+    from guidenb.blocks.dividing import blocks_of
     from guidenb.cli.running import one_page, say
     from guidenb.clips.clip import chosen_blocks
     from guidenb.clips.search import shows
     from guidenb.pages.mapping import open_page
 
     page = open_page(one_page(source, url, encoding))
-    (blocks,) = guidenb.TitleBlockSegmenter().segment([page])
+    blocks = blocks_of(*page)
     if not (numbers or containing or main_only):
         for block in blocks:
             click.echo(_line(block.index, block.role, block))

@@ -133,6 +133,14 @@ def test_help_imports_nothing_heavy():
     assert not {"numpy", "turbohtml", "rich", "urllib3"} & set(result.stderr.split())
 
 
+@pytest.mark.parametrize("words", [["segment"], ["reflow"], ["clip", "--main"]])
+def test_commands_on_one_page_do_not_wait_for_scikit_learn(folder, words):
+    page = next(folder.glob("pages/*/*.html"))
+    command = [sys.executable, "-X", "importtime", "-m", "guidenb", *words, page]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert not {"sklearn", "scipy"} & set(result.stderr.split())
+
+
 def test_train_replaces_a_model_but_not_a_page(folder):
     page = next(folder.glob("pages/*/*.html"))
     before = page.read_bytes()
