@@ -93,6 +93,14 @@ class Archive:
         self._append(self._note(url, {}))
 
     def get(self, url: str) -> Response | Failure:
+        try:
+            return self._answer(url)
+        except (ValueError, TypeError, LookupError, AttributeError):
+            raise ValueError(
+                f"{self.path} is damaged in the record of {url}. Name another file."
+            ) from None
+
+    def _answer(self, url: str) -> Response | Failure:
         record = self._record(url)
         content = record.reader.read()
         if record.record_type == WarcRecordType.metadata:

@@ -5,14 +5,12 @@ from collections import Counter
 from typing import Any, NamedTuple, Self
 from urllib.parse import unquote
 
-from w3lib.encoding import html_to_unicode
-
 from guidenb.collect.urls import Address, resolve
 from guidenb.pages.links import base_url
 from guidenb.pages.mapping import Parsed
 from guidenb.pages.notices import LOG_IN, why_notice
 from guidenb.pages.page import Page
-from guidenb.pages.parsing import Document, check_encoding
+from guidenb.pages.parsing import Document, codec_and_text
 from guidenb.pages.text import one_line
 
 # Set by hand. A refresh that waits is a redirect only on a page with no more than a notice.
@@ -72,8 +70,7 @@ def written_links(parsed: Parsed, is_seed: bool) -> Links:
 def addresses(page: Page, base: str, written: list[str]) -> list[Address]:
     if isinstance(page.html, str) or all(map(str.isascii, written)):
         return resolve(base, written)
-    header = page.encoding and f"text/html; charset={check_encoding(page.encoding)}"
-    return resolve(base, written, html_to_unicode(header, page.html, url=page.url)[0])
+    return resolve(base, written, codec_and_text(page.html, page.encoding, page.url)[0])
 
 
 def refresh_target(parsed: Parsed, address: Address, may_repeat: bool) -> Address | None:

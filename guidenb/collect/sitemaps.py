@@ -3,10 +3,9 @@
 import re
 from xml.sax.saxutils import unescape
 
-from w3lib.encoding import html_to_unicode
-
 from guidenb.collect.robots_txt import RobotsTxt
 from guidenb.collect.urls import Address, resolve
+from guidenb.pages.parsing import codec_and_text
 
 # Patterns and not an XML parser: real sitemaps have stray "&" and white space before "<?xml".
 _ROOT = re.compile(
@@ -23,7 +22,7 @@ def is_sitemap(address: Address, body: bytes) -> bool:
 
 def read_sitemap(address: Address, body: bytes) -> tuple[list[Address], bool]:
     """The addresses that a sitemap lists, and whether they are those of further sitemaps."""
-    text = html_to_unicode("text/xml; charset=utf-8", body)[1]
+    text = codec_and_text(body, "utf-8")[1]
     if root := _ROOT.match(body):
         # The root's own prefix leaves out <image:loc> and <video:loc>.
         place = rf"<{root[1].decode()}loc>\s*+(?:<!\[CDATA\[([^<>]*)\]\]>|([^<]*))"

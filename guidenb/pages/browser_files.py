@@ -12,6 +12,7 @@ from typing import Any, cast
 from guidenb.pages.files import Stream, read_limited
 from guidenb.pages.page import MAX_BYTES, Page, PageError
 from guidenb.pages.responses import HTML_TYPES, PARTIAL, charset, media_type
+from guidenb.pages.text import storable
 
 MAX_HAR_BYTES = 200_000_000  # It is parsed whole, in several times its size of memory.
 
@@ -61,7 +62,8 @@ def read_har(stream: Stream, name: str, label: str | None) -> Iterator[Page | Pa
     del content
     for number, entry in enumerate(entries, 1):
         try:
-            yield from _har_page(entry["request"]["url"].strip(), entry["response"], name, label)
+            url = storable(entry["request"]["url"].strip())
+            yield from _har_page(url, entry["response"], name, label)
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
             yield PageError(f"its entry {number} is damaged ({error}).", name=name)
 

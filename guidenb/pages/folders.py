@@ -65,7 +65,8 @@ def zip_members(stream: Stream) -> Iterator[Member]:
         return Stream(file, HEAD_BYTES)
 
     with archive:
-        files = sorted((m for m in archive.infolist() if not m.is_dir()), key=lambda m: m.filename)
+        members = sorted(archive.infolist(), key=lambda member: member.filename)
+        files = [one for one in members if not one.filename.endswith("/")]  # `is_dir` fails on "".
         yield from _labelled([(member.filename, partial(opened, member)) for member in files])
 
 

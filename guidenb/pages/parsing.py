@@ -64,8 +64,7 @@ def decode(content: bytes, encoding: str | None = None, url: str | None = None) 
         kind = next(kind for start, kind in SIGNATURES.items() if content.startswith(start))
         remedy = "Decompress it first" if "zip" in kind.lower() else "Leave it out"
         raise PageError(f"it is {kind}, not HTML. {remedy}.")
-    header = encoding and f"text/html; charset={check_encoding(encoding)}"
-    used, text = html_to_unicode(header, content, url=url)
+    used, text = codec_and_text(content, encoding, url)
     head = text[:256]
     if ("\0" in head or not head.startswith("<")) and is_binary(text[:2048]):
         raise PageError(
@@ -74,6 +73,14 @@ def decode(content: bytes, encoding: str | None = None, url: str | None = None) 
     if _UNDECODED in text:
         _check_decoded(content, text, used)
     return text
+
+
+def codec_and_text(content: bytes, encoding: str | None, url: str | None = None) -> tuple[str, str]:
+    """The codec that a browser would choose, and the text. Unlike `decode`, it refuses nothing."""
+    if content[-5:].lower() == b"<meta":  # w3lib 2.6 panics on a page that is cut just there.
+        content += b" "
+    header = encoding and f"text/html; charset={check_encoding(encoding)}"
+    return html_to_unicode(header, content, url=url)
 
 
 def is_encoding(name: object) -> bool:

@@ -7,9 +7,8 @@ from html import escape, unescape
 from itertools import pairwise
 
 from turbohtml import TokenType, tokenize
-from w3lib.encoding import html_to_unicode
 
-from guidenb.pages.parsing import UNPRINTED_TAGS, decode
+from guidenb.pages.parsing import UNPRINTED_TAGS, codec_and_text, decode
 from guidenb.pages.text import storable
 
 # The text straight after one of these start tags is code, or belongs to a control.
@@ -30,7 +29,7 @@ class Spans:
 
     def __init__(self, content: bytes, encoding: str | None = None) -> None:
         decode(content, encoding)  # It refuses what is not text.
-        self.codec = html_to_unicode(encoding and f"text/html; charset={encoding}", content)[0]
+        self.codec = codec_and_text(content, encoding)[0]
         self.file_codec = None
         if re.match("utf.?(16|32)|iso.?2022", self.codec):  # Any character may hold the byte "<".
             self.file_codec, self.codec = self.codec, "utf-8"

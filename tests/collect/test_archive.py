@@ -111,6 +111,7 @@ def test_a_foreign_or_damaged_file_is_left_alone(site, tmp_path, name):
     if name == "run.warc":
         later = whole[2000:].replace(b"Content-Length: ", b"Content-Length: 999", 1)
         cases.append((whole[:2000] + later, "runs over"))
+        cases.append((whole.replace(b"HTTP/1.1 200", b"HTTP/1.1 ???", 1), "damaged in the record"))
     for content, cause in cases:
         path.write_bytes(content)
         with pytest.raises(ValueError, match=cause):

@@ -131,6 +131,15 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
     return buffer.getvalue()
 
 
+def test_odd_names_lose_no_page(tmp_path):
+    pages, _ = read(tmp_path / "a.zip", zipped({"a.html": BODY, "Z": b""}).replace(b"Z", b"\0"))
+    assert [page.html for page in pages] == [BODY]
+    body = base64.b64encode(b"<p>Tea").decode()
+    content = har(entry("/\ud800", kind="text/html", text=body, encoding="base64"))
+    (page,), _ = read(tmp_path / "a.har", content)
+    assert open_page(page).document.text == "Tea"
+
+
 def tarred(files):
     with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w") as archive:
         for name, content in files.items():

@@ -14,6 +14,11 @@ def strings(item, encoding=None):
     return list(drop_unprinted(open_page(item, encoding).document).stripped_strings)
 
 
+def test_a_page_may_be_cut_anywhere_in_its_head():
+    page = b'<p>Tea<!-- a --><META http-equiv=content-type content="text/html; charset=koi8-r">'
+    assert {strings(page[:end])[0][:3] for end in range(6, len(page))} == {"Tea"}
+
+
 def soup_text(markup):
     soup = BeautifulSoup(markup, "html5lib")
     for element in soup(UNPRINTED_TAGS):
