@@ -3,11 +3,14 @@
 import json
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from guidenb.cli import options
+
+if TYPE_CHECKING:
+    from guidenb.watch.running import Outcome
 
 _SETTINGS = "crawl.json"
 # The options that --update takes from the first run. None holds a secret or names a program.
@@ -103,7 +106,7 @@ def collect(output: Path, update: bool, **given: Any) -> None:
     A URL may be a sitemap's. Prints each page's URL and class, or with --extract goes on to tables
     of their fields. --update needs no URL or other option of the first run, except credentials.
     """
-    from guidenb.collect.saving import warc_in
+    from guidenb.collect.saving import has_tables, warc_in
 
     warc = warc_in(output)
     settings = warc.with_name(_SETTINGS) if warc != output else None
@@ -112,10 +115,11 @@ def collect(output: Path, update: bool, **given: Any) -> None:
         given |= _remembered(settings)
     if not given["urls"]:
         raise click.UsageError("Give a URL, or --update and the folder of an earlier run.")
-    is_good = _collect(warc, update, **given)
-    if settings and not is_known:
+    outcome = _collect(warc, update, **given)
+    # The options stay those of the tables, or the next update would compare two different crawls.
+    if settings and not is_known and ((outcome and not outcome.faults) or not has_tables(output)):
         _remember(settings, given)
-    if not is_good:
+    if outcome and outcome.faults:
         raise SystemExit(1)
 
 
@@ -162,7 +166,8 @@ def _collect(
     force: bool,
     form: str | None,
     **settings: Any,
-) -> bool:
+) -> "Outcome | None":
+    """Make the run. One that only lists its pages has no outcome."""
     import guidenb
     from guidenb.cli.running import open_model, progress, say, skip
     from guidenb.collect.saving import has_tables, save_screenshot
@@ -196,7 +201,7 @@ def _collect(
             say(line)
         for line in outcome.written:
             click.echo(printable(line))
-        return not outcome.faults
+        return outcome
     if form not in (None, "csv", "jsonl"):
         raise ValueError(f"{form} is a format for tables. Add --extract.")
     run = collector._start(urls, **way)
@@ -205,4 +210,4 @@ def _collect(
         save_screenshot(page, warc.parent)
         table.write({"url": page.url, "label": page.label})
     say(collector.report)
-    return True
+    return None

@@ -343,6 +343,13 @@ def test_last_modified_is_used_unless_it_is_too_recent(serve, links, tmp_path):
     assert collector.report.unchanged == {server.url + "/"}
 
 
+@pytest.mark.parametrize("other", ["/list?page=2 --items", "/item/99 --extract --force"])
+def test_a_run_that_writes_no_tables_does_not_change_what_is_updated(shop, other):
+    run(f"collect {shop.url}/list -o out --items --extract --delay 0")
+    run(f"collect {shop.url}{other} -o out --delay 0")
+    assert (run("collect -o out --update").exit_code, rows("changes.csv")) == (0, [])
+
+
 def test_no_secret_is_remembered(shop):
     seed = shop.url.replace("//", "//ann:secret@")
     line = (
