@@ -1,7 +1,7 @@
 """Cross-validation of a classifier on labelled pages, for `guidenb evaluate` and the workbench."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import mean
 from typing import Any
@@ -53,9 +53,16 @@ class Evaluation:
 
 
 def evaluate(
-    model: Any, pages: Sequence[Page], folds: int = 5, by_site: bool = False
+    model: Any,
+    pages: Sequence[Page],
+    folds: int = 5,
+    by_site: bool = False,
+    on_wrong: Callable[[Any, int], object] | None = None,
 ) -> Evaluation:
-    """Cross-validate. With `by_site`, no host is on both sides of a split."""
+    """Cross-validate. With `by_site`, no host is on both sides of a split.
+
+    `on_wrong` is given the fold's model and the position of each page that it gets wrong.
+    """
     fold_of = _folds_by_site(pages, folds) if by_site else _folds_by_class(pages, folds)
     answers: list[Any] = [None] * len(pages)
     for fold in sorted(set(fold_of)):
@@ -64,6 +71,8 @@ def evaluate(
         fitted = clone(model).fit(train, [page.label for page in train])
         for at, answer in zip(test, fitted.predict([pages[i] for i in test]).tolist(), strict=True):
             answers[at] = answer
+            if on_wrong and answer != pages[at].label:
+                on_wrong(fitted, at)
     return Evaluation(pages, answers, f"{len(set(fold_of))} folds" + " by site" * by_site)
 
 

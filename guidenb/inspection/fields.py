@@ -110,7 +110,8 @@ def field_drift(extractor: TemplateExtractor | TemplateTables, X: Any) -> FieldD
         for column, field in row_fields(one._reader).items() if tally.rows or not several else ():
             fills[label := f"{name}: {column}" if several else column] = tally.fill(column, field)
             if tally.is_wrong(column, field):
-                common[f"{label} is no price, but {tally.examples[column]!r}"] = tried[name] / pages
+                said = f"{label} is no number, but {tally.examples[column]!r}"
+                common[said] = tried[name] / pages
     common |= {
         f"{what} ({template})" if several else what: count / pages
         for (template, what), count in changes.most_common()

@@ -2,9 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
-
-from numpy.typing import NDArray
 
 from guidenb.classify.page_type import PageTypeClassifier
 from guidenb.inspection.evaluation import Evaluation, evaluate
@@ -28,20 +25,13 @@ def train(pages: Sequence[Page], labels: list[str]) -> Training:
     numbered = {n: replace(pages[n], label=label) for n, label in enumerate(labels) if label}
     if len(numbered) < 2:
         raise ValueError("Training needs at least two labelled pages. Name a group first.")
-    numbers = {id(page): number for number, page in numbered.items()}
+    numbers, labelled = list(numbered), list(numbered.values())
     errors: dict[int, Explanation] = {}
 
-    class Explaining(PageTypeClassifier):
-        """An error is explained by the fold's model, since the final one is trained on the page."""
+    def explain_error(fitted: PageTypeClassifier, at: int) -> None:
+        """By the fold's model, since the final one is trained on the page."""
+        errors[numbers[at]] = explain(fitted, labelled[at])
 
-        def predict(self, X: Any) -> NDArray[Any]:
-            answers = super().predict(X)
-            for page, answer in zip(X, answers, strict=True):
-                if answer != page.label:
-                    errors[numbers[id(page)]] = explain(self, page)
-            return answers
-
-    labelled = list(numbered.values())
-    evaluation = evaluate(Explaining(), labelled)
+    evaluation = evaluate(PageTypeClassifier(), labelled, on_wrong=explain_error)
     model = PageTypeClassifier().fit(labelled, [page.label for page in labelled])
     return Training(model, evaluation, dict(sorted(errors.items())), labels)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from guidenb.collect.report import Report
-from guidenb.watch.tables import LastRun, Table, bare
+from guidenb.watch.tables import LastRun, Table, plain_url
 
 
 class Change(NamedTuple):
@@ -24,18 +24,20 @@ class Reach:
 
     def __init__(self, report: Report, last: LastRun, unread: set[str], notices: set[str]) -> None:
         self.report = report
-        self.gone = set(map(bare, report.gone))
+        self.gone = set(map(plain_url, report.gone))
         failed = {url for error in report.failures for url in report.chain(str(error.name))}
         ends = failed | set(report.skipped) | report.ends | notices
-        self.met = set(map(bare, ends | unread)) - self.gone
+        self.met = set(map(plain_url, ends | unread)) - self.gone
         items = {k for table in last.tables.values() if table.kind == "item" for k, _ in table.rows}
         # A page that used to lead to others, and now does not, may hide them.
-        gaps = set(map(bare, report.gaps | (ends & set(last.hubs)))) - set(map(bare, items))
+        gaps = set(map(plain_url, report.gaps | (ends & set(last.hubs)))) - set(
+            map(plain_url, items)
+        )
         self.is_complete = not report.stopped and not gaps
 
     def is_removed(self, key: str, kind: str) -> bool:
         """Whether a row that the run did not give is gone, and was not merely missed."""
-        url = bare(key)
+        url = plain_url(key)
         if url in self.gone and (kind == "item" or "#" not in key):
             return True
         # A list's row may be gone though its item is still there.
@@ -45,7 +47,7 @@ class Reach:
     def rekeyed(self, table: Table) -> Table:
         """`table` with its links less the trackers that their pages' canonical URLs lack."""
         rows = [
-            (bare(key) if self.report.destination(key) == bare(key) else key, row)
+            (plain_url(key) if self.report.destination(key) == plain_url(key) else key, row)
             for key, row in table.rows
         ]
         return replace(table, rows=rows)
@@ -58,7 +60,7 @@ class Reach:
             key: end
             for url in self.report.redirects
             if (end := self.report.destination(url)) in new
-            for key in (url, bare(url))
+            for key in (url, plain_url(url))
             if key not in found
         }
         rows = [(moves.get(key, key), row) for key, row in before.rows]

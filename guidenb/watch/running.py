@@ -35,7 +35,7 @@ from guidenb.watch.changes import Change, Reach, changes_in
 from guidenb.watch.mending import mended
 from guidenb.watch.reading import Reading
 from guidenb.watch.shelf import Shelf
-from guidenb.watch.tables import LastRun, Table, bare
+from guidenb.watch.tables import LastRun, Table, plain_url
 
 EXTRACTOR, CHANGES = "extractor.json", "changes.csv"
 Examples = Mapping[str, Any] | Iterable[str] | str | os.PathLike[str]
@@ -193,7 +193,7 @@ def _kept(run: Iterable[Page], warc: Path) -> Pages:
         left = dict(kept)
         for page in read_pages(warc) if left else ():
             # A run that did not look at canonical URLs has stored pages with their trackers.
-            for url in (page.url, bare(str(page.url))):
+            for url in (page.url, plain_url(str(page.url))):
                 if (key := (url, hash(page.html))) in left:
                     yield replace(page, url=url, encoding=left.pop(key))
                     break

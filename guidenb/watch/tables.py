@@ -42,8 +42,8 @@ class Table:
         linked = set()
         for page in (page for page in (pages if missing else ()) if page.url in missing):
             document = open_page(page).document.remove(FURNITURE)
-            targets = set(map(bare, links(document, base_url(document, page.url))))
-            linked |= {key for key in missing[page.url] if bare(key) in targets}
+            targets = set(map(plain_url, links(document, base_url(document, page.url))))
+            linked |= {key for key in missing[page.url] if plain_url(key) in targets}
         return linked
 
 
@@ -96,13 +96,13 @@ def keyed(kind: str, rows: Iterable[Row], known: Container[str]) -> list[tuple[s
             name = str(row.get("title") or "") if kind == "list" else ""
             counts[name] += 1
             key = f"{row[PAGE]}#{name}{counts[name] if counts[name] > 1 or not name else ''}"
-        elif kind == "list" and key not in known and bare(key) in known:
-            key = bare(key)
+        elif kind == "list" and key not in known and plain_url(key) in known:
+            key = plain_url(key)
         found.append((key, row))
     return found
 
 
-def bare(url: str) -> str:
+def plain_url(url: str) -> str:
     """`url` without its trackers and its fragment."""
     address = address_of(url)
     return str(untracked(address)) if address else url
