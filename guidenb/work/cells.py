@@ -149,7 +149,7 @@ def _printings(sheet: Sheet, value: Any) -> list[list[Node]]:
         for first, last in (finder.typed_spans(text, kind) if kind else finder.spans(text))
         if parent_of(sheet.nodes[first]).tag != "title"
     ]
-    return printed or [*filter(None, (_shown(tag) for tag, _ in finder.attributes(text, kind)))][:1]
+    return printed or [*filter(None, (_shown(tag) for tag, _ in finder.attributes(text, kind)))]
 
 
 def _original(node: Node, elements: list[Element]) -> Node:

@@ -61,8 +61,10 @@ def test_a_cells_source_is_its_own_entry_though_values_repeat(open_work, tmp_pat
 
 
 def test_a_guessed_value_is_shown_beside_the_rest_of_its_row(tables):
-    page = Page("<p id=seen>Oak stool<p>Basket<p>Help<p>Results<p id=entry>Oak stool<p>$25.00")
-    row = {"title": "Oak stool", "price": 25.0, "guessed": True}
+    link = "https://shop.example/stool"
+    name = f"<p><a id={{}} href={link}>Oak stool</a>"
+    page = Page(f"{name.format('seen')}<p>Basket<p>Help<p>Results{name.format('entry')}<p>$25.00")
+    row = {"title": "Oak stool", "price": 25.0, "link": link, "guessed": True}
     soup = BeautifulSoup(with_sources(tables.model, page, [row], False), "html5lib")
     assert soup.select_one(f'[data-cells~="{cell_name(0, "title")}"]').parent["id"] == "entry"
 
