@@ -22,7 +22,7 @@ _LABELS_OF_CONTENT, _CHARACTERS_OF_CONTENT = 3, 400
 
 
 class Verdict(NamedTuple):
-    scores: NDArray[np.float64]  # The joint log-likelihood of each class.
+    scores: NDArray[np.float64]  # Each class's joint log-likelihood; -inf if passed over.
     profile: int  # The template of the likeliest class that the page fits best.
     misfit: float
     threshold: float
@@ -62,12 +62,28 @@ class Judge:
         scores = self._blank + self._gains.take(columns, axis=0).sum(axis=0)
         text, names = set(map(self.matcher.terms.__getitem__, columns)), class_names(document)
         best = scores.argmax()
-        fits = [(*self.profiles[at].fit(document, text, names), at) for at in self._of_class[best]]
-        misfit, threshold, at = min(fits, key=lambda fit: (fit[0] > fit[1], fit[0]))
+        misfit, threshold, at = self._best_fit(self._of_class[best], document, text, names)
+        if misfit > threshold and len(scores) > 1:
+            # Naive Bayes counts each absent term, so a thin page can come second in its own class.
+            others = np.where(np.arange(len(scores)) == best, -np.inf, scores)
+            thin = [
+                one
+                for one in self._of_class[others.argmax()]
+                if self.profiles[one].is_only_thinner(document, text, names)
+            ]
+            if thin and (fit := self._best_fit(thin, document, text, names))[0] <= fit[1]:
+                scores, best, (misfit, threshold, at) = others, others.argmax(), fit
         notice = None
         if misfit <= threshold and not _is_content(self.profiles[at], document, strings, text):
             notice = untaught(why_notice(document), self._notices[best])
         return Verdict(scores, at, REFUSED if notice else misfit, threshold, notice)
+
+    def _best_fit(
+        self, profiles: list[int], document: Document, text: set[str], names: set[str]
+    ) -> tuple[float, float, int]:
+        """The misfit, threshold and position of the profile that the page fits best."""
+        fits = [(*self.profiles[at].fit(document, text, names), at) for at in profiles]
+        return min(fits, key=lambda fit: (fit[0] > fit[1], fit[0]))
 
 
 def _is_content(profile: Profile, document: Document, strings: set[str], terms: set[str]) -> bool:

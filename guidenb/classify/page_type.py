@@ -171,7 +171,10 @@ class PageTypeClassifier(ClassifierMixin, GuideTermEstimator):
         return with_unknown(self.classes_, indices), np.where(refused, misfit, sure)
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """Naive Bayes's probability of each of `classes_`, even for an unknown page."""
+        """Naive Bayes's probability of each of `classes_`, even for an unknown page.
+
+        It is 0 for a class that was passed over because the page fits only the next.
+        """
         return _probabilities(self._verdicts(X)[0])
 
     def score_samples(self, X: Any) -> NDArray[np.float64]:

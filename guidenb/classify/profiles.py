@@ -102,6 +102,11 @@ class Profile:
                 return Fit(misfit, self._optional_threshold)
         return Fit(misfit, self.threshold)
 
+    def is_only_thinner(self, document: Document, text: Set[str], names: Set[str]) -> bool:
+        """Whether the page has some of its own labels and its title words, and no new markup."""
+        is_known = not self.own_labels.isdisjoint(text) and not self.new_names(names)
+        return is_known and self._title <= title_terms(document)
+
     def missing(self, document: Document, text: Set[str], names: Set[str]) -> list[str]:
         """The terms that the page lacks, the most important first."""
         groups = *self._unmet(document, text, names), *self.parts

@@ -116,6 +116,10 @@ def _add_fit(
 ) -> None:
     verdict, names = model._judge(document), class_names(document)
     profile = model._judge.profiles[verdict.profile]
+    if np.isinf(verdict.scores).any():  # The likeliest class was passed over for its rival.
+        explanation.rival, explanation.nearest = explanation.nearest, explanation.rival
+        explanation.label, explanation.prior = explanation.nearest, -explanation.prior
+        explanation.evidence = [e._replace(weight=-e.weight) for e in explanation.evidence]
     explanation.missing = sorted(profile.missing(document, text, names), key=is_markup)
     explanation.new = [CLASS_PREFIX + name for name in sorted(profile.new_names(names))]
     if verdict.refused and model.refuse:

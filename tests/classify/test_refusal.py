@@ -70,6 +70,23 @@ def test_an_empty_list_keeps_its_class(message):
     assert model.predict(pages).tolist() == ["board", "unknown"]
 
 
+def test_a_thin_page_that_is_likelier_of_another_class_keeps_its_own():
+    heads = "<table class=topics><tr><th>Title<th>Started<th>Replies"
+    boards = [
+        page(heads + "".join(f"<tr><td>Day {day}" for day in NAMES if day != name))
+        for name in NAMES
+    ]
+    model = fit(
+        topic=[page(f"<div class=post><h4>{name}</h4></div>") for name in NAMES], board=boards
+    )
+    pages = [page(heads), page(heads + "</table><p class=members>Members")]
+    assert model.predict(pages).tolist() == ["board", "unknown"]
+    assert model.predict_proba(pages[:1]).tolist() == [[1, 0]]
+    why = explain(model, pages[0])
+    assert (why.label, why.rival) == ("board", "topic")
+    assert why.log_odds < 0
+
+
 def test_a_page_with_an_added_section_passes():
     model = fit(topic=map(topic, NAMES), listing=map(listing, NAMES))
     gallery = "".join(f"<i class=picture-{name}></i>" for name in NAMES[:12])
