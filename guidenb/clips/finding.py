@@ -4,7 +4,10 @@ from collections import Counter
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from guidenb.blocks.block import Block
+from guidenb.blocks.fragments import parse_fragment
 from guidenb.clips.pairing import Lines, Pairing
+from guidenb.pages.text import squash
 
 # These were set by hand. `benchmarks/clips.py` measures their effect.
 # The share of a clip's words that a match needs: in a later version, and on another page.
@@ -48,7 +51,7 @@ def find_span(
                 _kept(pairing, span) >= _ENOUGH_KEPT
                 or _kept_title(pairing, span, title)
                 # Not for an item of a list: with all new words, it is another item.
-                or (_is_one_of_a_kind(old, clip) and _same_slot(pairing, span, title))
+                or (is_one_of_a_kind(old, clip) and _same_slot(pairing, span, title))
                 or _reworded(pairing, span)
             )
         if found:
@@ -57,6 +60,18 @@ def find_span(
             moved = pairing.new_of.get(title, -1)
             return Match(span, moved if moved in span else span.start)
     return None
+
+
+def links_elsewhere(old: Block, new: Block) -> bool:
+    """Whether both blocks start with a line that is a link, of other words and another address."""
+    before, after = _headline(old), _headline(new)
+    return bool(before and after and before[0] != after[0] and before[1] != after[1])
+
+
+def _headline(block: Block) -> tuple[str, str | None] | None:
+    first = squash(block.text.partition("\n")[0])
+    links = parse_fragment(block.html).select("a[href]")
+    return next(((first, a.attr("href")) for a in links if squash(a.text) == first), None)
 
 
 def _core(pairing: Pairing) -> range:
@@ -128,7 +143,8 @@ def _reworded(pairing: Pairing, span: range) -> bool:
     return len(clip) == 1 and sum(run.size for run in runs) >= _SAME_CHARACTERS * len(before)
 
 
-def _is_one_of_a_kind(old: Lines, clip: range) -> bool:
+def is_one_of_a_kind(old: Lines, clip: range) -> bool:
+    """Whether no other line has the tags and class of the clip's first, as in a list it would."""
     others = {line.place for at, line in enumerate(old) if at not in clip}
     return old[clip.start].place not in others
 

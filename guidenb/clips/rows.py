@@ -16,7 +16,7 @@ from guidenb.blocks.layout import lay_out
 from guidenb.clips.clip import Clip, Cutter, Entity, Post
 from guidenb.clips.entities import embedded_entities, entities_of
 from guidenb.clips.file import ADD_ENTITY, purge_index
-from guidenb.clips.finding import Match, find_span
+from guidenb.clips.finding import Match, find_span, is_one_of_a_kind, links_elsewhere
 from guidenb.clips.pairing import KEPT_TEXT, Line, Lines, lines_of
 from guidenb.clips.search import indexed, indexed_with_ruby, shows
 from guidenb.pages.links import absolute, link_base, stated_url
@@ -82,7 +82,10 @@ class OpenPage:
             self.lines[at].text != old[title_line].text or title == self.layout.raw_texts[at]
         ):
             title = self.layout.texts[at]
-        return self.cutter.block(match.span, title, clip.role), match
+        block = self.cutter.block(match.span, title, clip.role)
+        if not other_page and not is_one_of_a_kind(old, span) and links_elsewhere(clip, block):
+            return None  # Another item of the list has taken its place.
+        return block, match
 
 
 def names_of(page: Page) -> tuple[str | None, str | None]:

@@ -143,3 +143,18 @@ def test_another_pages_mention_of_the_title_is_not_the_match():
         Page(form("Blue jug", "Red teapot"), "https://shop.example/2"),
     )
     assert found(first, Block("Red teapot"), second) == "Blue jug"
+
+
+@pytest.mark.parametrize(
+    ("name", "address", "is_found"),
+    [("Oak stool, tall", 2, True), ("Oak stool", 9, True), ("Oak table", 9, False)],
+)
+def test_an_item_with_another_name_and_link_is_another_item(name, address, is_found):
+    def shelf(*middle):
+        items = ("Pine bench", 1), middle, ("Ash desk", 3)
+        entry = "<li><h3><a href=/{1}>{0}</a></h3><p>Made by hand in Wales for {2}"
+        cards = (entry.format(*item, who) for item, who in zip(items, "abc", strict=True))
+        return Page(f"<h1>Shelf</h1><ul>{''.join(cards)}</ul>", "https://shop.example/")
+
+    clip = Block("Oak stool\nMade by hand in Wales for b")
+    assert bool(found(shelf("Oak stool", 2), clip, shelf(name, address))) == is_found
