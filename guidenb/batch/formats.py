@@ -39,6 +39,8 @@ def _typed(column: str, value: Any) -> Any:
     if column == "date" and isinstance(value, str) and len(value) == len("2020-12-31"):
         with suppress(ValueError):
             return date.fromisoformat(value)
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return _as_text(value)
     return value
 
 

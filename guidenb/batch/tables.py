@@ -22,7 +22,7 @@ from guidenb.batch.rows import (
 )
 from guidenb.output import TableWriter, check_output, replacing
 
-_TABLE_NAME = re.compile(rf"template-\d+|{'|'.join(OTHER_TABLES.values())}")
+_TABLE_NAME = re.compile(rf"template-\d+(?:\.rows-[\w-]+)?|{'|'.join(OTHER_TABLES.values())}")
 _SHOWN = 12  # The columns that a summary names.
 
 

@@ -50,6 +50,7 @@ _example = click.option(
     help='Examples for several pages, as JSON: {"a.html": {"price": "$12"}}.',
 )
 @click.option("--join", is_flag=True, help="Merge each list row with the page that it links to.")
+@click.option("--split", is_flag=True, help="Give each table within a page a table of its own.")
 @click.option("--model", type=options.FILE, help="Extract with this saved model.")
 @click.option("--save", type=options.FILE, help="Save the learned model to this file.")
 @click.option("--patterns", is_flag=True, help="Print how each field is found.")
@@ -64,6 +65,7 @@ def extract(
     pairs: tuple[str, ...],
     examples: Path | None,
     join: bool,
+    split: bool,
     model: Path | None,
     save: Path | None,
     patterns: bool,
@@ -79,6 +81,7 @@ def extract(
     from guidenb.batch.joining import join_rows
     from guidenb.batch.tables import check_folder, print_rows, replace_tables
     from guidenb.cli.running import pages_of, say, skip
+    from guidenb.extract.inner_tables import split_off
     from guidenb.extract.tables import TemplateTables
     from guidenb.output import check_output, printable
 
@@ -91,6 +94,8 @@ def extract(
         )
     if scheduler and join:
         raise ValueError("--join needs all the rows in one process. Leave out --scheduler.")
+    if scheduler and split:
+        raise ValueError("--scheduler writes one table for each page. Leave out --split.")
     if scheduler and force:
         raise ValueError("--scheduler writes parts, and needs a new folder. Leave out --force.")
     check_form(form)
@@ -123,10 +128,15 @@ def extract(
     if model:
         extracted = _checked(extracted, tables, folder, form, faults)
     extracted = iter(join_rows(extracted)) if join else extracted
+    inner = tables._inner_tables if split else {}
+    extracted = split_off(extracted, inner) if split else extracted
+    columns = {
+        t: [c for c in own if c not in inner.get(t, ())] for t, own in tables.columns.items()
+    }
     if folder:
-        written = replace_tables(extracted, tables.columns, folder, form)
+        written = replace_tables(extracted, columns, folder, form)
     else:
-        written = print_rows(extracted, tables.columns, sys.stdout, form)
+        written = print_rows(extracted, columns, sys.stdout, form)
     for summary in written:
         report(printable(str(summary)))
     if not written:
@@ -212,6 +222,7 @@ def _reported(results: Iterable[tuple["Page", "Extracted"]]) -> Iterator["Extrac
 @click.argument("model", type=options.FILE)
 @click.argument("sources", metavar="[SOURCE]...", nargs=-1)
 @_example
+@click.option("--rows", is_flag=True, help="The entries like that of the examples become the rows.")
 @click.option(
     "--css",
     multiple=True,
@@ -228,6 +239,7 @@ def repair(
     model: Path,
     sources: tuple[str, ...],
     pairs: tuple[str, ...],
+    rows: bool,
     css: tuple[str, ...],
     xpath: tuple[str, ...],
     rename: tuple[str, ...],
@@ -245,7 +257,7 @@ def repair(
     from guidenb.extract.sampling import quiet_pages, readable_sample
     from guidenb.extract.tables import HELPING, TemplateTables
 
-    if bool(pairs) != bool(sources):
+    if bool(pairs) != bool(sources) or (rows and not pairs):
         raise ValueError(
             "Pass examples and a SOURCE together, as in: repair MODEL pages/ -e sku=K9"
         )
@@ -258,7 +270,7 @@ def repair(
     if pairs:
         pages, examples = find_example_page(pairs, quiet_pages(sources, encoding))
         others = readable_sample(quiet_pages(sources, encoding), HELPING)
-        tables.teach([*pages, *others], [*examples, *[None] * len(others)])
+        tables.teach([*pages, *others], [*examples, *[None] * len(others)], rows=rows)
     for name, selector in named_values(css):
         tables.set_field(name, css=selector, table=table)
     for name, path in named_values(xpath):

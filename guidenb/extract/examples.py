@@ -16,7 +16,7 @@ import numpy as np
 
 from guidenb.blocks.arrays import Array
 from guidenb.extract.places import Place, select
-from guidenb.extract.routes import URL_ATTRIBUTES, Route, Value
+from guidenb.extract.routes import URL_ATTRIBUTES, Route
 from guidenb.extract.scripts import leaves
 from guidenb.extract.sheet import INLINE, Sheet, letters, parent_of
 from guidenb.extract.typed import parsed
@@ -24,6 +24,7 @@ from guidenb.pages.links import absolute, image_source
 from guidenb.pages.parsing import Element, Node
 from guidenb.pages.text import bare, one_line
 
+Value = str | float | list[str] | None
 # By field, its value on one page: text, a number, a list, or None where the page has none.
 Examples = dict[str, Value]
 

@@ -143,9 +143,28 @@ class TemplateExtractor(TransformerMixin, PageEstimator):
         template = Template([*taught.values(), *others], values, list(taught), records)
         return template.state(self.max_fields, self.pieces)
 
-    def teach(self, X: Any, y: Any) -> Self:
-        """Add or replace the fields that `y` has examples of, and keep the others. See `fit`."""
-        self._put(self._taught_fields(X, y))
+    def teach(self, X: Any, y: Any, *, rows: bool = False) -> Self:
+        """Add or replace the fields that `y` has examples of, and keep the others. See `fit`.
+
+        With `rows`, the examples are two or more values of one entry in a list, and the entries
+        like it become the rows. The other fields are then learned anew from `X`.
+        """
+        if rows:
+            X = list(iter_items(X))
+            records = self._learn(X, y)["records_"] if any(check_examples(y)) else None
+            state = self._learn(X, None, records) if records else {"kind_": "item"}
+            if state["kind_"] == "item":
+                raise ValueError(
+                    "The examples are not in one of several like entries. "
+                    "Give two or more values of one entry, on a page that has three or more."
+                )
+            taught = deepcopy(self)
+            taught.__dict__.update(state, as_shown_=True)
+            taught._drop_caches()
+            self.__dict__.update(taught.teach(X, y).__dict__)  # An error leaves this as it was.
+        else:
+            self._put(self._taught_fields(X, y))
+        self._drop_caches()
         return self
 
     def set_field(self, name: str, *, css: str | None = None, xpath: str | None = None) -> Self:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from guidenb.extract.inner_tables import rows_below
 from guidenb.extract.routes import Route, Value, describe, restored, value_of
 from guidenb.extract.sheet import Sheet
 
@@ -10,13 +11,15 @@ from guidenb.extract.sheet import Sheet
 class Field(NamedTuple):
     # "text" or "list": what the first route to find anything finds. "passage": the same, its
     # paragraphs joined by spaces, or with "lines" by line breaks. "parts": a list of what all the
-    # routes find.
+    # routes find. "rows": the rows of the table that the first route to find one has a header of.
     kind: str
     routes: list[Route]
     fill: float  # The share of the training pages that gave it a value.
     numeric: bool = False  # Whether each of those values, of three or more, had a digit.
 
     def value(self, sheet: Sheet) -> Value:
+        if self.kind == "rows":
+            return next(filter(None, (rows_below(sheet, r.place) for r in self.routes)), None)
         return value_of(sheet, self.routes, self.kind)
 
     def with_fill(self, sheets: Sequence[Sheet]) -> "Field":
@@ -33,6 +36,8 @@ class Field(NamedTuple):
         return cls(stored["kind"], routes, stored["fill"], stored.get("numeric", False))
 
     def __str__(self) -> str:
+        if self.kind == "rows":
+            return f'each row of the table that has the header "{self.routes[0].place.label}"'
         return ("; and " if self.kind == "parts" else "; else ").join(
             map(describe, self.routes)
         ) or "no example, so always None"

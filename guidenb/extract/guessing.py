@@ -54,6 +54,11 @@ class GuessedPage:
         self.sheet, self.reader, self.lines = sheet, reader, reader.lines
 
     @cached_property
+    def item(self) -> Guess:
+        """The guess of the page as one item."""
+        return self.reader.item()
+
+    @cached_property
     def _lines_before(self) -> list[int]:
         """For each string, and for the end, how many lines have ended before it."""
         ends = {last for _, last in self.lines.layout.ends}

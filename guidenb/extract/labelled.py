@@ -3,20 +3,23 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from statistics import median
 from typing import Any
 
 from guidenb.batch.rows import STANDARD
 from guidenb.extract.fields import Field
+from guidenb.extract.inline import inline_routes
 from guidenb.extract.naming import named_routes
-from guidenb.extract.places import Place
+from guidenb.extract.places import Place, find_label, heading_of
 from guidenb.extract.routes import Item, Route, items_at, read
-from guidenb.extract.sheet import letters, parent_of, signature
-from guidenb.extract.survey import MARKED, Survey
+from guidenb.extract.sheet import Sheet, colon_at, letters, parent_of, signature
+from guidenb.extract.survey import MARKED, Survey, is_marked_up
 from guidenb.extract.wanted import UNLABELLED, Chooser, Column
 from guidenb.items.columns import column_key
 from guidenb.items.label_text import label_key
 from guidenb.items.labels import is_label, name_of
 from guidenb.items.prices import find_prices
+from guidenb.pages.parsing import Element
 
 _FEW_ROWS = 10  # Fewer rows may all have one value by chance.
 _PASSING_NOTE = re.compile(r"\s*\((?:\.\.\.|#)\)$|\s*\($|#")
@@ -28,19 +31,24 @@ def labelled_fields(chooser: Chooser) -> tuple[dict[str, Field], dict[str, Any]]
     survey = chooser.survey
     labelled = sorted(chooser.labelled(list(_with_labels(chooser))), key=_depth)
     used = {item.first for c in labelled for items in c.found.values() for item in items}
-    others = (Column(*named, UNLABELLED, survey.sheets) for named in named_routes(survey, used))
+    labelled, tables = _inner_tables(labelled)
+    others = (Column(*named, UNLABELLED, survey) for named in named_routes(survey, used))
     varying = {column.place.selector for column in labelled if column.varies}
     fields: dict[str, Field] = {}
     spare: dict[str, Any] = {}
     firsts: dict[tuple[str, ...], str] = {}
-    for name, alike in _by_name([*labelled, *filter(chooser.is_wanted, others)], survey).items():
+    named = _by_name([*labelled, *filter(chooser.is_wanted, others)], chooser)
+    # Labels that come and go together, each with one value, are a legend or the like.
+    fixed = Counter(frozenset(c.found) for c in labelled if not c.varies and len(c.found) > 2)
+    for name, alike in named.items():
         kind = "list" if any(column.route.nth is None for column in alike) else "text"
         field = Field(kind, [column.route for column in alike], 0.0).with_fill(survey.sheets)
         values = [field.value(sheet) for sheet in survey.sheets]
         same = firsts.setdefault(tuple(map(str, values)), name)
         # That a link such as "Add to cart" is on some rows only tells nothing.
         is_link = any(alike[0].are_links)
-        given = [value for value in values if value is not None or not is_link]
+        is_legend = fixed[frozenset(alike[0].found)] > 2
+        given = [value for value in values if value is not None or not (is_link or is_legend)]
         is_constant = given.count(given[0]) == len(given) > min(2, survey.size - 1)
         is_chance = survey.size == 1 or (
             survey.size < _FEW_ROWS and alike[0].place.selector in varying
@@ -51,10 +59,56 @@ def labelled_fields(chooser: Chooser) -> tuple[dict[str, Field], dict[str, Any]]
             spare[name] = field.stored() | {"same_as": same}
         else:
             fields[name] = field
+    for name, field in tables.items():
+        if len({str(field.value(sheet)) for sheet in survey.sheets}) > 1 or survey.size == 1:
+            fields[f"{name} (rows)" if name in fields else name] = field.with_fill(survey.sheets)
     known = {label_key(s.texts[i]) for s, labels in survey.sureness.items() for i in labels}
     known |= {label_key(header) for sheet in survey.sheets for header, _ in sheet.cells}
     families = _families([c for c in labelled if c.is_fact or not chooser.is_in_body(c)])
     return fields, {"fields": spare, "families": families, "known": sorted(known)}
+
+
+def _inner_tables(columns: list[Column]) -> tuple[list[Column], dict[str, Field]]:
+    """A field for each table of several rows, and the columns that are not in such a table."""
+    under: dict[tuple[Sheet, Element | None], list[Column]] = defaultdict(list)
+    for column in columns:
+        for sheet in column.found if column.place.side == "below" else ():
+            header = parent_of(sheet.nodes[find_label(sheet, column.place) or 0])
+            under[sheet, header.closest("tr")].append(column)
+    groups: list[list[Column]] = []
+    for own in sorted(under.values(), key=len, reverse=True):
+        if len(own) > 1 and max(median(map(len, c.found.values())) for c in own) > 1:
+            group = next(
+                (group for group in groups if 2 * len({*own} & {*group}) >= len(own)), None
+            )
+            groups.append(own) if group is None else group.extend(own)
+    tables, inside = {}, set[Column]()
+    for group in groups:
+        inside.update(group)
+        cells = {item.first for c in group for items in c.found.values() for item in items}
+        of_rows = [c for c in columns if c.label and c.starts[0] in cells and c not in group]
+        # Under "Property" and "Value", each row is a label and its value.
+        if len(set(group)) > 2 or not any(column.is_usual for column in of_rows):
+            inside.update(of_rows)
+            best = max(group, key=lambda column: (len(column.found), not column.place.turn))
+            name = _heading_above(best) or f"{group[0].name} table"
+            name = f"{name}: {best.name}" if name in tables else name
+            while name in tables:
+                name += " (more)"
+            tables[name] = Field("rows", [best.route], 0.0)
+    return [column for column in columns if column not in inside], tables
+
+
+def _heading_above(column: Column) -> str:
+    """The heading of the section that a label is in, if most pages print it."""
+    sheet = next(iter(column.found))
+    i = find_label(sheet, column.place) if column.place.label else None
+    start = column.survey.section(sheet, i) if i else -1
+    heading = heading_of(parent_of(sheet.nodes[start])) if start >= 0 else None
+    if not i or not heading or not _is_name(name := name_of(sheet.texts[start])):
+        return ""
+    box = heading.closest("table") if heading.tag == "th" else heading.parent
+    return name if i - start < 3 or box in [*sheet.nodes[i].ancestors] else ""
 
 
 def _with_labels(chooser: Chooser) -> Iterator[Column]:
@@ -62,26 +116,44 @@ def _with_labels(chooser: Chooser) -> Iterator[Column]:
     for header, turn in dict.fromkeys(header for sheet in survey.sheets for header in sheet.cells):
         if header:
             route = Route(Place(header, "column", turn=turn), "whole")
-            yield Column(header, route, MARKED, survey.sheets)
-    for place, sureness in survey.label_places().items():
+            yield Column(header, route, MARKED, survey)
+    inline = [
+        Column(*named, MARKED, survey) for named in inline_routes(survey.sheets, survey.selectors)
+    ]
+    yield from inline
+    divided = {start for column in inline for start in column.starts}
+    places = survey.label_places()
+    on_records = {place for place in places if _is_on_records(survey, place)}
+    # Where several labels recur on one page, that markup holds entries, as in a list of functions.
+    of_entries = Counter(s for s, _ in {(p.selector, p.label) for p in on_records if not p.turn})
+    for place, sureness in places.items():
         name = name_of(_PASSING_NOTE.sub("", place.label.rpartition("|")[2]))
-        is_whole = name[:1].isalnum() and name.count("(") == name.count(")")
-        is_currency = any(price.symbol == name for price in find_prices(f"{name} 1"))
-        is_name = is_whole and is_label(name) and not is_currency and letters(name) not in values
-        if is_name and not _is_on_records(survey, place):
-            yield Column(name, _route(survey, place), sureness, survey.sheets)
+        if place not in on_records and _is_name(name) and letters(name) not in values:
+            column = Column(name, _route(survey, place), sureness, survey)
+            is_entry = of_entries[place.selector] > 2 and not (column.is_usual or column.has_colon)
+            if not is_entry and column.label not in divided:
+                yield column
+
+
+def _is_name(name: str) -> bool:
+    is_whole = name[:1].isalnum() and all(name.count(a) == name.count(b) for a, b in ("()", "「」"))
+    is_currency = any(price.symbol == name for price in find_prices(f"{name} 1"))
+    is_sentence = name.endswith(".") and name.count(" ") > 2
+    return is_whole and is_label(name) and not (is_currency or is_sentence)
 
 
 def _is_on_records(survey: Survey, place: Place) -> bool:
     """Whether the label recurs with other values, as on reviews.
 
-    One that every page has, and most have just one value for, is the page's own.
+    One that has the same value each time is the page's own.
     """
     if not survey.is_on_records(place):
         return False
     twins = [Route(place._replace(section="", turn=turn), "whole") for turn in (0, 1)]
-    counts = [len({item.text for r in twins for item in read(s, r)}) for s in survey.sheets]
-    return bool(place.turn) or 0 in counts or 2 * counts.count(1) < len(counts)
+    values = [[item.text for r in twins for item in read(s, r)] for s in survey.sheets]
+    # Reviews are missing from some pages, and so may be alone on others.
+    counts = [len(set(own)) for own in values if len(own) > 1 or all(values)]
+    return bool(place.turn) or 2 * counts.count(1) <= len(counts)
 
 
 def _route(survey: Survey, place: Place) -> Route:
@@ -131,36 +203,66 @@ def _depth(column: Column) -> float:
     return -1 if column.place.side == "column" else position / len(sheet.nodes)
 
 
-def _by_name(columns: list[Column], survey: Survey) -> dict[str, list[Column]]:
+def _by_name(columns: list[Column], chooser: Chooser) -> dict[str, list[Column]]:
     """One label in several markups is one column. Twins on one sheet are told apart."""
 
     def agree(one: Column, other: Column) -> bool:
-        return all(one.texts.get(sheet, text) == text for sheet, text in other.texts.items())
+        pairs = ((one.texts.get(sheet, text), text) for sheet, text in other.texts.items())
+        return all(f"{a} ".startswith(f"{b} ") or b.startswith(f"{a} ") for a, b in pairs)
 
     by_key: dict[str, list[list[Column]]] = defaultdict(list)
+    in_body = {c for c in columns if chooser.is_in_body(c) or c.is_in_paragraph}
     for column in columns:
-        groups = by_key[column_key(column.name)]
+        by_key[column_key(column.name)] = []
+    for column in sorted(columns, key=lambda c: c in in_body or len(c.found) < 2):
+        groups = by_key[key := column_key(column.name)]
         if group := next((g for g in groups if all(agree(column, other) for other in g)), None):
             group.append(column)
-        elif not groups or (column.sureness and (len(column.texts) > 1 or survey.size < 3)):
+        elif groups and column in in_body and groups[0][0] not in in_body and groups[0][0].is_fact:
+            groups[0].append(column)  # The text repeats a fact in other words.
+        elif not groups or (
+            column.sureness
+            and key not in _STANDARD_KEYS
+            and (len(column.texts) > 1 or chooser.survey.size < 3)
+        ):
             groups.append([column])
     named = {}
     for groups in by_key.values():
         groups.sort(key=lambda group: -sum(len(column.found) for column in group))
-        for number, group in enumerate(groups, 1):
-            name, section = group[0].name, name_of(group[0].place.section)
-            name = f"{section} {name}" if section and len(groups) > 1 else name
+        sections = [name_of(group[0].place.section) for group in groups]
+        if len(set(sections)) == 1:  # The first twin keeps the plain name.
+            above = [
+                (_heading_above(group[0]), _table_name(group[0])) for group in groups if groups[1:]
+            ]
+            sections = [next((n for n in own if n and n not in above[0]), "") for own in above] or [
+                ""
+            ]
+        for number, (group, section) in enumerate(zip(groups, sections, strict=True), 1):
+            name = f"{section} {group[0].name}".strip()
             named[f"{name} ({number})" if name in named else name] = group
     return named
+
+
+def _table_name(column: Column) -> str:
+    """The first words of the table that a label is in, if most pages print them."""
+    table = column.label and parent_of(column.label).closest("table")
+    name = name_of(text := next(table.stripped_strings)) if table else ""
+    return name if name != column.name and _is_name(name) and column.survey.is_usual(text) else ""
 
 
 def _families(columns: list[Column]) -> list[dict[str, Any]]:
     """A route for each kind of element that holds several of the labels. See `Spare`."""
     counts: Counter[Place] = Counter()
     for column in columns:
-        place, is_marked = column.place, column.sureness == MARKED
-        if column.label and (is_marked or parent_of(column.label).tag == "td"):
-            mark = ":" if column.has_colon and not parent_of(column.label).closest("th, dt") else ""
-            selector = place.selector + ("" if is_marked else ":first-child")
-            counts[Place(mark, "beside", selector, reach=place.reach, alike=place.alike)] += 1
+        place, size = column.place, column.survey.size
+        for sheet, label in [*column.labels.items()][: place.side == "beside"]:
+            i, holder = sheet.position[label], parent_of(label)
+            needs_colon = colon_at(sheet, i) and not holder.closest("th, dt")
+            family = Place(
+                ":" * needs_colon, "beside", place.selector, reach=place.reach, alike=place.alike
+            )
+            if holder.tag != "a" and (needs_colon or is_marked_up(sheet, i)):
+                counts[family] += 1
+            elif holder.tag == "td" and 5 * len(column.found) >= size:
+                counts[family._replace(selector=f"{place.selector}:first-child")] += 1
     return [Route(place).stored() for place, count in counts.items() if count > 1]

@@ -21,7 +21,7 @@ from guidenb.extract.guessing import (
 from guidenb.extract.labelled import labelled_fields
 from guidenb.extract.membership import learn_landmarks
 from guidenb.extract.pieces import with_pieces
-from guidenb.extract.record_selectors import holding, learn_records
+from guidenb.extract.record_selectors import are_facts, holding, learn_records, lone_records
 from guidenb.extract.records import members, record_sheet, with_cells
 from guidenb.extract.routes import read
 from guidenb.extract.sheet import Sheet, as_shown, sheet_of
@@ -84,12 +84,25 @@ class Template:
         self.records = records
         if not records and (self.kind != "item" or self.taught or len(pages) == 1):
             self.records = learn_records(self.guessed, self.survey.selectors, self.shown)
-        self.members = {s: members(s, self.records) if self.records else [] for s in self.sheets}
-        if records and self.kind == "item":
-            self.kind = "list"
+        self.members = self._members()
         # If many pages never have more than two of something, those are their two parts.
-        if not records and max(map(len, self.members.values())) < 2 + (len(pages) > _FEW_PAGES):
+        is_few = max(map(len, self.members.values())) < 2 + (len(pages) > _FEW_PAGES)
+        if not records and (is_few or (not self.taught and self._are_forms())):
             self.kind = "item"
+        if self.kind == "item" and not records and not self.taught:
+            records = lone_records(self.guessed, self.survey.selectors)
+        if records and self.kind == "item":
+            self.kind, self.records = "list", records
+            self.members = self._members()
+        self.has_set_records = bool(records)
+
+    def _members(self) -> dict[Sheet, list[list[Node]]]:
+        return {s: members(s, self.records) if self.records else [] for s in self.sheets}
+
+    def _are_forms(self) -> bool:
+        """Whether pages with different headlines print the same labels in their records."""
+        headlines = {page.lines.texts[page.lines.headline] for page in self.guessed}
+        return 2 * len(headlines) > len(self.guessed) and are_facts(self.survey, self.members)
 
     def state(self, limit: int | None, pieces: bool) -> Stored:
         """The attributes of a fitted `TemplateExtractor`."""
@@ -118,13 +131,13 @@ class Template:
         """Whether a doubtful list is an item with related ones: it labels values of its own."""
         labelled = [f for f in fields.values() if f.fill >= _USUAL and f.routes[0].place.label]
         is_doubtful = self.kind == "list" and self.votes["item"] > _ITEM / 2 and not self.taught
-        return is_doubtful and len(labelled) >= 3
+        return is_doubtful and len(labelled) >= 3 and not self.has_set_records
 
     def _page_fields(self, opening: Examples, limit: int | None) -> tuple[Fields, Stored]:
         """The fields of a whole page, and its spare ones."""
         guesses = opening
         if self.kind == "item":
-            guesses = examples_of((p.sheet, p.lines, p.reader.item()) for p in self.guessed)
+            guesses = examples_of((p.sheet, p.lines, p.item) for p in self.guessed)
         elif not self.taught:
             titles = examples_of((p.sheet, p.lines, p.reader.headline()) for p in self.guessed)
             guesses = titles | opening
@@ -204,10 +217,13 @@ class Template:
         """Whether a page's field belongs on each of its rows, as its title or its category does."""
         route, records = field.routes[0], self._record_nodes() if self.kind == "list" else set()
         found = (item.first for page in self.guessed for item in read(page.sheet, route)[:1])
-        is_usual = field.fill >= 0.5 or route.place.side == "beside"
+        listing = (sheet for sheet, own in self.members.items() if own)
+        is_usual = field.fill >= 0.5 or (
+            route.place.side == "beside" and any(map(field.value, listing))
+        )
         return (
             is_usual
-            and field.kind != "list"
+            and field.kind not in ("list", "rows")
             and all(records.isdisjoint(n.ancestors) for n in found)
         )
 

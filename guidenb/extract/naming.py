@@ -9,7 +9,7 @@ from itertools import islice
 from guidenb.extract.places import Place, select
 from guidenb.extract.routes import Route, items_at
 from guidenb.extract.sheet import Sheet, parent_of, shape_of
-from guidenb.extract.survey import Survey
+from guidenb.extract.survey import MARKED, Survey
 from guidenb.items.cues import FIELD_WORDS
 from guidenb.items.label_text import label_key
 from guidenb.items.lines import common_ancestor
@@ -52,8 +52,9 @@ def named_routes(survey: Survey, used: Collection[Node]) -> Iterator[tuple[str, 
 
 
 def _place_before_unit(survey: Survey, sheet: Sheet, i: int) -> Place | None:
-    """The place of a number that its name follows, as in `<b>12</b> replies`."""
-    if shape_of(sheet.texts[i]) != "9" or i + 1 == len(sheet.texts):
+    """The place of a value that its name follows, as in `<b>12</b> replies`."""
+    is_number = shape_of(sheet.texts[i]) in ("9", "9a", "9%", "9+") and len(sheet.texts[i]) < 16
+    if i + 1 == len(sheet.texts) or not (is_number or survey.sureness[sheet].get(i + 1) == MARKED):
         return None
     unit, both = sheet.texts[i + 1], common_ancestor(*sheet.nodes[i : i + 2])
     if len(sheet.extent(both)) > 2 or not survey.is_usual(unit) or not _UNIT.fullmatch(unit):

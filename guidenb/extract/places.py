@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from guidenb.extract.sheet import HEADINGS, INLINE, Sheet, are_alike, parent_of
+from guidenb.extract.sheet import HEADINGS, INLINE, Sheet, are_alike, has_colon, parent_of
 from guidenb.items.grid import cells_below
 from guidenb.items.label_text import COLONS, SEPARATORS, after_label, label_key
 from guidenb.pages.names import FURNITURE
@@ -62,7 +62,14 @@ def _stretches(sheet: Sheet, place: Place, brief: bool) -> list[Stretch]:
         link = parent_of(node).closest("a")
         return [[link, node] if link else [node]]
     j = neighbour(sheet, i, 1 if place.side == "next" else -1)
-    return [] if j is None or sheet.texts[j].endswith(COLONS) else [[sheet.nodes[j]]]
+    if j is None or sheet.texts[j].endswith(COLONS):
+        return []
+    is_label = after_label(sheet.texts[j]) and has_colon(sheet.texts[i])
+    return (
+        []
+        if is_label and are_alike(parent_of(node), parent_of(sheet.nodes[j]))
+        else [[sheet.nodes[j]]]
+    )
 
 
 def neighbour(sheet: Sheet, i: int, step: int) -> int | None:

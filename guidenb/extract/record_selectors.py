@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, cast
 
 from guidenb.extract.examples import finder_of
@@ -12,6 +12,8 @@ from guidenb.extract.proposals import least_cost, way_of
 from guidenb.extract.records import members
 from guidenb.extract.routes import Route
 from guidenb.extract.selectors import Selectors
+from guidenb.extract.sheet import Sheet, letters
+from guidenb.extract.survey import Survey
 from guidenb.items.runs import Run, scopes_of
 from guidenb.pages.names import lasting_names
 from guidenb.pages.parsing import Element, Node
@@ -22,6 +24,8 @@ Shown = tuple[str, str]  # A user's example, and its `parse`.
 _VOTING_RUNS, _PROPOSING_RUNS = 6, 2  # Of each page.
 _LONG_LIST = 6  # A shorter run is more often one by chance, and its vote counts less.
 _WITH_PICTURE = 1.3  # Runs are compared by their text, so a card would tie with its caption.
+_ENTRY = "article, li, .hentry, .post, .entry, .product"
+_OF_ENTRY = ("price", "date", "author")
 _COMPARED = 60  # A page's first records.
 _LEAST_CHANCE = 0.02  # A run that the page did not choose may still be the one that all pages have.
 
@@ -85,6 +89,46 @@ def learn_records(
     if other and sum(votes[other]) > 0.75 and "siblings" not in best:
         return {"selector": f"{best['selector']}, {proposed[other]['selector']}"}
     return best if any(votes[first]) else None
+
+
+def lone_records(pages: Sequence[GuessedPage], selectors: Selectors) -> Stored | None:
+    """The records of pages that pass for items, though each is a list with one entry.
+
+    The entry has a linked heading that is not the page's title, and all the item's other values.
+    """
+    found = Counter(
+        selectors.context(page.sheet, entry) for page in pages if (entry := _lone_entry(page))
+    )
+    usual = [selector for selector, count in found.items() if count > max(1, len(pages) / 2)]
+    return {"selector": usual[0]} if usual else None
+
+
+def _lone_entry(page: GuessedPage) -> Element | None:
+    title, guess = page.item.values.get("title"), page.item
+    lines = [one.line for c, one in guess.values.items() if c in _OF_ENTRY and not one.stated]
+    lines += guess.text
+    for link in page.sheet.root.select(":is(h1, h2, h3, h4) > a[href]:not([href^='#'])"):
+        entry = link.closest(_ENTRY)
+        if entry and title and lines and letters(link.text) not in letters(str(title.value)):
+            start, stop, _ = page.scope([entry])
+            is_titled = start <= title.line < stop or start <= page.lines.headline < stop
+            if not is_titled and start <= min(lines) and max(lines) < stop:
+                return entry
+    return None
+
+
+def are_facts(survey: Survey, records: Mapping[Sheet, list[list[Node]]]) -> bool:
+    """Whether the records are the rows of one item's facts: each a label and a value."""
+    texts = [
+        [text for node in nodes for text in node.stripped_strings]
+        for own in records.values()
+        for nodes in own
+    ]
+    pairs = [own for own in texts if 1 < len(own) < 4]
+    labelled = [own for own in pairs if survey.size > 2 and sum(map(survey.is_fixed, own)) == 1]
+    labels = {text for own in labelled for text in own if survey.is_fixed(text)}
+    # Each label is on a page once. A link such as "Read more" is on every record.
+    return 3 * len(labelled) > 2 * len(texts) and len(labelled) <= len(labels) * survey.size
 
 
 def _most_held(page: GuessedPage, records: Sequence[Sequence[Node]], values: list[Shown]) -> int:

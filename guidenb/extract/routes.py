@@ -15,7 +15,7 @@ from guidenb.pages.links import absolute, image_source
 from guidenb.pages.parsing import Element, Node, Text
 
 Run = Iterable[Node | tuple[Text, str]]
-Value = str | float | list[str] | None
+Value = str | float | list[str] | list[dict[str, str | None]] | None
 URL_ATTRIBUTES = ("href", "src", "data-src", "data-original", "data-lazy-src", "poster")
 _EMPHASIS = frozenset(("abbr", "b", "code", "em", "i", "mark", "strong", "sub", "sup", "u", "wbr"))
 _JOINS = {"phrase": _EMPHASIS, "line": INLINE, "whole": None}

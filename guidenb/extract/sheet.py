@@ -9,7 +9,7 @@ from typing import Any
 
 from guidenb.blocks.hints import hint_bit, read_name
 from guidenb.blocks.notation import rewrites
-from guidenb.items.label_text import label_key, wording_of
+from guidenb.items.label_text import COLONS, after_label, label_key, wording_of
 from guidenb.items.lines import ASIDE, first_names
 from guidenb.pages.links import base_url
 from guidenb.pages.names import lasting_names
@@ -33,6 +33,10 @@ _ADDRESS = re.compile(r"(?:https?://)?[\w@+-]{1,64}(?:\.[\w@-]{1,64}){0,5}\.[a-z
 _START = itemgetter(slice(3))
 _LEAD = re.compile(r"[a-z]{0,3}")
 _WORDS = re.compile(r"[^\W\d]+(?:[ '’&]+[^\W\d]+)*\.?")
+
+
+def has_colon(text: str) -> bool:
+    return text.endswith(COLONS) or bool(after_label(text))
 
 
 def with_any_note(label: str) -> str:
@@ -132,6 +136,12 @@ def as_shown(document: Document) -> None:
         text = rewrite(element.text)
         for node in list(text_nodes(element)):
             node.data, text = text, ""
+
+
+def colon_at(sheet: "Sheet", i: int) -> bool:
+    """Whether the `i`th string has a label's colon, or the next string starts with one."""
+    follows = "".join(sheet.texts[i + 1 : i + 2]).startswith(COLONS)
+    return has_colon(sheet.texts[i]) or (follows and not sheet.texts[i].startswith(COLONS))
 
 
 class Labels(dict[str, bool]):

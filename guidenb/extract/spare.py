@@ -10,10 +10,10 @@ from typing import Any
 from guidenb.batch.rows import PAGE, Row, Usual
 from guidenb.extract.fields import Field
 from guidenb.extract.places import beside, select
-from guidenb.extract.routes import Route, restored, whole_text
-from guidenb.extract.sheet import Sheet
+from guidenb.extract.routes import restored, whole_text
+from guidenb.extract.sheet import Sheet, colon_at
 from guidenb.items.columns import column_key
-from guidenb.items.label_text import COLONS, after_label, label_key
+from guidenb.items.label_text import label_key
 from guidenb.items.labels import is_label, name_of
 from guidenb.pages.text_nodes import text_nodes
 
@@ -27,7 +27,7 @@ class Spare:
     def __init__(self, stored: Mapping[str, Any]) -> None:
         self._stored = stored.get("fields", {})
         self.fields = {name: Field.restored(field) for name, field in self._stored.items()}
-        self._families = list(map(restored, stored.get("families", ())))
+        self._families = [restored(route).place for route in stored.get("families", ())]
         self._known = set(stored.get("known", ()))
 
     def add_to(self, row: Row, sheet: Sheet) -> Row:
@@ -48,19 +48,12 @@ class Spare:
             if header and not turn and label_key(header) not in self._known:
                 yield header, whole_text(cell.descendants)
         for family in self._families:
-            for holder in select(sheet, family.place.selector):
+            for holder in select(sheet, family.selector):
                 text = next(holder.stripped_strings, "")
-                if label_key(text) not in self._known and _is_of(family, text):
-                    node = next(node for node in text_nodes(holder) if node.data.strip())
-                    if node.parent == holder and node in sheet.position:
-                        stretch = beside(sheet, sheet.position[node], family.place)
-                        yield name_of(text), whole_text(stretch)
-
-
-def has_colon(text: str) -> bool:
-    return text.endswith(COLONS) or bool(after_label(text))
-
-
-def _is_of(family: Route, text: str) -> bool:
-    """A family's label is ":" if its labels need a colon to be told from other text."""
-    return (has_colon(text) or not family.place.label) and is_label(name_of(text))
+                if label_key(text) in self._known or not is_label(name_of(text)):
+                    continue
+                node = next(node for node in text_nodes(holder) if node.data.strip())
+                i = sheet.position.get(node) if node.parent == holder else None
+                # A family's label is ":" if its labels need a colon to be told from other text.
+                if i is not None and (not family.label or colon_at(sheet, i)):
+                    yield name_of(text), whole_text(beside(sheet, i, family))

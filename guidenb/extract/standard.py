@@ -5,7 +5,7 @@ from statistics import fmean, mode
 from typing import Any
 
 from guidenb.batch.rows import STANDARD
-from guidenb.extract.examples import Example
+from guidenb.extract.examples import LEAST_LIKENESS, LONG, Example, likeness
 from guidenb.extract.fields import Field
 from guidenb.extract.guessing import Examples
 from guidenb.extract.places import Place, select
@@ -18,6 +18,7 @@ from guidenb.items.columns import column_key
 from guidenb.items.cues import DESCRIPTION, cues_in
 from guidenb.items.dates import find_dates, puts_month_first
 from guidenb.items.prices import STRUCK
+from guidenb.pages.parsing import Element
 
 _MAY_BE_CONSTANT = ("image", "currency", "availability", "price", "regular_price")
 
@@ -75,11 +76,28 @@ def settle_labels(
             column not in standard or column in ("author", "sku")
         ):
             standard[column] = typed
+        elif (
+            field.kind == "text"
+            and "text" in standard
+            and _is_body(survey, standard["text"], field)
+        ):
+            text = standard["text"]
+            standard["text"] = text._replace(routes=text.routes + field.routes).with_fill(
+                survey.sheets
+            )
+            continue
         if named not in standard:
             others[name] = field
         elif not _has_values_of(survey, standard[named], typed):
             others[f"{name} (as printed)"] = field
     return {column: standard[column] for column in STANDARD if column in standard}, others
+
+
+def _is_body(survey: Survey, text: Field, labelled: Field) -> bool:
+    """Whether a labelled value is the item's text again, as under "About this house"."""
+    pairs = [(text.value(sheet), labelled.value(sheet)) for sheet in survey.sheets]
+    alike = [likeness(str(a), str(b)) > LEAST_LIKENESS for a, b in pairs if a and b]
+    return len(alike) > 1 and fmean(alike) > 0.9 and any(len(str(a)) > LONG for a, _ in pairs)
 
 
 def _typed(survey: Survey, field: Field, column: str) -> Field:
@@ -167,19 +185,29 @@ def _are_sure(guesses: Mapping[Sheet, Example]) -> bool:
 
 def _is_own_picture(survey: Survey, field: Field) -> bool:
     """A bare name such as "cover.jpg" is another file in each page's folder."""
-    is_bare = any("/" not in str(field.value(sheet) or "/") for sheet in survey.sheets)
-    return is_bare or _varies(survey, field)
+    names = {str(value).lstrip("./") for sheet in survey.sheets if (value := field.value(sheet))}
+    if len(names) != 1 or field.fill * survey.size < 3:
+        return True
+    is_logo = any(
+        {"site", "icon"}.intersection(cues_in(f"{item.first.html} {item.text}"))
+        for item in read(survey.sheets[0], field.routes[0])
+        if isinstance(item.first, Element)
+    )
+    return not is_logo and ("/" not in names.pop() or _are_copies(survey))
+
+
+def _are_copies(survey: Survey) -> bool:
+    """Whether the sheets are one page, saved at different times."""
+    words = {tuple(t for t in s.texts if not any(map(str.isdigit, t))) for s in survey.sheets[:5]}
+    return len(words) == 1
 
 
 def _varies(survey: Survey, field: Field) -> bool:
     """Whether sheets that differ have different values. What they all print is no item's own."""
     values = [value for sheet in survey.sheets if (value := field.value(sheet)) is not None]
-    kinds = {
-        tuple(t for t in sheet.texts if not any(map(str.isdigit, t))) for sheet in survey.sheets[:5]
-    }
     return (
         len(values) < 3
-        or len(kinds) == 1
+        or _are_copies(survey)
         or values.count(values[0]) < len(values)
         or (
             field.routes[0].parse == "date"

@@ -7,12 +7,15 @@ from itertools import islice
 from statistics import mode
 from typing import Any
 
+from guidenb.extract.facts import labels_in_blocks
 from guidenb.extract.places import Place, beside, heading_of, matches, neighbour
 from guidenb.extract.selectors import Selectors
 from guidenb.extract.sheet import (
     HEADINGS,
     INLINE,
     Sheet,
+    colon_at,
+    has_colon,
     letters,
     parent_of,
     signature,
@@ -20,7 +23,7 @@ from guidenb.extract.sheet import (
 )
 from guidenb.items.grid import cells_below
 from guidenb.items.label_text import COLONS, after_label, label_key, wording_of
-from guidenb.pages.parsing import Element, Text
+from guidenb.pages.parsing import Element, Node, Text
 from guidenb.terms.text import term_of
 
 # How sure it is that a string is a label: by its colon or markup, or only by recurring.
@@ -31,6 +34,7 @@ _OTHER_NUMBER = {"ies": "y", "s": "", "ay": "ays", "ey": "eys", "y": "ies", "": 
 _FAMILY = 2  # So many labels in one markup make it the markup of labels.
 _LABEL_TAGS = {"h4", "h5", "h6"}  # Larger headings and bold type have many other uses.
 _CODE = "code, pre"  # A word in a program is no label.
+_NO_LABEL = f"a, option, button, h1, {_CODE}"
 _MAX_REACH = 5
 _MAX_TWINS = 4  # A label printed more often than this belongs to a list of records.
 _LABEL_CLASS = re.compile(r"label|lbl|key\b|caption|term\b", re.IGNORECASE)
@@ -45,12 +49,25 @@ class Survey:
         self.selectors = Selectors(sheets)
         self.pages_with_text = Counter(text for sheet in sheets for text in set(sheet.texts))
         self.pages_with_key = Counter(key for sheet in sheets for key in sheet.labels)
+        self._pages_with_colon = Counter(
+            key for sheet in sheets for key in {label_key(t) for t in sheet.texts if has_colon(t)}
+        )
         self._spelling: dict[str, str] = {}
         self._grids: dict[Any, Any] = {}
         self._headers: dict[Element, bool] = {}
         self.sureness = {sheet: self._labels(sheet) for sheet in sheets}
         self._add_optional_labels()
-        for sheet, labels in self.sureness.items():
+        self.facts: set[Node] = set()  # The labels in blocks of short values.
+        usual = {
+            sheet: {i for i in labels if self.size == 1 or self.is_usual(sheet.texts[i])}
+            for sheet, labels in self.sureness.items()
+        }
+        for sheet, in_blocks in labels_in_blocks(usual).items():
+            labels = self.sureness[sheet]
+            for i in sorted(in_blocks):
+                if i in labels or not parent_of(sheet.nodes[i]).closest(_NO_LABEL):
+                    labels[i] = MARKED
+                    self.facts.add(sheet.nodes[i])
             sheet.stops = {sheet.nodes[i] for i in labels}
 
     def is_fixed(self, text: str) -> bool:
@@ -133,7 +150,7 @@ class Survey:
         options = (":not(a)" if tags[0] != "a" else "*", " > ".join(reversed(tags)))
         if all(tag.isalnum() for tag in tags):
             place = place._replace(loose=next((o for o in options if self._is_apart(place, o)), ""))
-        start = self._section(sheet, i) if self.twin_count(place) > 1 else -1
+        start = self.section(sheet, i) if self.twin_count(place) > 1 else -1
         twins = self._twins(sheet, place)
         turn = sum(start < j < i for j in twins)
         section = term_of(sheet.texts[start]) if start >= 0 else ""
@@ -155,7 +172,7 @@ class Survey:
         """Whether the place's label is printed on each of a run of records, such as reviews."""
         if self.twin_count(place) <= 2:
             return False
-        sections = [[self._section(s, i) for i in self._twins(s, place)] for s in self.sheets]
+        sections = [[self.section(s, i) for i in self._twins(s, place)] for s in self.sheets]
         return any(len(set(starts)) < len(starts) for starts in sections)
 
     def _twins(self, sheet: Sheet, place: Place) -> list[int]:
@@ -167,7 +184,8 @@ class Survey:
         twins: list[int] = sheet.cache[key, selector]
         return twins
 
-    def _section(self, sheet: Sheet, i: int) -> int:
+    def section(self, sheet: Sheet, i: int) -> int:
+        """The position of the usual heading that the `i`th string is under, or -1."""
         for j in range(i - 1, max(i - 80, -1), -1):
             if heading_of(parent_of(sheet.nodes[j])):
                 text = sheet.texts[j]
@@ -227,7 +245,7 @@ class Survey:
             if after_label(text):
                 if recurs and self._opens_its_string(sheet, i, holder):
                     labels[i] = MARKED
-            elif _is_marked(sheet, i, holder):
+            elif is_marked_up(sheet, i):
                 # A link in a `<dt>` is more often a name, unless most sheets have it.
                 is_name = holder.closest("a") and not text.endswith(COLONS) and self.size > 1
                 if self.is_usual(text) if is_name else recurs or self.size < 10:
@@ -262,12 +280,12 @@ class Survey:
         is_a_value = i and sheet.texts[i - 1].endswith(COLONS) and not self.is_usual(text)
         if is_a_value or holder.closest("h1"):
             return False
+        key, is_link = label_key(text), holder.closest("a") is not None
         if self.size == 1:
-            return len(label_key(text).split()) <= 3 and not holder.closest("a")
-        return self.is_usual(text) or (
-            self.pages_with_text[text] < self.pages_with_key[label_key(text)]
-            and not holder.closest("a")
-        )
+            return len(key.split()) <= 3 and not is_link
+        is_usual = self._pages_with_colon[key] >= max(2, self.size / 2)
+        varies = self.pages_with_text[text] < self._pages_with_colon[key]
+        return (is_usual and varies) if is_link else (is_usual or varies)
 
     def _stands_as_label(
         self, sheet: Sheet, i: int, holder: Element, earlier: dict[int, int]
@@ -334,6 +352,9 @@ class Survey:
             return False
         if any(len(cell.text.strip()) > _MAX_LABEL or cell.tag == "th" for cell in texts):
             return False
+        above = next((e for e in row.previous_siblings if isinstance(e, Element)), None)
+        if above and _markup(above) == _markup(row):
+            return False  # Like items share a value in the middle of a table of facts.
         under = [
             _first_string(below[0]) for cell in texts if (below := cells_below(cell, self._grids))
         ]
@@ -354,15 +375,19 @@ def _setting(sheet: Sheet, i: int) -> str:
     return signature(parent_of(sheet.nodes[i]))
 
 
+def _markup(row: Element) -> list[str]:
+    return [signature(element) for element in (row, *row.select("td, th, b, strong"))]
+
+
 def _first_string(element: Element) -> str:
     return next((text for text in map(str.strip, element.strings) if text), "")
 
 
-def _is_marked(sheet: Sheet, i: int, holder: Element) -> bool:
-    if sheet.texts[i].endswith(COLONS):
+def is_marked_up(sheet: Sheet, i: int) -> bool:
+    """Whether a colon, a tag or a class says that the `i`th string is a label."""
+    holder = parent_of(sheet.nodes[i])
+    if colon_at(sheet, i):
         return True
-    if i + 1 < len(sheet.texts) and sheet.texts[i + 1].startswith(COLONS):
-        return not sheet.texts[i].startswith(COLONS)
     while holder.tag != "label" and holder.tag in INLINE and len(holder) == 1:
         if _LABEL_CLASS.search(holder.attr("class") or ""):
             return True

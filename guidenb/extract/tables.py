@@ -197,6 +197,21 @@ class TemplateTables(PageEstimator):
             columns[table] = in_order(columns[table] + own) if table in columns else own
         return columns
 
+    @property
+    def _inner_tables(self) -> dict[str, list[str]]:
+        """Each table's columns whose cells hold rows."""
+        return {
+            table: [
+                column
+                for column in columns
+                if any(
+                    e.fields_.get(column, {}).get("kind") == "rows"
+                    for e in self._extractors_of(table)
+                )
+            ]
+            for table, columns in self.columns.items()
+        }
+
     def extract(self, X: Any) -> list[Extracted]:
         """Each page's table and its rows, or `(None, [])` for a page such as a bot check."""
         found = self._extract_openly(X)
@@ -230,12 +245,22 @@ class TemplateTables(PageEstimator):
         guessed: Extracted = None, NoRows("it is of no known template")
         if self.row_kinds_ is not None:
             guessed = self._guess(*open_page(page, self.encoding))  # The guess needs the scripts.
+        if name and rows is not None and self.extractors_[name].kind_ == "thread":
+            guessed = self._as_opening_post(_table(name), guessed)
         # An empty list may pass for an item, but not for one with a price or an author.
         is_item = any(row.get("price") or row.get("author") for row in guessed[1])
         is_notice = guessed[0] is None and self.row_kinds_ is not None
         if name and rows is not None and guessed[0] != _table(name) and not (is_item or is_notice):
             return _table(name), NoRows("its list is empty")
         return guessed
+
+    def _as_opening_post(self, table: str, guessed: Extracted) -> Extracted:
+        """A thread with no replies passes for an item, but belongs with the other threads."""
+        if guessed[0] != OTHER_TABLES["item"] or not (row := guessed[1][0]).get("text"):
+            return guessed
+        names = self._spellings(table, list(row))
+        cells = {names.get(name, name): value for name, value in row.items()}
+        return table, [{c: cells.get(c) for c in self.columns[table]} | {GUESSED: True}]
 
     def _guess(self, document: Document, page: Page) -> Extracted:
         kind, rows = page_rows(document, page)
@@ -268,10 +293,11 @@ class TemplateTables(PageEstimator):
             )
         return names[0] if names else None
 
-    def teach(self, X: Any, y: Any) -> Self:
+    def teach(self, X: Any, y: Any, *, rows: bool = False) -> Self:
         """Add or replace fields by example, in the table of the first page that has examples.
 
         `X` and `y` are as for `TemplateExtractor.fit`. Other templates' pages are passed over.
+        For `rows`, see `TemplateExtractor.teach`. It changes only that page's template.
         """
         check_is_fitted(self)
         items = list(iter_items(X))
@@ -283,13 +309,26 @@ class TemplateTables(PageEstimator):
         if name is None:
             raise ValueError("The page of the examples is of no known template. Pick another.")
         alike = self._alike(taught, items)
-        fields = self.extractors_[name]._taught_fields(
-            [*taught, *alike], [*filter(None, examples), *[None] * len(alike)]
-        )
-        for extractor in self._extractors_of(_table(name)):
-            extractor._put(fields)
+        lesson = [*taught, *alike], [*filter(None, examples), *[None] * len(alike)]
+        if rows:
+            self._teach_rows(name, *lesson)
+        else:
+            fields = self.extractors_[name]._taught_fields(*lesson)
+            for extractor in self._extractors_of(_table(name)):
+                extractor._put(fields)
         self._drop_caches()
         return self
+
+    def _teach_rows(self, name: str, X: Any, y: Any) -> None:
+        extractor, table = self.extractors_[name].teach(X, y, rows=True), _table(name)
+        extractor._rename(
+            {old: new for old, new in self.renamed_.get(table, {}).items() if old not in y[0]}
+        )
+        if self.row_kinds_ and name == table:
+            self.row_kinds_[table] |= {
+                "kind": extractor.kind_,
+                "columns": extractor._reader.usual_columns,
+            }
 
     def set_field(
         self,

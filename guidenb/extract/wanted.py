@@ -1,5 +1,6 @@
 """Which of the possible labelled columns hold an item's own values."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
@@ -7,32 +8,42 @@ from statistics import median
 
 from guidenb.batch.rows import Row
 from guidenb.blocks.hints import hint_bit
-from guidenb.extract.places import find_label
+from guidenb.extract.examples import LONG
+from guidenb.extract.facts import LONGEST_FACT
+from guidenb.extract.places import find_label, heading_of, select
 from guidenb.extract.routes import Route, read
-from guidenb.extract.sheet import Sheet, is_apart, letters, parent_of
-from guidenb.extract.spare import has_colon
+from guidenb.extract.sheet import Sheet, has_colon, is_apart, letters, parent_of
 from guidenb.extract.survey import MARKED, Survey
 from guidenb.items.columns import column_key
+from guidenb.pages.links import WEB
 from guidenb.pages.parsing import Element, Node
 from guidenb.pages.text import squash
 
 UNLABELLED = 0  # The sureness of a value that only its markup or its form names.
 
 _NEVER = hint_bit("trail", "advert")  # A side bar may hold an item's facts, and these never.
-_CONTROLS = "select, button, textarea, label[for]"
+_CONTROLS = "select, button, textarea"
+# Labels of the links that lead to other pages of a series.
+_PAGING = re.compile(
+    r"(?:previous|prev|next|older|newer)(?: \w+)?|(?:go to )?pages?|you are here|seiten?|ページ"
+    r"|[前次]へ?|.{0,3}[前次]の.*|[上下]一[篇页条頁]|страницы",
+    re.IGNORECASE,
+)
+_TALLY = re.compile(r"\(\d+\)")  # What follows a filter or a tag.
 _FAMILY = 3  # So many labels in one markup make it the markup of labels.
-_LONGEST_FACT = 60
 _COMPARED = 80  # The characters of a value that are sought in the body.
 
 
 class Column:
     """A possible column, and what it finds on each sheet that has a value."""
 
-    def __init__(self, name: str, route: Route, sureness: int, sheets: Sequence[Sheet]) -> None:
+    def __init__(self, name: str, route: Route, sureness: int, survey: Survey) -> None:
         self.name, self.route, self.place, self.sureness = name, route, route.place, sureness
-        self.found = {sheet: items for sheet in sheets if (items := read(sheet, route))}
+        self.survey = survey
+        self.found = {sheet: items for sheet in survey.sheets if (items := read(sheet, route))}
         self.texts = {s: " ".join(item.text for item in items) for s, items in self.found.items()}
         self.varies = len(set(self.texts.values())) > 1
+        self.is_usual = len(self.found) >= max(min(2, survey.size), survey.size / 2)
 
     @cached_property
     def starts(self) -> list[Node]:
@@ -48,7 +59,7 @@ class Column:
     @cached_property
     def labels(self) -> dict[Sheet, Node]:
         """The label's string on each sheet, if the value is beside it."""
-        sheets = self.found if self.place.side == "beside" else ()
+        sheets = self.found if self.place.side in ("beside", "next") else ()
         return {s: s.nodes[i] for s in sheets if (i := find_label(s, self.place)) is not None}
 
     @property
@@ -65,10 +76,39 @@ class Column:
         return [bool(parent_of(own[0].last).closest("a[href]")) for own in self.found.values()]
 
     @property
+    def is_short(self) -> bool:
+        return median(map(len, self.texts.values())) < LONG
+
+    @property
+    def is_in_paragraph(self) -> bool:
+        """Whether the label and the value are one string of a paragraph."""
+        return self.label == self.starts[0] and self.holder.closest("p") is not None
+
+    @property
+    def is_in_block(self) -> bool:
+        return not self.survey.facts.isdisjoint(self.labels.values())
+
+    @property
     def is_fact(self) -> bool:
-        """Whether the values are short ones in a table of facts, and not a glossary's."""
-        is_short = median(map(len, self.texts.values())) < _LONGEST_FACT
-        return is_short and self.place.side != "below" and bool(self.holder.closest("td, dd"))
+        """Whether the values are short ones in a table or block of facts, and not a glossary's."""
+        is_short = median(map(len, self.texts.values())) < LONGEST_FACT
+        is_set_out = self.is_in_block or bool(self.holder.closest("td, dd"))
+        return is_short and self.place.side != "below" and is_set_out
+
+    @cached_property
+    def spans(self) -> dict[Sheet, range]:
+        """The positions of each value's strings."""
+        return {
+            s: range(s.position.get(items[0].first, 0), s.position.get(items[-1].last, -1) + 1)
+            for s, items in self.found.items()
+        }
+
+    def holds(self, other: "Column") -> bool:
+        """Whether the other's label is within this one's value, wherever it is printed."""
+        return bool(other.labels) and all(
+            sheet.position[label] in self.spans.get(sheet, ()) and label != self.labels.get(sheet)
+            for sheet, label in other.labels.items()
+        )
 
 
 class Chooser:
@@ -98,10 +138,15 @@ class Chooser:
         counts = Counter(column.place.selector for column in columns if not column.place.alike)
         marked |= {selector for selector, count in counts.items() if count >= _FAMILY}
         wanted = [c for c in columns if self.is_wanted(c, c.place.selector in marked)]
+        facts = {n for c in wanted if c.has_colon or c.is_fact for n in c.labels.values()}
+        wanted = [column for column in wanted if not _is_section(column, facts)]
         # In "Type: Sealed (rules)", "Sealed" starts a value, and is no label.
         owners = {node: column for column in wanted for node in column.starts}
         pairs = ((column, column.label and owners.get(column.label)) for column in wanted)
-        return [c for c, owner in pairs if not owner or owner is c or owner.sureness < c.sureness]
+        wanted = [c for c, own in pairs if not own or own is c or own.sureness < c.sureness]
+        # Nor is "USA" in "Runtime: 154 min | USA: 168 min".
+        short = [c for c in wanted if c.sureness == MARKED and c.is_usual and c.is_short]
+        return [c for c in wanted if c.is_usual or not any(own.holds(c) for own in short)]
 
     def is_wanted(self, column: Column, is_like_marked: bool = False) -> bool:
         count, size = len(column.texts), self.survey.size
@@ -111,6 +156,9 @@ class Chooser:
         if self._is_furniture(column, is_aside):
             return False
         is_in_body = self.is_in_body(column)
+        is_fixed = not column.varies and count > 2
+        if is_fixed and column.sureness != MARKED and not column.holder.closest("td"):
+            return False  # Two strings that go together, and neither is a value.
         if column.sureness == MARKED or (is_like_marked and not is_in_body and not is_aside):
             # In running text or in the comments, a colon seldom marks a field unless it recurs.
             is_usual = column.is_fact or count >= max(size / 4, 2 * is_in_body)
@@ -119,17 +167,20 @@ class Chooser:
             return not is_in_body or (count > 1 and column.is_fact)
         if is_aside or is_in_body or self._repeats_standard(column) or _runs_on(column):
             return False
-        return count >= max(min(2, size), size / 2) and (column.varies or size == 1)
+        return column.is_usual and (column.varies or size == 1)
 
     def _is_furniture(self, column: Column, is_aside: bool) -> bool:
         holder, label = column.holder, column.label
         is_marked = column.sureness == MARKED
-        is_menu = is_aside or (
-            not is_marked and self.survey.is_fixed(column.starts[0].text.strip())
+        sheet, span = next(iter(column.spans.items()))
+        fixed = sum(self.survey.is_fixed(sheet.texts[i]) for i in span)
+        is_menu = (is_aside and not column.is_in_block) or (
+            not is_marked and (fixed > 1 or self.survey.is_fixed(column.starts[0].text.strip()))
         )
         return bool(
-            holder.closest(_CONTROLS)
-            or (label and parent_of(label).closest(_CONTROLS))
+            _is_of_control(sheet, holder)
+            or (label and _is_of_control(sheet, parent_of(label)))
+            or (any(column.are_links) and _PAGING.fullmatch(column.name))
             or any(n in self.skipped for start in column.starts[:3] for n in start.ancestors)
             or is_apart(holder, self.spine, _NEVER)
             or (holder.closest("h1") and not is_marked)  # A badge before the title, as "Sold" is.
@@ -137,11 +188,15 @@ class Chooser:
             or (column.place.side == "below" and (is_aside or _is_pager(column)))  # Or a calendar.
             or (column.route.take == "address" and not column.varies)  # An icon.
             or _is_switch(column)
+            or (not column.has_colon and all(map(_TALLY.fullmatch, column.texts.values())))
         )
 
     def _repeats_standard(self, column: Column) -> bool:
         if not column.sureness and column_key(column.name) in self.taken:
             return True
+        hosts = {text.split("/")[2] for text in column.texts.values() if WEB.match(text)}
+        if column.name == "website" and len(hosts) == 1 < len(column.texts):
+            return True  # It is the page's own address.
         same = sum(letters(text) in self.standard[sheet] for sheet, text in column.texts.items())
         return 2 * same > len(column.texts)
 
@@ -155,6 +210,26 @@ class Chooser:
                 value = squash(column.labels[sheet].text)
             inside += holds_body or (len(value) > 3 and value[:_COMPARED] in body)
         return 2 * inside > len(column.found)
+
+
+def _is_section(column: Column, labels: Collection[Node]) -> bool:
+    """Whether the label is a heading over others of the `labels`, which have their own columns."""
+    if not column.label or (column.sureness == MARKED and not heading_of(parent_of(column.label))):
+        return False
+    inner = [
+        start
+        for sheet, start in zip(column.found, column.starts, strict=True)
+        if start in labels and start != column.labels.get(sheet)
+    ]
+    return 2 * len(inner) > len(column.found)
+
+
+def _is_of_control(sheet: Sheet, holder: Element) -> bool:
+    """Whether an element is in a control, or in a `<label>` for anything but printed text."""
+    if label := holder.closest("label[for]"):
+        targets = [e for e in select(sheet, "[id]") if e.attr("id") == label.attr("for")]
+        return not targets or targets[0].matches(f"input, {_CONTROLS}")
+    return holder.closest(_CONTROLS) is not None
 
 
 def _beyond_row(holder: Element) -> Element:

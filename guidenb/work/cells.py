@@ -134,8 +134,9 @@ def _is_image(node: Node) -> bool:
 
 def _printings(sheet: Sheet, value: Any) -> list[list[Node]]:
     """The places that print a value, the likeliest first."""
-    if isinstance(value, list):
-        nodes = [node for part in value for node in chain(*_printings(sheet, part)[:1])]
+    if isinstance(value, list | dict):
+        parts = filter(None, value.values() if isinstance(value, dict) else value)
+        nodes = [node for part in parts for node in chain(*_printings(sheet, part)[:1])]
         return [nodes] if nodes else []
     finder = finder_of(sheet)
     text, kind = read_as(finder, value) or ("", "")

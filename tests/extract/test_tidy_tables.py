@@ -1,0 +1,251 @@
+"""Labels in many markups become columns, and what only looks like a label does not."""
+
+import csv
+import random
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pytest
+from click.testing import CliRunner
+
+import guidenb
+from guidenb import TemplateExtractor, TemplateTables, write_tables
+from guidenb.cli import main
+
+WORDS = "amber birch cedar delta ember fjord grove haven inlet the of and with near quiet".split()  # noqa: SIM905
+COUNT = 16
+
+
+def words(seed: object, count: int) -> str:
+    return " ".join(random.Random(str(seed)).choices(WORDS, k=count)).capitalize()
+
+
+def prose(seed: object) -> str:
+    return "".join(f"<p>{words((seed, part), 45)}.</p>" for part in range(3))
+
+
+def page(title: str, main_part: str) -> str:
+    menu = "<nav><a href=/>Home</a> <a href=/about>About</a> <a href=/help>Help</a></nav>"
+    return f"<title>{title} | Shop</title>{menu}<main><h1>{title}</h1>{main_part}</main>"
+
+
+def facts_of(n: int) -> dict[str, str]:
+    facts = {
+        "Material": ("Oak", "Oak", "Steel")[n % 3],
+        "Weight": f"{n + 3} kg",
+        "Built": f"19{n:02}",
+    }
+    return facts | ({"Finish": ("Matte", "Gloss")[n % 2]} if n % 5 == 0 else {})
+
+
+def block(row: str, facts: dict[str, str]) -> str:
+    return "".join(row.format(label=label, value=value) for label, value in facts.items())
+
+
+def rows_with(part: Callable[[int], str]) -> list[dict[str, Any]]:
+    pages = [
+        page(words(n, 4), f"{part(n)}<div class=content>{prose(n)}</div>") for n in range(COUNT)
+    ]
+    return [row for _, rows in TemplateTables().fit(pages).extract(pages) for row in rows]
+
+
+def labelled(rows: list[dict[str, Any]]) -> list[str]:
+    return [name for name in rows[0] if name not in ("page", "title", "text")]
+
+
+@pytest.mark.parametrize(
+    ("box", "row"),
+    [
+        ("<div>{}</div>", "<div class=row><div>{label}</div><div>{value}</div></div>"),
+        ("<div>{}</div>", "<div class=k>{label}</div><div class=v>{value}</div>"),
+        ("<ul>{}</ul>", "<li>{label} <b>{value}</b></li>"),
+        ("<ul>{}</ul>", "<li>{label} - {value}</li>"),
+        ("<ul>{}</ul>", "<li><span>{label}</span> <a href='/t/{value}'>{value}</a></li>"),
+        ("<p>{}</p>", "<b>{label}</b> {value}<br>"),
+        ("<p>{}</p>", "{label}: {value} | "),
+        ("<p>{}</p>", "【{label}】{value}<br>"),
+        ("{}", "<div><label for={label}>{label}</label> <span id={label}>{value}</span></div>"),
+        ("<aside class=sidebar>{}</aside>", "<h4>{label}</h4><p>{value}</p>"),
+        ("<header>{}</header>", "<div><span class=k>{label}</span> <span>{value}</span></div>"),
+    ],
+)
+def test_a_block_of_facts_gives_its_usual_and_optional_labels(box: str, row: str) -> None:
+    rows = rows_with(lambda n: box.format(block(row, facts_of(n))))
+    assert sorted(labelled(rows)) == sorted(facts_of(0))
+    assert [{c: row[c] for c in facts_of(0) if row[c]} for row in rows] == [
+        *map(facts_of, range(COUNT))
+    ]
+
+
+def test_names_in_a_ranking_are_no_optional_labels() -> None:
+    row = "<li><span>{label}</span> <b>{value}</b></li>"
+    names = [f"{a} {b}".title() for a, b in zip(WORDS * 2, WORDS[3:] + WORDS[::-1], strict=False)]
+    rows = rows_with(
+        lambda n: f"<ul>{block(row, {'Won': str(n), 'Lost': str(2 * n), names[n]: '7'})}</ul>"
+    )
+    assert labelled(rows) == ["Won", "Lost"]
+
+
+@pytest.mark.parametrize(
+    "junk",
+    [
+        "<div>Previous post: <a href=/{n}>{words}</a></div>",
+        "<div>Page: <a href=?p={n}>{n}</a> <a href=?p=99>99</a></div>",
+        "<div><small>No larger picture is available.</small></div><div>{words}</div>",
+        "<div class=print>From <a href=/{n}>https://shop.example/item/{n}</a></div>",
+    ],
+)
+def test_furniture_gets_no_column(junk: str) -> None:
+    rows = rows_with(lambda n: junk.format(n=n, words=words(-n - 1, 3)) + f"<p>Weight: {n} kg</p>")
+    assert labelled(rows) == ["Weight"]
+
+
+def test_a_heading_over_labels_is_no_column() -> None:
+    row = "<tr><td class=label>{label}</td><td>{value}</td></tr>"
+    rows = rows_with(
+        lambda n: f"<table><tr><td colspan=2>General</td></tr>{block(row, facts_of(n))}</table>"
+    )
+    assert sorted(labelled(rows)) == sorted(facts_of(0))
+
+
+def test_a_label_with_its_colon_outside_does_not_make_all_bold_text_a_label() -> None:
+    row = "<p><b>{label}</b>: {value}</p>"
+    rows = rows_with(
+        lambda n: block(row, facts_of(n)) + "<p><b>Ann Lee</b> made it.</p>" * (n == 3)
+    )
+    assert sorted(labelled(rows)) == sorted(facts_of(0))
+
+
+def test_an_optional_label_that_is_printed_three_times_has_one_column() -> None:
+    rows = rows_with(lambda n: f"<ul><li><b>Pages</b>: {n + 100}</li></ul>" * (3 * (n % 4 > 0)))
+    assert labelled(rows) == ["Pages"]
+    assert [row["Pages"] for row in rows[:3]] == [None, "101", "102"]
+
+
+def test_twins_are_named_after_their_tables() -> None:
+    table = (
+        "<table class={0}><tr><td colspan=2>{0}</td></tr><tr><th>Golf</th><td>{1}</td></tr></table>"
+    )
+    rows = rows_with(lambda n: table.format("Players", n + 20) + table.format("Coaches", n))
+    assert (rows[1]["Golf"], rows[1]["Coaches Golf"]) == ("21", "1")
+
+
+def test_a_standard_name_has_no_numbered_twin() -> None:
+    price = "<div class={}><span>Regular price:</span> <span>${}.00</span></div>"
+    rows = rows_with(lambda n: price.format("usual", n + 10) + price.format("sale", n + 30))
+    assert not [name for name in rows[0] if "(2)" in name]
+
+
+def bids(n: int) -> list[dict[str, str | None]]:
+    return [
+        {"Bidder": f"user{n}{at}", "Note": "late" if at == 1 else None, "Lots": str(n + at)}
+        for at in range(2)
+    ]
+
+
+def auction(n: int) -> str:
+    cells = ("".join(f"<td>{value or ''}</td>" for value in bid.values()) for bid in bids(n))
+    table = "<tr><th>Bidder</th><th>Note</th><th>Lots</th></tr><tr>" + "<tr>".join(cells)
+    return page(
+        words(n, 4), f"<div class=content>{prose(n)}</div><h2>Bids</h2><table>{table}</table>"
+    )
+
+
+def test_a_table_on_an_items_page_keeps_its_rows_together(tmp_path: Path) -> None:
+    pages = list(map(auction, range(8)))
+    tables = TemplateTables().fit(pages)
+    guidenb.save(tables, tmp_path / "model.json")
+    found = guidenb.load(tmp_path / "model.json").extract(pages)
+    assert [rows[0]["Bids"] for _, rows in found] == list(map(bids, range(8)))
+    parquet = pytest.importorskip("pyarrow.parquet")
+    (path,) = write_tables(found, tables.columns, tmp_path, "parquet")
+    assert '"Bidder": "user00"' in parquet.read_table(path)["Bids"][0].as_py()
+
+
+def test_split_gives_it_a_file_of_its_own(tmp_path: Path) -> None:
+    (pages := tmp_path / "pages").mkdir()
+    for n in range(8):
+        (pages / f"{n}.html").write_text(auction(n))
+    command = ["extract", str(pages), "-o", str(tmp_path / "out")]
+    assert CliRunner().invoke(main, [*command, "--split"]).exit_code == 0
+    outer, inner = (
+        list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
+        for path in sorted((tmp_path / "out").iterdir())
+    )
+    assert "Bids" not in outer[0]
+    assert len(inner) == 16
+    assert inner[1] == {"page": outer[0]["page"]} | bids(0)[1]
+    assert CliRunner().invoke(main, [*command, "--force"]).exit_code == 0
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["template-1.csv"]
+
+
+def test_lists_that_all_have_one_entry_give_that_entry() -> None:
+    entry = (
+        "<article><h2><a href=/post/{0}>{1}</a></h2><time>March {2}, 2020</time> by "
+        "<a rel=author href=/ann>Ann Lee</a><p>{3}.</p></article>"
+    )
+    pages = [
+        page(f"Tag: {WORDS[n]}", entry.format(n, words(n, 6), n + 1, words(-n - 1, 30)))
+        for n in range(8)
+    ]
+    found = TemplateTables().fit(pages).extract(pages)
+    assert [(row["title"], row["link"]) for _, (row,) in found] == [
+        (words(n, 6), f"/post/{n}") for n in range(8)
+    ]
+
+
+def thread(n: int, count: int) -> str:
+    post = (
+        "<div class=post><div class=meta><a class=author href=/u/{0}>user{0}</a> "
+        "<time>March {1}, 2020</time></div><div class=message><p>{2}.</p></div></div>"
+    )
+    posts = "".join(post.format(n + at, at + 1, words((n, at), 40)) for at in range(1, count + 1))
+    return page(words(n, 5), f"<div class=topic>{posts}</div>")
+
+
+def test_a_thread_with_no_replies_is_in_the_table_of_threads() -> None:
+    pages = [thread(n, 4) for n in range(8)]
+    lone = thread(9, 1).replace("class=post", "class=first")
+    (table, _), (own, (row,)) = TemplateTables().fit(pages).extract([pages[0], lone])
+    assert own == table
+    assert words((9, 1), 40) in row["text"]
+
+
+def two_lists(n: int) -> str:
+    cards = "".join(
+        f"<div class=card><h2><a href=/i/{n}{at}>{words((n, at), 4)}</a></h2>"
+        f"<b>${n}{at}.50</b></div>"
+        for at in range(1, 9)
+    )
+    shops = "".join(
+        f"<li class=shop><a href=/s/{n}{at}>Shop {WORDS[at]}{n}</a> <i>{n}{at} km</i></li>"
+        for at in range(4)
+    )
+    return page(words(n, 2), f"<div class=results>{cards}</div><ul class=shops>{shops}</ul>")
+
+
+def test_teach_changes_which_entries_are_rows() -> None:
+    pages = list(map(two_lists, range(1, 7)))
+    tables = TemplateTables().fit(pages)
+    assert len(tables.extract(pages)[0][1]) == 8
+    tables.teach(pages, [{"shop": "Shop birch1", "away": "11 km"}, *[None] * 5], rows=True)
+    _, rows = tables.extract(pages)[1]
+    assert [(row["shop"], row["away"]) for row in rows] == [
+        (f"Shop {WORDS[at]}2", f"2{at} km") for at in range(4)
+    ]
+
+
+def test_rows_cannot_be_taught_by_a_value_of_the_page() -> None:
+    pages = [page(words(n, 4), prose(n)) for n in range(4)]
+    extractor = TemplateExtractor().fit(pages)
+    before = extractor.describe()
+    with pytest.raises(ValueError, match="like entries"):
+        extractor.teach(pages, [{"name": words(0, 4)}, None, None, None], rows=True)
+    assert extractor.describe() == before
+
+
+def test_rows_cannot_be_taught_by_a_menu_link() -> None:
+    pages = list(map(two_lists, range(1, 5)))
+    with pytest.raises(ValueError, match="like entries"):
+        TemplateExtractor().fit(pages).teach(pages[:1], [{"away": "Home"}], rows=True)
