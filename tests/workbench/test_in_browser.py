@@ -216,15 +216,17 @@ def test_the_block_view_and_a_long_clip(site, tab, folder):
     site.stop()
     site.start()
     tab.goto(site.address)
-    tab.clock.install()
+    tab.clock.install(time=0)
     page = open_news(tab)
     expect(page.get_by_role("heading", name="Flood")).to_be_in_viewport()
     assert page.locator("body").evaluate("body => body.scrollHeight") < 6000
     expect(page.get_by_text("Sandbags")).to_be_visible()
     page.get_by_text("More").click()
     expect(page.get_by_text("Sandbags")).to_be_hidden()
+    tab.clock.pause_at(86_400)  # On a busy computer, the two clicks could be too far apart.
     page.get_by_text("The tide").dblclick(position={"x": 12, "y": 8})
     tab.clock.run_for(2000)
+    tab.clock.resume()
     expect(tab.get_by_role("status")).to_be_empty()
     tab.locator("details[open]").get_by_role("button", name="Clip").click()
     tab.get_by_role("link", name="Clips").click()
