@@ -30,7 +30,8 @@ def edit(
     from guidenb.cli.running import say
     from guidenb.editing.saving import EditedFile
     from guidenb.editing.server import Session, listen
-    from guidenb.workbench.server import LOOPBACK, opened_in_browser
+    from guidenb.workbench.guards import LOOPBACK
+    from guidenb.workbench.server import opened_in_browser
 
     output = output or page.with_stem(f"{page.stem}.edited")
     session = Session(EditedFile(page, output, encoding), remote=remote)

@@ -130,34 +130,57 @@ class BlockStore:
 
     def annotate(self, clip_id: int, note: str | None = None, tags: Iterable[str] = ()) -> Clip:
         """Add a note, tags or both, and return the clip."""
-        statement = "INSERT OR IGNORE INTO annotations (clip, kind, text) VALUES (?, ?, ?)"
-        return self._annotations(statement, clip_id, note, tags)
+        with self._file.writing() as db:
+            found = rows.clip_row(db, clip_id)["id"]
+            statement = "INSERT OR IGNORE INTO annotations (clip, kind, text) VALUES (?, ?, ?)"
+            db.executemany(statement, _annotations(found, note, tags))
+            return rows.index(db, found)
 
     def unannotate(self, clip_id: int, note: str | None = None, tags: Iterable[str] = ()) -> Clip:
         """Take off a note, tags or both, and return the clip."""
-        statement = "DELETE FROM annotations WHERE clip = ? AND kind = ? AND text = ?"
-        return self._annotations(statement, clip_id, note, tags)
+        with self._file.writing() as db:
+            found = rows.clip_row(db, clip_id)["id"]
+            statement = "DELETE FROM annotations WHERE clip = ? AND kind = ? AND text = ?"
+            deleted = db.executemany(statement, _annotations(found, note, tags)).rowcount
+            clip = rows.index(db, found)
+            if deleted > 0:
+                purge_index(db)
+            return clip
 
     def link(self, clip_id: int, target: int | str, kind: str = "mentions") -> Clip:
         """Link a clip to another clip's id or to any URI, and return the clip.
 
         `kind` is any word, or the URI of a property.
         """
-        statement = "INSERT OR IGNORE INTO links (clip, kind, target) VALUES (?, ?, ?)"
-        return self._links(statement, clip_id, target, kind)
+        with self._file.writing() as db:
+            link = _link(db, clip_id, kind, target)
+            db.execute("INSERT OR IGNORE INTO links (clip, kind, target) VALUES (?, ?, ?)", link)
+            return rows.read_clip(db, clip_id)
 
     def unlink(self, clip_id: int, target: int | str, kind: str = "mentions") -> Clip:
         """Take off a link, or the post or entity with the URI `target`, and return the clip."""
-        statement = "DELETE FROM links WHERE clip = ? AND kind = ? AND target = ?"
-        return self._links(statement, clip_id, target, kind)
+        with self._file.writing() as db:
+            found, _, to = link = _link(db, clip_id, kind, target)
+            db.execute("DELETE FROM links WHERE clip = ? AND kind = ? AND target = ?", link)
+            for table in ("posts", "entities"):
+                db.execute(f"DELETE FROM {table} WHERE clip = ? AND uri = ?", [found, to])
+            return rows.read_clip(db, clip_id)
 
     def search(self, query: str, *, limit: int = 20) -> list[Clip]:
         """The clips whose text, notes, tags or page title have every word of `query`.
 
         The best come first. The query is text: quotes, `OR` and `*` mean nothing special.
         """
+        _check_limit(limit)
+        if not (match := expression(query)):
+            return []
+        newest = (
+            f"SELECT rowid AS id, bm25(search, {_COLUMN_WEIGHTS}) AS score FROM search(?) "
+            "ORDER BY rowid DESC LIMIT ?"
+        )
+        best = f"SELECT id FROM ({newest}) ORDER BY score, id DESC LIMIT ?"
         with self._file.reading() as db:
-            return _matching(db, expression(query), limit)
+            return _clips(db, best, [match, max(limit, _RANKED), limit])
 
     def related(self, clip_id: int, *, limit: int = 10) -> list[Clip]:
         """Other clips on this one's subject, the closest first. There may be none."""
@@ -260,7 +283,13 @@ class BlockStore:
                 before = rows.clip_row(db, clip.id)["page"]
                 db.execute(
                     "UPDATE clips SET page = ?, start = ?, stop = ?, title_line = ? WHERE id = ?",
-                    [rows.page_id(db, opened, span), span.start, span.stop, title_line, clip.id],
+                    [
+                        rows.page_id(db, opened.packed, span),
+                        span.start,
+                        span.stop,
+                        title_line,
+                        clip.id,
+                    ],
                 )
                 rows.drop_page_if_unused(db, before)
             db.execute(
@@ -293,46 +322,35 @@ class BlockStore:
 
     def __len__(self) -> int:
         with self._file.reading() as db:
-            return _count(db)
+            return int(db.execute("SELECT count(*) FROM clips").fetchone()[0])
 
     def __repr__(self) -> str:
         return f"BlockStore({os.fspath(self.path)!r})"
 
-    def _annotations(
-        self, statement: str, clip_id: int, note: str | None, tags: Iterable[str]
-    ) -> Clip:
-        given = [("tag", tag) for tag in ([tags] if isinstance(tags, str) else tags)]
-        texts = [(kind, _text(text, kind)) for kind, text in [("note", note or ""), *given]]
-        with self._file.writing() as db:
-            found = rows.clip_row(db, clip_id)["id"]
-            done = db.executemany(statement, [(found, kind, text) for kind, text in texts if text])
-            clip = rows.index(db, found)
-            if statement.startswith("DELETE") and done.rowcount > 0:
-                purge_index(db)
-            return clip
 
-    def _links(self, statement: str, clip_id: int, target: int | str, kind: str) -> Clip:
-        if not (kind := _text(kind, "link's kind")):
-            raise ValueError('A link needs a kind, such as "mentions" or "sameAs".')
-        if isinstance(target, str) and not URI.fullmatch(target := _text(target, "URI")):
-            raise ValueError(
-                f"{target!r} is not a URI. Give one with its scheme and no spaces, such as "
-                "https://example.org/a, or a clip's id as a number."
-            )
-        with self._file.writing() as db:
-            to = (
-                without_password(target)
-                if isinstance(target, str)
-                else rows.clip_row(db, target)["id"]
-            )
-            db.execute(statement, [found := rows.clip_row(db, clip_id)["id"], kind, to])
-            for table in ("posts", "entities") if statement.startswith("DELETE") else ():
-                db.execute(f"DELETE FROM {table} WHERE clip = ? AND uri = ?", [found, to])
-            return rows.read_clip(db, clip_id)
+def _annotations(clip_id: int, note: str | None, tags: Iterable[str]) -> list[tuple[int, str, str]]:
+    """The rows of the table `annotations` for a note and tags."""
+    given = [("tag", tag) for tag in ([tags] if isinstance(tags, str) else tags)]
+    texts = [(kind, _text(text, kind)) for kind, text in [("note", note or ""), *given]]
+    return [(clip_id, kind, text) for kind, text in texts if text]
+
+
+def _link(db: Connection, clip_id: int, kind: str, target: int | str) -> tuple[int, str, int | str]:
+    """A row of the table `links`."""
+    if not (kind := _text(kind, "link's kind")):
+        raise ValueError('A link needs a kind, such as "mentions" or "sameAs".')
+    if not isinstance(target, str):
+        target = rows.clip_row(db, target)["id"]
+    elif not URI.fullmatch(target := without_password(_text(target, "URI"))):
+        raise ValueError(
+            f"{target!r} is not a URI. Give one with its scheme and no spaces, such as "
+            "https://example.org/a, or a clip's id as a number."
+        )
+    return rows.clip_row(db, clip_id)["id"], kind, target
 
 
 def _add(db: Connection, opened: rows.OpenPage, given: Block, span: range) -> int:
-    place = [rows.page_id(db, opened, span), span.start, span.stop]
+    place = [rows.page_id(db, opened.packed, span), span.start, span.stop]
     block = opened.cutter.block(span, given.title, given.role)
     title, texts = given.title, opened.layout.texts
     title_line = next((at for at in span if title and shows(title, texts[at])), None)
@@ -356,24 +374,8 @@ def _check_limit(limit: int) -> None:
         raise ValueError(f"limit is {limit}. Ask for at least one clip.")
 
 
-def _matching(db: Connection, match: str, limit: int) -> list[Clip]:
-    _check_limit(limit)
-    if not match:
-        return []
-    newest = (
-        f"SELECT rowid AS id, bm25(search, {_COLUMN_WEIGHTS}) AS score FROM search(?) "
-        "ORDER BY rowid DESC LIMIT ?"
-    )
-    query = f"SELECT id FROM ({newest}) ORDER BY score, id DESC LIMIT ?"
-    return _clips(db, query, [match, max(limit, _RANKED), limit])
-
-
 def _clips(db: Connection, query: str, values: list[Any]) -> list[Clip]:
     return [rows.read_clip(db, row[0]) for row in db.execute(query, values).fetchall()]
-
-
-def _count(db: Connection) -> int:
-    return int(db.execute("SELECT count(*) FROM clips").fetchone()[0])
 
 
 def _text(value: object, name: str) -> str:

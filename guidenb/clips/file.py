@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import weakref
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -114,11 +114,7 @@ class StoreFile:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path, self._lock = path, threading.Lock()
         with self._errors():
-            self._db = sqlite3.connect(
-                path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
-            )
-            self.close = weakref.finalize(self, self._db.close)
-            self._db.row_factory = sqlite3.Row
+            self._connect(path)
             self._db.execute("PRAGMA foreign_keys = ON")
             self._db.execute("PRAGMA secure_delete = ON")  # Overwrite what is deleted.
         with self.reading() as db:
@@ -132,15 +128,20 @@ class StoreFile:
                 raise
             self._read_from_a_copy()
 
+    def _connect(self, path: str | os.PathLike[str]) -> None:
+        self._db = sqlite3.connect(
+            path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        self._db.row_factory = sqlite3.Row
+        self.close = weakref.finalize(self, self._db.close)
+
     def _read_from_a_copy(self) -> None:
         """A read-only store of an earlier format is migrated in memory, and stays read-only."""
-        copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
-        self._db.backup(copy)
-        self.close()
-        self._db, copy.row_factory = copy, sqlite3.Row
-        self.close = weakref.finalize(self, copy.close)
+        with closing(self._db) as stored:
+            self._connect(":memory:")
+            stored.backup(self._db)
         self._upgrade()
-        copy.execute("PRAGMA query_only = ON")
+        self._db.execute("PRAGMA query_only = ON")
 
     def _upgrade(self) -> None:
         """Make the tables, or migrate those of format 1."""

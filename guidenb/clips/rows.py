@@ -98,12 +98,8 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-def page_id(db: Connection, opened: OpenPage, span: range) -> int:
-    """Store the page's lines unless they are there, for a clip of the lines `span`."""
-    return _page_id(db, opened.packed, span)
-
-
-def _page_id(db: Connection, packed: tuple[bytes, bytes], span: range) -> int:
+def page_id(db: Connection, packed: tuple[bytes, bytes], span: range) -> int:
+    """Store a page's `packed` lines unless they are there, for a clip of the lines `span`."""
     db.execute("INSERT OR IGNORE INTO pages (digest, lines) VALUES (?, ?)", packed)
     query = "SELECT id, lines FROM pages WHERE digest = ?"
     page, stored = db.execute(query, packed[:1]).fetchone()
@@ -167,7 +163,7 @@ def restore_clip(db: Connection, deleted: Deleted) -> Clip:
     present.add(deleted.id)
     span = range(clip["start"], clip["stop"])
     restored = {
-        "clips": [clip | {"page": _page_id(db, (page["digest"], page["lines"]), span)}],
+        "clips": [clip | {"page": page_id(db, (page["digest"], page["lines"]), span)}],
         "versions": [version | {"id": None} for version in tables["versions"]],
         **{table: tables[table] for table in ("annotations", "posts", "entities")},
         "links": [

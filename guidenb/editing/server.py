@@ -4,14 +4,14 @@ import secrets
 from typing import Any
 
 from guidenb.extras import needing
-from guidenb.pages.sanitising import content_policy
 from guidenb.pages.text import storable
 
 with needing("edit"):
     from flask import Flask, Response, render_template, request
 
     from guidenb.editing.session import Session
-    from guidenb.workbench.server import guard, serve
+    from guidenb.workbench.guards import guard, sandboxed
+    from guidenb.workbench.server import serve
 
 __all__ = ["Session", "create_app", "listen"]
 
@@ -32,9 +32,7 @@ def create_app(session: Session, token: str) -> Flask:
 
     @app.get("/page")
     def page() -> Response:
-        limits = "sandbox allow-same-origin; form-action 'none'; frame-ancestors 'self'"
-        policy = f"{content_policy(session.remote)}; {limits}"
-        return Response(session.view, headers={"Content-Security-Policy": policy})
+        return sandboxed(session.view, session.remote)
 
     @app.post("/join")
     def join() -> dict[str, Any]:

@@ -17,7 +17,7 @@ from guidenb.pages.mapping import map_pages
 from guidenb.pages.text import one_line
 from guidenb.work.folder import MARKS
 from guidenb.work.labels_file import LABELS, rows_of, write_rows
-from guidenb.work.records import read_record, write_record
+from guidenb.work.records import damaged, read_record, stamp_of, write_record
 from guidenb.work.source import COPIES, Source
 
 UNGROUPED = "ungrouped"
@@ -54,7 +54,7 @@ class GroupLabels:
 
     def reload(self) -> None:
         """Read the files again if another program has written one, so that its edits are kept."""
-        if self._stamp_now() == self._stamp:
+        if stamp_of(self.file, self.folder / MARKS) == self._stamp:
             return
         record = self._record()
         listed = {row.path: one_line(row.label or "") for row in rows_of(self.folder)}
@@ -137,7 +137,7 @@ class GroupLabels:
         try:
             return record | {"pages": {id: Mark(*mark) for id, mark in record["pages"].items()}}
         except TypeError:
-            raise ValueError(f"{file} is damaged. Delete it: the labels are in {LABELS}.") from None
+            raise damaged(file) from None
 
     def _groups(self, stored: Mapping[int, Mark]) -> list[str]:
         """Each page's stored group. Other pages join the group of most of those like them."""
@@ -176,13 +176,9 @@ class GroupLabels:
     def _keep(self, marks: list[Mark], names: dict[str, str]) -> None:
         pages = self._stored | dict(zip(self.source.ids, marks, strict=True))
         write_record(self.folder / MARKS, groups=names, pages=pages)
-        self.marks, self.names, self._stamp = marks, names, self._stamp_now()
+        self.marks, self.names, self._stamp = marks, names, stamp_of(self.file, self.folder / MARKS)
         members = _members(marks)
         self.members = {g: members[g] for g in sorted(names, key=UNGROUPED.__eq__) if g in members}
-
-    def _stamp_now(self) -> object:
-        files = (file.stat() for file in (self.file, self.folder / MARKS) if file.exists())
-        return [(stat.st_mtime_ns, stat.st_ino, stat.st_size) for stat in files]
 
 
 def _new_group() -> str:

@@ -19,7 +19,7 @@ def read_record(file: Path, **empty: Any) -> dict[str, Any]:
         if not newer and any(type(record[key]) is not type(empty[key]) for key in empty):
             raise TypeError
     except (ValueError, LookupError, TypeError):
-        raise ValueError(f"{file} is damaged. Delete it: the labels are in labels.csv.") from None
+        raise damaged(file) from None
     if newer:
         raise ValueError(f"{file} was written by a later release. Upgrade guidenb.")
     return {key: record[key] for key in empty}
@@ -28,3 +28,13 @@ def read_record(file: Path, **empty: Any) -> dict[str, Any]:
 def write_record(file: Path, **values: Any) -> None:
     with replacing(file) as stream:
         stream.write(json.dumps({"format": FORMAT, **values}))
+
+
+def damaged(file: Path) -> ValueError:
+    return ValueError(f"{file} is damaged. Delete it: the labels are in labels.csv.")
+
+
+def stamp_of(*files: Path) -> list[tuple[int, int, int]]:
+    """A value that changes when any of the files is written, made or deleted."""
+    stats = (file.stat() for file in files if file.exists())
+    return [(stat.st_mtime_ns, stat.st_ino, stat.st_size) for stat in stats]

@@ -19,7 +19,7 @@ from guidenb.pages.text import one_line
 from guidenb.persist import load, save
 from guidenb.work.folder import EXTRACTOR
 from guidenb.work.labels import Undo
-from guidenb.work.records import read_record, write_record
+from guidenb.work.records import read_record, stamp_of, write_record
 from guidenb.work.source import Source
 
 _EXAMPLES = "examples.json"
@@ -57,11 +57,11 @@ class Tables:
     def __init__(self, source: Source, folder: Path) -> None:
         self.source, self.folder, self.file = source, folder, folder / EXTRACTOR
         self._keep(_State(None, {}, []))
-        self.stamp: object = None  # It changes whenever the model does.
+        self.stamp: object = []  # That of the model's file when it was read or written.
 
     def reload(self) -> None:
         """Read the extractor if it has not been read, or another program has written it."""
-        if self._stamp_now() != self.stamp:
+        if stamp_of(self.file) != self.stamp:
             model = TemplateTables.of(load(self.file)) if self.file.exists() else None
             examples = read_record(self.folder / _EXAMPLES, tables={})["tables"]
             extracted = model._extract_openly(self.source.pages) if model else []
@@ -163,7 +163,7 @@ class Tables:
         return undo
 
     def _keep(self, state: _State) -> None:
-        self._state, self.model, self.stamp = state, state.model, self._stamp_now()
+        self._state, self.model, self.stamp = state, state.model, stamp_of(self.file)
         self.unread = {
             number: getattr(rows, "why", "")
             for number, (_, rows) in enumerate(state.extracted)
@@ -180,9 +180,6 @@ class Tables:
                 columns, left = [c for c in whole[0] if c not in (PAGE, GUESSED)], iter(whole)
                 filled = {number: [next(left) for _ in rows] for number, rows in own.items()}
                 self.tables[name] = Table(columns, filled)
-
-    def _stamp_now(self) -> object:
-        return (s.st_mtime_ns, s.st_ino) if self.file.exists() and (s := self.file.stat()) else None
 
 
 def _checked(name: str) -> str:

@@ -7,16 +7,8 @@ from flask import Blueprint, Response, abort, request
 from guidenb.blocks.block import ROLES, Block
 from guidenb.reflowing.reflow import reflow
 from guidenb.work.source import digest
-from guidenb.workbench.views import (
-    Done,
-    as_download,
-    bench,
-    number_of,
-    paged,
-    render,
-    sandboxed,
-    undoable,
-)
+from guidenb.workbench.guards import sandboxed
+from guidenb.workbench.views import Done, as_download, bench, number_of, paged, render, undoable
 
 views = Blueprint("clip", __name__)
 _MOST_FOUND = 500
@@ -95,7 +87,7 @@ def on_clip(clip_id: int, action: str) -> Done:
 def download(form: str) -> Response:
     work, remote, _ = bench()
     if form == "html":
-        response = sandboxed(reflow(work.store, title="Clips", remote=remote))
+        response = sandboxed(reflow(work.store, title="Clips", remote=remote), remote)
     else:
         response = Response(work.store.export(), mimetype="application/ld+json")
     return as_download(response, f"clips.{form}")

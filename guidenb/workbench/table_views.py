@@ -5,16 +5,8 @@ from flask import Blueprint, Response, abort, request
 from guidenb.work.cells import cell_name, with_sources
 from guidenb.work.source import digest
 from guidenb.work.tables import Tables
-from guidenb.workbench.views import (
-    Done,
-    as_download,
-    bench,
-    number_of,
-    paged,
-    render,
-    sandboxed,
-    undoable,
-)
+from guidenb.workbench.guards import sandboxed
+from guidenb.workbench.views import Done, as_download, bench, number_of, paged, render, undoable
 
 views = Blueprint("tables", __name__)
 _BYTES = "application/octet-stream"
@@ -52,7 +44,8 @@ def page(name: str, key: str) -> Response:
     tables, number = _tables(), number_of(key)
     assert tables.model
     rows = tables.tables[name].pages.get(number, [])
-    return sandboxed(with_sources(tables.model, tables.source.pages[number], rows, bench().remote))
+    remote = bench().remote
+    return sandboxed(with_sources(tables.model, tables.source.pages[number], rows, remote), remote)
 
 
 @views.post("/tables/find")

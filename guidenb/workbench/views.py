@@ -8,10 +8,10 @@ from urllib.parse import urlencode
 
 from flask import Blueprint, Response, abort, current_app, render_template, request
 
-from guidenb.pages.sanitising import content_policy
 from guidenb.pages.text import storable
 from guidenb.work.labels import Undo
 from guidenb.work.work import Work
+from guidenb.workbench.guards import sandboxed
 
 Done = dict[str, str]
 
@@ -54,15 +54,6 @@ def paged(items: Sequence[Any]) -> dict[str, Any]:
     return {"rows": rows, "start": start, "step": _ROWS, "total": len(items)}
 
 
-def sandboxed(html: str) -> Response:
-    """A page's own markup. Even opened outside its frame, it can run and send nothing."""
-    policy = (
-        f"{content_policy(bench().remote)}; sandbox allow-same-origin; "
-        "form-action 'none'; frame-ancestors 'self'"
-    )
-    return Response(html, headers={"Content-Security-Policy": policy})
-
-
 def as_download(response: Response, name: str) -> Response:
     response.headers.set("Content-Disposition", "attachment", filename=name)
     return response
@@ -85,4 +76,4 @@ def undo(key: str) -> Done:
 @views.get("/pages/<key>/<any(preview, outlined):view>")
 def shown(key: str, view: str) -> Response:
     work, remote, _ = bench()
-    return sandboxed(work.clipping.shown(number_of(key), view == "outlined", remote))
+    return sandboxed(work.clipping.shown(number_of(key), view == "outlined", remote), remote)
