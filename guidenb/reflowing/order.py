@@ -8,7 +8,7 @@ from guidenb.blocks.dividing import Section
 from guidenb.blocks.hints import hint_bit
 from guidenb.blocks.layout import Layout
 from guidenb.blocks.leaves import Leaves
-from guidenb.items.prices import first_price
+from guidenb.items.prices import find_prices
 from guidenb.reflowing.fitting import is_layout
 from guidenb.reflowing.page import FOLDS
 
@@ -92,7 +92,7 @@ def _place_prices(leaves: Leaves, blocks: Sequence[Section], zones: list[str]) -
     for at, (span, title, *_) in enumerate(blocks):
         if zones[at] == "main" or leaves.hints[span.start] & hint_bit("advert"):
             continue
-        if not any(first_price(layout.texts[line]) for line in span if not leaves.prose[line]):
+        if not any(any(find_prices(layout.texts[line])) for line in span if not leaves.prose[line]):
             continue
         if not title and len(span) <= _FEW_LINES and len(blocks) > 1:
             zones[at] = zones[at - 1 if depths[at] >= depths[at + 1] else at + 1]

@@ -188,6 +188,12 @@ def test_a_price_stays_with_its_product_and_an_old_one_struck_out():
     assert texts(page.select("del")) == ["$9"]
 
 
+def test_a_bare_number_is_no_price():
+    blocks = [Block("Pot\nClay.", "Pot", "main"), Block("© 2026 Shop", role="footer")]
+    page = soup("<h2>Pot</h2><p>Clay.</p><p>© 2026 Shop</p>", segmenter=Given(blocks))
+    assert texts(page.select("main, body > details")) == ["Pot Clay.", "Footer © 2026 Shop"]
+
+
 @pytest.mark.parametrize(
     ("source", "is_shown"),
     [
