@@ -23,6 +23,7 @@ FILE = Path(__file__).with_name("models.npz")
 # `benchmarks/blocks_accuracy.py` measures their effect.
 MAYBE_TITLE = -2.0  # Above this title score, a leaf starts a run.
 TITLE = 0.0  # Above this, a leaf that starts a block is its title.
+LIKELY_TITLE = 0.5  # Above this, it starts a block even where short plain lines follow it.
 SURE_TITLE = 2.0  # Above this, a leaf starts a block, if its cut score is above `CUT_AT_TITLE`.
 CUT, CUT_AT_TITLE = 0.0, -2.5  # On the score of a gap as a cut that people would make.
 EDGE = -1.1  # On the score of a gap as the start or end of the main content.
@@ -56,7 +57,7 @@ class PageScores:
             self.title_scores[candidates] = scores[0].clip(-_SCORE_LIMIT, _SCORE_LIMIT)
         self.sure_titles: Flags = leaves.plain_heading | (self.title_scores > SURE_TITLE)
         self.run_ins = run_in_titles(leaves)
-        # The cuts that only a title within prose makes. The blocks either side share a role.
+        # The cuts that only a title within a text makes. The blocks either side share a role.
         self.minor = np.zeros(leaves.count, dtype=bool)
 
     def gaps(self) -> tuple[Runs, Floats]:
@@ -81,8 +82,10 @@ class PageScores:
         cuts |= earlier(self.captions & titles)
         # Without a heading element, a line with nothing under it is no title.
         titles &= cuts & (leaves.heading | ~later(cuts, True))
-        # Within prose a title needs no other sign of a cut, unless it is the headline's byline.
+        # Above plain text a title needs no other sign of a cut, unless it is the headline's byline.
+        is_plain = ~(leaves.all_link | leaves.stands_out | leaves.heading)
         within = (self.title_scores > TITLE) & later(leaves.prose)
+        within |= (self.title_scores > LIKELY_TITLE) & later(is_plain & ~cuts)
         within |= (self.title_scores > SURE_TITLE) & earlier(leaves.prose)
         within &= ~(leaves.all_link | leaves.heading | earlier(leaves.kind & tag_bit("h1") > 0))
         within[list(self.run_ins)] = True

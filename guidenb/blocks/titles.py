@@ -13,15 +13,18 @@ _BESIDE = hint_bit("figure", "share")
 _MOST_REPEATS = 2
 _STOPS = ".:?!。：】"
 _SEPARATOR = re.compile(r"\s*[.:：]|\s+[-–—]|[–—]")
+_CLAUSE = re.compile(r"\d\d?(?:\.\d\d?)*\.? [A-Z][^.:;?!]{2,60}:(?= [A-Z])")  # "4. Fees: We"
 _WORD = re.compile(r"[^\W\d_]{2}")
 # Documentation tools end a heading with a link such as "¶", and wikis with one such as "[edit]".
 _LAST_LINK = re.compile(r"\s*(¶|\[[^\[\]]{1,40}\])$")
 
 
 def run_in_titles(leaves: Leaves) -> dict[int, str]:
-    """By leaf, the emphasised words that open a paragraph and are no part of its first sentence."""
+    """By leaf, the emphasised or numbered words that stand before a paragraph's first sentence."""
     layout, found, is_caption = leaves.layout, {}, leaves.own_hints & _BESIDE > 0
-    for leaf, lead in enumerate(layout.leads):
+    for leaf, (lead, text) in enumerate(zip(layout.leads, layout.texts, strict=True)):
+        if not lead and text[0].isdigit() and (clause := _CLAUSE.match(text)):
+            lead = clause[0]
         if (
             not lead
             or width(lead) >= LONG
@@ -30,7 +33,6 @@ def run_in_titles(leaves: Leaves) -> dict[int, str]:
             or not _WORD.search(lead)
         ):
             continue
-        text = layout.texts[leaf]
         rest = text[len(lead) :]
         is_apart = lead[-1] in _STOPS or _SEPARATOR.match(rest) or rest.lstrip()[:2].istitle()
         # "**Title**:" is a line of its own, so its paragraph is the next leaf.

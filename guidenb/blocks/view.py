@@ -1,6 +1,5 @@
 """A page with its blocks outlined and named."""
 
-import re
 from collections.abc import Sequence
 from html import escape
 from itertools import groupby
@@ -9,7 +8,7 @@ from typing import cast
 from guidenb.blocks.block import Block
 from guidenb.blocks.dividing import Section
 from guidenb.blocks.extents import extents, walk
-from guidenb.blocks.fragments import spell_out
+from guidenb.blocks.fragments import is_placeholder, spell_out
 from guidenb.blocks.labels import as_label, find_labels
 from guidenb.blocks.layout import Layout, lay_out
 from guidenb.pages.links import load_image
@@ -27,8 +26,6 @@ _COLOURS = {
     "other": "#59636e",
 }
 _MARKS = ("data-block", "data-role", "data-name", "data-start")
-# Too short to be a picture: it holds a place, at any size, until a script loads the real one.
-_PLACEHOLDER = re.compile(r"(?s)data:.{0,300}\Z")
 # A wrapper cannot stand directly in these, so their children are marked themselves.
 _ROWS = ("table", "thead", "tbody", "tfoot", "tr")
 # The page's own rules come later, so these need !important.
@@ -93,7 +90,7 @@ def outline(
         folded.attrs.update({"open": "", "name": ""})  # Of those with one name, one is open.
     for image in document.select("img"):
         load_image(image, base)
-        if _PLACEHOLDER.match(image.attr("src") or ""):
+        if is_placeholder(image.attr("src") or ""):
             del image.attrs["src"]
     wholes = [
         [node for node, step in walk(extent) if not step] for extent in extents(layout, starts)

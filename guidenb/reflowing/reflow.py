@@ -131,9 +131,8 @@ def _is_section(layout: Layout, run: Run, is_parent: bool) -> bool:
     """Whether a title stands over text or other sections, and does not run into a paragraph."""
     if not run.first.title:
         return False
-    runs_in = layout.leads[run.span.start] == run.first.title and (
-        len(layout.texts[run.span.start]) >= LONG
-    )
+    line = layout.texts[run.span.start]
+    runs_in = len(line) >= LONG and len(line) > len(run.first.title)
     return not runs_in and (is_parent or len(run.span) > 1)
 
 

@@ -214,6 +214,8 @@ def test_the_tags_round_many_blocks_do_not_multiply_their_markup(monkeypatch):
         ("<p><b>Cookies.</b> ", "Cookies."),
         ("<p><em>Log <b>files</b></em>: ", "Log files"),
         ("<p><strong>Cookies</strong> :</p><p>", "Cookies"),
+        ("<p>4.2 Cookies and logs: ", "4.2 Cookies and logs:"),
+        ("<p>4 of them wrote: ", None),
         ("<p><b>Cookies</b> are small. ", None),
         ("<ul><li><b>Cookies.</b> ", None),
     ],
@@ -223,6 +225,11 @@ def test_a_title_may_run_into_its_paragraph(opening, title):
     assert [block.title for block in blocks if block.title] == ["Privacy", *[title] * bool(title)]
     assert {block.role for block in blocks} == {"main"}
     assert "#" not in "".join(block.markdown for block in blocks[1:])
+
+
+def test_a_bold_line_above_a_short_sentence_is_a_title():
+    blocks = segment(f"<h1>Tea</h1><p>{PROSE}<p>Ask us.<p><b>Opening hours</b><p>We open at nine.")
+    assert [block.title for block in blocks] == ["Tea", "Opening hours"]
 
 
 def test_a_speakers_name_is_no_title():
