@@ -24,7 +24,7 @@ from common import best_of, parse_only, table
 from corpora import Record, read_records
 
 from guidenb import TemplateExtractor
-from guidenb.extract import sheet
+from guidenb.extract import sheet, spare
 from guidenb.items import label_text
 
 Site = tuple[list[bytes], list[Record]]
@@ -93,7 +93,7 @@ def run_autoscraper(python: str, site: Site) -> dict[str, Any]:
 
 def cold_extract(model: TemplateExtractor, pages: list[bytes]) -> None:
     """Extract with the string caches empty, as on pages that have not been seen before."""
-    for function in (*vars(sheet).values(), *vars(label_text).values()):
+    for function in (one for module in (sheet, spare, label_text) for one in vars(module).values()):
         if hasattr(function, "cache_clear"):
             function.cache_clear()
     model._reader.labels.clear()

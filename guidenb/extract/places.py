@@ -89,12 +89,18 @@ def find_label(sheet: Sheet, place: Place) -> int | None:
         return None
     if place.section:
         printed = _under(sheet, place.section, printed)
-    found = [i for i in printed if matches(sheet, parent_of(sheet.nodes[i]), place.selector)]
+    nodes, selector = sheet.nodes, place.selector
+    found: list[int] = []
+    for i in printed:
+        if matches(sheet, parent_of(nodes[i]), selector):
+            if len(found) == place.turn:
+                return i
+            found.append(i)
     if not found and place.loose and not place.turn:
         holders = ((i, parent_of(sheet.nodes[i])) for i in printed)
         found = [i for i, e in holders if e.matches(place.loose) and not e.closest(FURNITURE)]
         return found[0] if len(found) == 1 else None
-    return found[place.turn] if place.turn < len(found) else None
+    return None
 
 
 def matches(sheet: Sheet, element: Element, selector: str) -> bool:

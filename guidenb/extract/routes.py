@@ -227,7 +227,9 @@ def _joined(runs: Iterable[Run], across: frozenset[str] | None) -> Iterator[Item
 
 
 def whole_text(run: Run) -> str:
-    return "".join(item.text for item in _joined([run], None))
+    for item in _joined([run], None):
+        return item.text
+    return ""
 
 
 def _line(parts: list[str], printed: list[Node], across: frozenset[str] | None) -> list[Item]:

@@ -49,6 +49,13 @@ def with_any_note(label: str) -> str:
     return f"{stem}(...)" if stem and note.endswith(")") and note != "...)" else ""
 
 
+@lru_cache(maxsize=1 << 14)
+def _keys(text: str) -> tuple[str, ...]:
+    """The labels that a string is a printing of."""
+    key = label_key(text)
+    return tuple(filter(None, (key, with_any_note(key)))) if key[-1:] == ")" else (key,) * bool(key)
+
+
 @lru_cache(maxsize=1 << 12)
 def shape_of(text: str) -> str:
     """The form that values of one kind share.
@@ -226,12 +233,9 @@ class Sheet:
         if labels is not None:
             positions = compress(positions, map(labels.__getitem__, map(_START, texts)))
         for i in positions:
-            key = label_key(texts[i])
-            if key and (labels is None or key in labels.wanted):
-                found.setdefault(key, []).append(i)
-            general = key[-1:] == ")" and with_any_note(key)
-            if general and (labels is None or general in labels.wanted):
-                found.setdefault(general, []).append(i)
+            for key in _keys(texts[i]):
+                if labels is None or key in labels.wanted:
+                    found.setdefault(key, []).append(i)
         return found
 
     def printing(self, label: str) -> list[int]:

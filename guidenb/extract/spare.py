@@ -5,6 +5,7 @@ The other has a label that no training page printed, marked up as the template's
 """
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from guidenb.batch.rows import PAGE, Row, Usual
@@ -16,6 +17,13 @@ from guidenb.items.columns import column_key
 from guidenb.items.label_text import label_key
 from guidenb.items.labels import is_label, name_of
 from guidenb.pages.text_nodes import text_nodes
+
+_key = lru_cache(maxsize=1 << 12)(column_key)
+
+
+@lru_cache(maxsize=1 << 12)
+def _may_label(text: str) -> bool:
+    return is_label(name_of(text))
 
 
 class Spare:
@@ -38,9 +46,10 @@ class Spare:
                 row[name] = Usual(value) if value == usual else value
         taken = None
         for name, value in self._new_labels(sheet):
-            taken = taken or set(map(column_key, (PAGE, *row)))
-            if value and column_key(name) not in taken:
-                row.setdefault(name, value)
+            if value and name not in row:
+                taken = taken or set(map(_key, (PAGE, *row)))
+                if _key(name) not in taken:
+                    row[name] = value
         return row
 
     def _new_labels(self, sheet: Sheet) -> Iterator[tuple[str, str]]:
@@ -50,7 +59,7 @@ class Spare:
         for family in self._families:
             for holder in select(sheet, family.selector):
                 text = next(holder.stripped_strings, "")
-                if label_key(text) in self._known or not is_label(name_of(text)):
+                if label_key(text) in self._known or not _may_label(text):
                     continue
                 node = next(node for node in text_nodes(holder) if node.data.strip())
                 i = sheet.position.get(node) if node.parent == holder else None
