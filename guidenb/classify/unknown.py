@@ -41,7 +41,7 @@ def with_unknown(classes: NDArray[Any], indices: Any) -> NDArray[Any]:
     if classes.dtype.kind in "biuf":  # Metrics refuse a mix of numbers or booleans and strings.
         _check_not_voting(positions)
         numbers = classes.astype(np.int64) if classes.dtype.kind in "bu" else classes
-        answers = np.append(numbers, unknown_number(numbers.tolist()))
+        answers = np.append(numbers, [unknown_number(numbers.tolist())])
     else:
         # Appending widens a string array, where writing into it would cut the word short.
         answers = np.append(classes if classes.dtype.kind == "U" else classes.astype("O"), UNKNOWN)

@@ -193,7 +193,7 @@ class BlockIndex(PickledByName, BaseEstimator):
         counts = self.counts_[:, list(columns.values())]
         weights = counts.T.tocsr()
         lengths, holders = counts.sum(1), np.diff(weights.indptr)
-        idf = np.log((len(lengths) + 1) / (np.append(holders, 1) + 0.5))
+        idf = np.log((len(lengths) + 1) / (np.append(holders, [1]) + 0.5))
         damping = _K1 * (1 - _B + _B * lengths / (lengths.mean() or 1))
         weights.data *= (_K1 + 1) / (weights.data + damping[weights.indices])
         weights.data *= idf[:-1].repeat(holders)

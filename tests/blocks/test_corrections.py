@@ -53,7 +53,7 @@ PLAIN_DATA = [
     None,
     DecisionTreeClassifier(random_state=0),
     RandomForestClassifier(30, bootstrap=False, random_state=0),
-    LogisticRegression(C=100),
+    LogisticRegression(),
     LinearSVC(),
 ]
 
