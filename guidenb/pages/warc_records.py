@@ -70,7 +70,7 @@ def read_records(
 def _next_record(stream: Stream) -> tuple[bool, int, int]:
     """Read past the next record's first line.
 
-    Returns whether there is one, and the numbers of non-blank bytes and of line ends before it.
+    Returns whether there is one, the non-blank bytes before it, and the line ends after those.
     """
     stray = line_ends = 0
     while line := stream.readline(PIECE_BYTES):
@@ -79,7 +79,7 @@ def _next_record(stream: Stream) -> tuple[bool, int, int]:
         if line_ends >= 2 and not stray and line.startswith(b"W") and not line.endswith(b"\n"):
             raise EOFError("it ends inside a header")
         stray += len(line.strip())
-        line_ends += line.endswith(b"\n")
+        line_ends = (0 if line.strip() else line_ends) + line.endswith(b"\n")
     return False, stray, line_ends
 
 

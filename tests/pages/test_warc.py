@@ -94,6 +94,8 @@ def test_a_request_that_is_stated_a_little_short_is_no_error(tmp_path):
     request = RECORDS[1].replace(b"Length: 19", b"Length: 14")
     pages, errors = read(tmp_path / "a.warc", request + RECORDS[0])
     assert (request != RECORDS[1], len(pages), errors) == (True, 1, [])
+    _, errors = read(tmp_path / "a.warc", request + RECORDS[0][:4])
+    assert len(errors) == 1
 
 
 def test_a_record_that_fails_its_checksum_is_no_page(tmp_path):
