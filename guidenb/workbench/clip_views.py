@@ -11,7 +11,6 @@ from guidenb.workbench.guards import sandboxed
 from guidenb.workbench.views import Done, as_download, bench, number_of, paged, render, undoable
 
 views = Blueprint("clip", __name__)
-_MOST_FOUND = 500
 
 
 def _keyed(number: int) -> dict[str, Block]:
@@ -62,8 +61,10 @@ def clips() -> str:
     store, query = bench().work.store, request.args.get("q", "")
     if like := request.args.get("like", type=int):
         found = store.related(like)
+    elif query.strip():
+        found = store.search(query, limit=len(store) or 1)
     else:
-        found = store.search(query, limit=_MOST_FOUND) if query.strip() else store.clips()[::-1]
+        found = store.clips()[::-1]
     return render("clips.html", query=query, like=like, **paged(found))
 
 
