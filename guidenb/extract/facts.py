@@ -8,7 +8,7 @@ from statistics import median
 from guidenb.extract.sheet import Sheet, colon_at, parent_of, signature
 from guidenb.items.label_text import after_label
 from guidenb.items.labels import is_label, name_of
-from guidenb.pages.parsing import Node
+from guidenb.pages.parsing import Element, Node
 
 LONGEST_FACT = 60
 
@@ -34,6 +34,31 @@ def labels_in_blocks(usual: Mapping[Sheet, Collection[int]]) -> dict[Sheet, set[
         }
         for sheet, own in rows.items()
     }
+
+
+def labels_under_values(sheet: Sheet, pages_with_text: Counter[str], least: float) -> set[int]:
+    """The labels that close like boxes of two strings, as in `<b>3</b> Beds`, `<b>2</b> Baths`.
+
+    They are told from values by being on more pages, and some on `least` or more.
+    """
+    texts = sheet.texts
+    boxes = (
+        parent_of(part)
+        for i, text in enumerate(texts)
+        if i and pages_with_text[text] >= least and not colon_at(sheet, i - 1)
+        if not is_label(texts[i - 1]) or pages_with_text[texts[i - 1]] < pages_with_text[text]
+        if (part := _outermost(sheet, sheet.nodes[i])) != sheet.root
+        if sheet.extent(parent_of(part)) == range(i - 1, i + 1)
+    )
+    rows = (row for box in boxes if (row := _outermost(sheet, box)) != sheet.root)
+    found = set()
+    for holder, count in Counter(map(parent_of, rows)).items():
+        extents = (sheet.extent(row) for row in holder if isinstance(row, Element))
+        own = [e[1] for e in extents if len(e) == 2 and is_label(name_of(texts[e[1]]))]
+        names = {texts[i] for i in own}
+        if count > max(1, len(own) / 2) and len(names) == len(own):
+            found.update(own)
+    return found
 
 
 def _rows(sheet: Sheet, usual: Collection[int]) -> Iterator[tuple[int, Hashable]]:

@@ -22,7 +22,10 @@ from guidenb.items.prices import find_prices
 from guidenb.pages.parsing import Element
 
 _FEW_ROWS = 10  # Fewer rows may all have one value by chance.
-_PASSING_NOTE = re.compile(r"\s*\((?:\.\.\.|#)\)$|\s*\($|#")
+# What is no part of a label's name: a passing note, a count, or an emoji in front.
+_NOT_NAME = re.compile(
+    r"\s*\((?:\.\.\.|#)\)$|\s*\($|#|^[\u2600-\u27bf\ufe0f\U0001f000-\U0001faff]+"
+)
 _STANDARD_KEYS = set(map(column_key, STANDARD))
 
 
@@ -127,7 +130,7 @@ def _with_labels(chooser: Chooser) -> Iterator[Column]:
     # Where several labels recur on one page, that markup holds entries, as in a list of functions.
     of_entries = Counter(s for s, _ in {(p.selector, p.label) for p in on_records if not p.turn})
     for place, sureness in places.items():
-        name = name_of(_PASSING_NOTE.sub("", place.label.rpartition("|")[2]))
+        name = name_of(_NOT_NAME.sub("", place.label.rpartition("|")[2]))
         if place not in on_records and _is_name(name) and letters(name) not in values:
             column = Column(name, _route(survey, place), sureness, survey)
             is_entry = of_entries[place.selector] > 2 and not (column.is_usual or column.has_colon)

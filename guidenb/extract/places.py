@@ -192,12 +192,20 @@ def _value_cells(branch: Node, tag: str) -> Stretch | None:
             stretch = [*(stretch or []), cell, *cell.descendants]
             continue
         text = cell.text.strip()
-        spacer = not text and (cell.attr("width") or cell.select_one("img[width='1']"))
-        if text not in COLONS and not spacer:
+        if text not in COLONS and (text or not _is_spacer(cell)):
             is_label = text.endswith(COLONS) or (cell.tag == "th" and tag == "th")
             return [] if is_label else list(cell.descendants)
         stretch = []
     return stretch
+
+
+def _is_spacer(cell: Element) -> bool:
+    """Whether a blank cell has a set width, or is the middle one of three and blank in each row."""
+    if cell.attr("width") or cell.select_one("img[width='1']"):
+        return True
+    rows = parent_of(parent_of(cell))
+    middle = rows.select(":scope > tr > :nth-child(2):nth-last-child(2)")
+    return len(middle) > 1 and cell in middle and not any(one.text.strip() for one in middle)
 
 
 def _follow(

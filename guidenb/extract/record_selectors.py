@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any, cast
 
 from guidenb.extract.examples import finder_of
@@ -14,6 +15,7 @@ from guidenb.extract.routes import Route
 from guidenb.extract.selectors import Selectors
 from guidenb.extract.sheet import Sheet, letters
 from guidenb.extract.survey import Survey
+from guidenb.items.labels import is_label
 from guidenb.items.runs import Run, scopes_of
 from guidenb.pages.names import lasting_names
 from guidenb.pages.parsing import Element, Node
@@ -118,17 +120,18 @@ def _lone_entry(page: GuessedPage) -> Element | None:
 
 
 def are_facts(survey: Survey, records: Mapping[Sheet, list[list[Node]]]) -> bool:
-    """Whether the records are the rows of one item's facts: each a label and a value."""
-    texts = [
-        [text for node in nodes for text in node.stripped_strings]
-        for own in records.values()
-        for nodes in own
-    ]
-    pairs = [own for own in texts if 1 < len(own) < 4]
-    labelled = [own for own in pairs if survey.size > 2 and sum(map(survey.is_fixed, own)) == 1]
-    labels = {text for own in labelled for text in own if survey.is_fixed(text)}
-    # Each label is on a page once. A link such as "Read more" is on every record.
-    return 3 * len(labelled) > 2 * len(texts) and len(labelled) <= len(labels) * survey.size
+    """Whether the records are the rows or cells of one item's facts: labels, each with a value."""
+    labels = size = 0
+    for own in records.values():
+        strings = (text for nodes in own for node in nodes for text in node.stripped_strings)
+        texts = [text for text in strings if any(map(str.isalnum, text))]
+        counts, size = Counter(texts), size + len(texts)
+        # Each label is on a page once. A link such as "Read more" is on every record.
+        labels += sum(
+            counts[text] == 1 and survey.is_fixed(text) > survey.is_fixed(value) and is_label(text)
+            for text, value in pairwise(texts)
+        )
+    return survey.size > 2 and 4 * labels > size
 
 
 def _most_held(page: GuessedPage, records: Sequence[Sequence[Node]], values: list[Shown]) -> int:

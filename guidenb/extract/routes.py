@@ -45,6 +45,7 @@ class Route(NamedTuple):
     after: str = ""  # The value starts after this text,
     skip: int = 0  # or after a later one, or with -1 the last,
     until: str = ""  # and ends before this.
+    ends: tuple[str, ...] = ()  # Labels that may follow in the same string, and end it too.
     split: str = ""  # What parts a list's values within one string.
     alone: bool = False  # Nothing if there are several to choose from.
     # A stand-in for this label. It gives nothing where another label has taken the place.
@@ -254,6 +255,8 @@ def _parts(text: str, route: Route) -> Sequence[str]:
     text = text.strip()
     if route.until:
         text = text.partition(route.until)[0]
+    for label in route.ends:
+        text = text.partition(label)[0].rstrip(" ,;、")
     return [part.strip() for part in (text.split(route.split) if route.split else [text])]
 
 

@@ -7,7 +7,7 @@ from itertools import islice
 from statistics import mode
 from typing import Any
 
-from guidenb.extract.facts import labels_in_blocks
+from guidenb.extract.facts import labels_in_blocks, labels_under_values
 from guidenb.extract.places import Place, beside, heading_of, matches, neighbour
 from guidenb.extract.selectors import Selectors
 from guidenb.extract.sheet import (
@@ -34,7 +34,7 @@ _OTHER_NUMBER = {"ies": "y", "s": "", "ay": "ays", "ey": "eys", "y": "ies", "": 
 _FAMILY = 2  # So many labels in one markup make it the markup of labels.
 _LABEL_TAGS = {"h4", "h5", "h6"}  # Larger headings and bold type have many other uses.
 _CODE = "code, pre"  # A word in a program is no label.
-_NO_LABEL = f"a, option, button, h1, {_CODE}"
+_NO_LABEL = f"a:not(th > a, td:first-child > a), option, button, h1, {_CODE}"
 _MAX_REACH = 5
 _MAX_TWINS = 4  # A label printed more often than this belongs to a list of records.
 _LABEL_CLASS = re.compile(r"label|lbl|key\b|caption|term\b", re.IGNORECASE)
@@ -58,6 +58,7 @@ class Survey:
         self.sureness = {sheet: self._labels(sheet) for sheet in sheets}
         self._add_optional_labels()
         self.facts: set[Node] = set()  # The labels in blocks of short values.
+        self._closing: set[Node] = set()  # Those of them that follow their values.
         usual = {
             sheet: {i for i in labels if self.size == 1 or self.is_usual(sheet.texts[i])}
             for sheet, labels in self.sureness.items()
@@ -68,6 +69,12 @@ class Survey:
                 if i in labels or not parent_of(sheet.nodes[i]).closest(_NO_LABEL):
                     labels[i] = MARKED
                     self.facts.add(sheet.nodes[i])
+            for i in labels_under_values(sheet, self.pages_with_text, max(3, self.size / 2)):
+                if not parent_of(sheet.nodes[i]).closest(_NO_LABEL):
+                    labels.pop(i - 1, None)
+                    labels[i] = MARKED
+                    self.facts.add(sheet.nodes[i])
+                    self._closing.add(sheet.nodes[i])
             sheet.stops = {sheet.nodes[i] for i in labels}
 
     def is_fixed(self, text: str) -> bool:
@@ -104,6 +111,8 @@ class Survey:
 
     def place_by(self, sheet: Sheet, i: int) -> Place | None:
         """The place that the `i`th string would label."""
+        if sheet.nodes[i] in self._closing:
+            return self.anchor(sheet, i, "previous")
         place = self.anchor(sheet, i, "beside")
         if place is None:
             return None
@@ -402,8 +411,10 @@ def _ends_row(cell: Element) -> bool:
 
 
 def _opens_pair(holder: Element) -> bool:
-    """Whether `holder` is in the first of the two cells of a row."""
+    """Whether `holder` is in the first of the two cells of a row, or of two entries of a list."""
     while holder.tag in INLINE:
         holder = parent_of(holder)
-    cells = [c for c in parent_of(holder) if not isinstance(c, Text)] if holder.tag == "td" else []
+    if holder.tag != "td" and (holder.tag != "li" or holder.select_one("a")):
+        return False
+    cells = [cell for cell in parent_of(holder) if not isinstance(cell, Text)]
     return len(cells) == 2 and cells[0] == holder and len(list(holder.stripped_strings)) == 1

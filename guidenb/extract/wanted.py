@@ -59,7 +59,7 @@ class Column:
     @cached_property
     def labels(self) -> dict[Sheet, Node]:
         """The label's string on each sheet, if the value is beside it."""
-        sheets = self.found if self.place.side in ("beside", "next") else ()
+        sheets = self.found if self.place.side in ("beside", "next", "previous") else ()
         return {s: s.nodes[i] for s in sheets if (i := find_label(s, self.place)) is not None}
 
     @property

@@ -65,6 +65,16 @@ def labelled(rows: list[dict[str, Any]]) -> list[str]:
         ("<p>{}</p>", "<b>{label}</b> {value}<br>"),
         ("<p>{}</p>", "{label}: {value} | "),
         ("<p>{}</p>", "【{label}】{value}<br>"),
+        ("<p>{}</p>", "[{label}] {value}<br>"),
+        ("<p>{}</p>", "{label}\u3000{value}<br>"),
+        ("<p>{}</p>", "{label}: {value}, "),
+        ("<p>{}</p>", "{label}: {value}&nbsp;&nbsp;"),
+        ("<pre>{}</pre>", "{label}: {value}\n"),
+        ("<div>{}</div>", "<p>📍 {label}: {value}</p>"),
+        ("<div>{}</div>", "<ul><li>{label}</li><li>{value}</li></ul>"),
+        ("<div>{}</div>", "<div><div class=big>{value}</div><div class=small>{label}</div></div>"),
+        ("<table>{}</table>", "<tr><td>{label}</td><td>&nbsp;</td><td>{value}</td></tr>"),
+        ("<table>{}</table>", "<tr><th><a href=/{label}>{label}</a></th><td>{value}</td></tr>"),
         ("{}", "<div><label for={label}>{label}</label> <span id={label}>{value}</span></div>"),
         ("<aside class=sidebar>{}</aside>", "<h4>{label}</h4><p>{value}</p>"),
         ("<header>{}</header>", "<div><span class=k>{label}</span> <span>{value}</span></div>"),
@@ -76,6 +86,15 @@ def test_a_block_of_facts_gives_its_usual_and_optional_labels(box: str, row: str
     assert [{c: row[c] for c in facts_of(0) if row[c]} for row in rows] == [
         *map(facts_of, range(COUNT))
     ]
+
+
+@pytest.mark.parametrize("icon", ["", "<td><img src=dot.gif></td>"])
+def test_pages_of_nothing_but_facts_are_items(icon: str) -> None:
+    row = f"<tr>{icon}<td>{{label}}</td><td>{{value}}</td></tr>"
+    facts = [facts_of(n) | {"Maker": words(-n, 2), "Shelf": f"K{n}"} for n in range(COUNT)]
+    pages = [page(words(n, 4), f"<table>{block(row, own)}</table>") for n, own in enumerate(facts)]
+    found = TemplateTables().fit(pages).extract(pages)
+    assert [[row["Shelf"] for row in rows] for _, rows in found] == [[f["Shelf"]] for f in facts]
 
 
 def test_names_in_a_ranking_are_no_optional_labels() -> None:
