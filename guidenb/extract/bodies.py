@@ -56,6 +56,7 @@ class _Trimmer:
         self.wanted = {s: finder_of(s).covered(e.values[0]) for s, e in examples.items()}
         for sheet in (sheet for sheet, example in examples.items() if not example.is_trusted):
             self._fill_gaps(sheet)
+            self._drop_buttons(sheet)
         self._masks: dict[Route, Masks] = {}
 
     def _fill_gaps(self, sheet: Sheet) -> None:
@@ -70,6 +71,13 @@ class _Trimmer:
             is_own = self.survey.pages_with_text[sheet.texts[i]] <= max(1, self.survey.size / 2)
             if is_own and not holder.closest("a") and not is_apart(holder, spine, _FURNITURE):
                 wanted[i] = sizes[i]
+
+    def _drop_buttons(self, sheet: Sheet) -> None:
+        """A guess may end in a link that most sheets have, such as "Read more"."""
+        for i in np.flatnonzero(self.wanted[sheet])[1:][-1:]:
+            is_usual = self.survey.size > 2 and self.survey.is_usual(sheet.texts[i])
+            if is_usual and parent_of(sheet.nodes[i]).closest("a[href]"):
+                self.wanted[sheet][i] = 0
 
     def holders(self, sheet: Sheet) -> Iterator[Route]:
         """Routes to the elements round the longest wanted string, up to one that holds them all."""

@@ -203,8 +203,9 @@ class Finder:
         base, text = self.sheet.base, one_line(value)
         url, found = absolute(base, value), []
         ending = url.rpartition("/")[2][-8:]
+        own = select(self.sheet, ":scope")[:1]  # A record may itself be a link.
         for name in ("content", "datetime", "title") if kind else _ATTRIBUTES:
-            for element in select(self.sheet, f"[{name}]"):
+            for element in [e for e in own if e.attr(name)] + select(self.sheet, f"[{name}]"):
                 written = " ".join((element.attr(name) or "").split())
                 is_url = (name in URL_ATTRIBUTES or written.startswith("/")) and ending in written
                 if kind and value not in _readings(written, kind):

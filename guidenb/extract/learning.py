@@ -85,8 +85,9 @@ class Template:
         if not records and (self.kind != "item" or self.taught or len(pages) == 1):
             self.records = learn_records(self.guessed, self.survey.selectors, self.shown)
         self.members = self._members()
-        # If many pages never have more than two of something, those are their two parts.
-        is_few = max(map(len, self.members.values())) < 2 + (len(pages) > _FEW_PAGES)
+        # Where pages never have more than two of something, those are likely their two parts.
+        is_doubtful = len(pages) > _FEW_PAGES or votes["item"] > _ITEM / 3
+        is_few = max(map(len, self.members.values())) < (3 if is_doubtful else 1)
         if not records and (is_few or (not self.taught and self._are_forms())):
             self.kind = "item"
         if self.kind == "item" and not records and not self.taught:

@@ -21,6 +21,7 @@ _LONGEST = 120
 _WORD = re.compile(r"[A-Z]?[a-z]+")
 _PHONE = re.compile(r"\+?(?:\(?\d{1,4}\)?[-./ ]{1,2}){2,4}\d{3,4}")
 _STYLE_WORDS = {"text", "font", "bg", "background", "border", "line", "theme", "has", "is", "full"}
+_STYLES = {"size", "color", "weight", "height"}  # Before another word, as in "size-small".
 _UNIT = re.compile(r"[^\W\d_]{3,15}(?: [^\W\d_]{2,8})?")
 _COUNT = re.compile(r"#\s?([^\W\d_]{3,12}(?: [^\W\d_]{2,8})?)")
 
@@ -105,6 +106,7 @@ def _name_in(itemprop: str | None, *names: str | None) -> str | None:
     for name in " ".join(filter(None, names)).split():
         words: list[str] = [word.lower() for word in _WORD.findall(name)]
         named = () if _STYLE_WORDS.intersection(words) else reversed(words[-2:])
-        if word := next((word for word in named if word in FIELD_WORDS), None):
+        word = next((word for word in named if word in FIELD_WORDS), None)
+        if word and word not in _STYLES.intersection(words[:-1]):
             return word
     return None

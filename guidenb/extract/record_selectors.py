@@ -4,11 +4,11 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import Any, cast
+from typing import Any
 
 from guidenb.extract.examples import finder_of
 from guidenb.extract.guessing import GuessedPage
-from guidenb.extract.places import Place
+from guidenb.extract.places import Place, select
 from guidenb.extract.proposals import least_cost, way_of
 from guidenb.extract.records import members
 from guidenb.extract.routes import Route
@@ -28,6 +28,7 @@ _LONG_LIST = 6  # A shorter run is more often one by chance, and its vote counts
 _WITH_PICTURE = 1.3  # Runs are compared by their text, so a card would tie with its caption.
 _ENTRY = "article, li, .hentry, .post, .entry, .product"
 _OF_ENTRY = ("price", "date", "author")
+_MOST_KINDS = 3  # The first classes of one list's records, such as "odd", "even" and "sticky".
 _COMPARED = 60  # A page's first records.
 _LEAST_CHANCE = 0.02  # A run that the page did not choose may still be the one that all pages have.
 
@@ -179,16 +180,19 @@ def _vote(page: GuessedPage, stored: Stored, runs: list[tuple[float, Run]]) -> f
             / _LONG_LIST
             * (2 * shared / (len(scopes) + len(run.starts[:_COMPARED]))) ** 2
         )
+    # A loose selector may find a page's menu, body and footer along with its records.
+    kinds = {lasting_names(e.attr("class"))[:1] for e in select(page.sheet, stored["selector"])}
+    total /= max(len(kinds) - _MOST_KINDS, 0) * ("." not in stored["selector"].split()[-1]) + 1
     has_picture = any(any(scope.select("img")) for scope in scopes[:2])
     return total * (_WITH_PICTURE if has_picture else 1)
 
 
 def _proposals(page: GuessedPage, run: Run, selectors: Selectors) -> Iterator[Stored]:
     records = [scope.nodes for scope in scopes_of(page.lines, run.first(_COMPARED))]
-    heads = [nodes[0] for nodes in records]
-    if not all(isinstance(head, Element) for head in heads):
+    elements = [[node for node in nodes if isinstance(node, Element)] for nodes in records]
+    if not all(own and own[0].tag != "br" for own in elements):
         return
-    siblings = [[node.tag for node in nodes[1:] if isinstance(node, Element)] for nodes in records]
+    heads, siblings = [own[0] for own in elements], [[e.tag for e in own[1:]] for own in elements]
     extent: Stored = {}
     if any(len(nodes) > 1 for nodes in records):
         extent = {
@@ -196,7 +200,8 @@ def _proposals(page: GuessedPage, run: Run, selectors: Selectors) -> Iterator[St
             "longest": max(map(len, siblings)),
         }
         extent["longest"] *= 1 if len(set(map(len, siblings[:-1]))) == 1 else 4
-    for selector in _selectors(page, cast("list[Element]", heads), selectors):
+        extent |= {"lead": True} if records[-1][0] != heads[-1] else {}
+    for selector in _selectors(page, heads, selectors):
         yield {"selector": selector} | extent
 
 

@@ -13,7 +13,7 @@ from guidenb.extract.sheet import Labels, Sheet
 from guidenb.extract.spare import Spare
 from guidenb.items.grid import headed_rows
 from guidenb.pages.links import absolute
-from guidenb.pages.parsing import Element, Node
+from guidenb.pages.parsing import Element, Node, Text
 
 LINK = "link"
 
@@ -22,6 +22,7 @@ def members(page: Sheet, stored: Mapping[str, Any]) -> list[list[Node]]:
     """The nodes of each record: an element at the `selector`, and any siblings that go with it.
 
     Those are text, and elements with a tag among `siblings`, up to the next record or `longest`.
+    With `lead`, the text before that element is the record's too, as a date before a link is.
     """
     heads = select(page, stored["selector"])
     heads = [head for head in heads if head.tag != "tr" or head.select_one("td")]
@@ -35,6 +36,14 @@ def members(page: Sheet, stored: Mapping[str, Any]) -> list[list[Node]]:
                 if node in starts or node.tag not in stored["siblings"] or left < 0:
                     break
             record.append(node)
+    if stored.get("lead"):
+        leads = [head.previous_sibling for head in heads]
+        taken = {lead for lead in leads if isinstance(lead, Text)}
+        return [
+            ([lead] if isinstance(lead, Text) else [])
+            + [node for node in record if node not in taken]
+            for lead, record in zip(leads, records, strict=True)
+        ]
     return records
 
 

@@ -46,7 +46,7 @@ class Spare:
                 row[name] = Usual(value) if value == usual else value
         taken = None
         for name, value in self._new_labels(sheet):
-            if value and name not in row:
+            if name not in row and any(map(str.isalnum, value)):
                 taken = taken or set(map(_key, (PAGE, *row)))
                 if _key(name) not in taken:
                     row[name] = value

@@ -17,32 +17,43 @@ from guidenb.extract.voting import FieldLearner
 from guidenb.items.columns import column_key
 from guidenb.items.cues import DESCRIPTION, cues_in
 from guidenb.items.dates import find_dates, puts_month_first
-from guidenb.items.prices import STRUCK
+from guidenb.items.prices import STRUCK, find_prices
 from guidenb.pages.parsing import Element
 
-_MAY_BE_CONSTANT = ("image", "currency", "availability", "price", "regular_price")
+_OF_PRICE = ("currency", "regular_price", "availability")  # Without a price, these are strays.
+_NOT_PAID = {"old", "extra cost", "saving", "tax"}
+_LEAST_TEXT = 20  # A shorter value under "Description" is a score or a code.
 
 
 def standard_fields(survey: Survey, guesses: Examples) -> dict[str, Field]:
     fields: dict[str, Field] = {}
     for column in STANDARD:
         examples = guesses.get(column, {})
-        is_stray = column in ("currency", "regular_price", "availability") and "price" not in fields
+        is_stray = column in _OF_PRICE and "price" not in fields
         if is_stray or not any(example.values for example in examples.values()):
             continue
         blank = blank_route(PARSERS.get(column, ""), survey, examples)
         blank = blank._replace(less=STRUCK * (column == "price"))
         field = _currency(survey, fields["price"], blank) if column == "currency" else None
         field = field or FieldLearner(survey, column, examples, blank, column == "text").learn()
-        if field and column == "price" and _is_in_passing(field):
-            continue
-        if field and column == "image":  # One picture on every page is a logo or a placeholder.
-            own = [r for r in field.routes if _is_own_picture(survey, field._replace(routes=[r]))]
-            field = field._replace(routes=own).with_fill(survey.sheets) if own else None
-        may_be_constant = column in _MAY_BE_CONSTANT or (column == "author" and _are_sure(examples))
-        if field and (may_be_constant or _varies(survey, field)):
+        if field and (field := _own_part(survey, column, field, examples)):
             fields[column] = _with_like_paths(survey, field)
     return fields
+
+
+def _own_part(
+    survey: Survey, column: str, field: Field, guesses: Mapping[Sheet, Example]
+) -> Field | None:
+    """The field less its routes to what is no item's own, such as a logo or the site's name."""
+    if column == "image":
+        own = [r for r in field.routes if _is_own_picture(survey, field._replace(routes=[r]))]
+        return field._replace(routes=own).with_fill(survey.sheets) if own else None
+    if column == "price":  # If few sheets have a price, a label or a name must say it is theirs.
+        places = " ".join(f"{r.place.label} {r.place.selector} {r.take}" for r in field.routes)
+        return field if field.fill >= 0.25 or "price" in cues_in(places) else None
+    chances = (max((one.chances or {}).values(), default=0) for one in guesses.values())
+    may_be_constant = column in _OF_PRICE or (column == "author" and fmean(chances) > 0.6)
+    return field if may_be_constant or _varies(survey, field) else None
 
 
 def _with_like_paths(survey: Survey, field: Field) -> Field:
@@ -68,9 +79,10 @@ def settle_labels(
     """
     standard, others = dict(standard), {}
     columns = {column_key(column): column for column in STANDARD}
+    priced = [name for name in labelled if "price" in cues_in(name)]
     for name, field in labelled.items():
         named = columns.get(column_key(name), "")
-        column = named or "text" * bool(DESCRIPTION.fullmatch(name))
+        column = named or _column_meant(survey, name, field, priced)
         typed = _typed(survey, field, column)
         if typed.fill >= field.fill / 2 > 0 and (
             column not in standard or column in ("author", "sku")
@@ -90,7 +102,19 @@ def settle_labels(
             others[name] = field
         elif not _has_values_of(survey, standard[named], typed):
             others[f"{name} (as printed)"] = field
+    if "price" in standard and "currency" not in standard:
+        currency = _currency(survey, standard["price"], Route(Place(), parse="currency"))
+        standard |= {"currency": currency} if currency else {}
     return {column: standard[column] for column in STANDARD if column in standard}, others
+
+
+def _column_meant(survey: Survey, name: str, field: Field, priced: list[str]) -> str:
+    """The standard column that "Description", or the only one of the `priced` labels, may fill."""
+    texts = [str(value) for sheet in survey.sheets if (value := field.value(sheet))]
+    if DESCRIPTION.fullmatch(name) and any(len(text) > _LEAST_TEXT for text in texts):
+        return "text"
+    is_price = priced == [name] and _NOT_PAID.isdisjoint(cues_in(name)) and field.fill > 0.75
+    return "price" * (is_price and all(any(find_prices(text)) for text in texts[:3]))
 
 
 def _is_body(survey: Survey, text: Field, labelled: Field) -> bool:
@@ -171,16 +195,6 @@ def _currency(survey: Survey, price: Field, blank: Route) -> Field | None:
     routes = [route._replace(parse=blank.parse, locale=blank.locale) for route in price.routes]
     field = Field("text", routes, 0.0).with_fill(survey.sheets)
     return field if field.fill > 0.8 * price.fill else None
-
-
-def _is_in_passing(price: Field) -> bool:
-    """Whether few sheets have a price, and no label or name says that it is theirs."""
-    places = " ".join(f"{r.place.label} {r.place.selector} {r.take}" for r in price.routes)
-    return price.fill < 0.25 and "price" not in cues_in(places)
-
-
-def _are_sure(guesses: Mapping[Sheet, Example]) -> bool:
-    return fmean(max((one.chances or {}).values(), default=0) for one in guesses.values()) > 0.6
 
 
 def _is_own_picture(survey: Survey, field: Field) -> bool:

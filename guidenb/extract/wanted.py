@@ -23,13 +23,16 @@ UNLABELLED = 0  # The sureness of a value that only its markup or its form names
 
 _NEVER = hint_bit("trail", "advert")  # A side bar may hold an item's facts, and these never.
 _CONTROLS = "select, button, textarea"
-# Labels of the links that lead to other pages of a series.
-_PAGING = re.compile(
+# Labels of the links that lead to other pages, or to the parts of this one.
+_NAVIGATION = re.compile(
     r"(?:previous|prev|next|older|newer)(?: \w+)?|(?:go to )?pages?|you are here|seiten?|ページ"
-    r"|[前次]へ?|.{0,3}[前次]の.*|[上下]一[篇页条頁]|страницы",
+    r"|[前次]へ?|.{0,3}[前次]の.*|[上下]一[篇页条頁]|страницы|jump to|share(?: this.*| on)?"
+    r"|(?:table of )?contents|目次|(?:related|similar)(?: (?:post|article|product|item)s)?",
     re.IGNORECASE,
 )
+_SMALL_WORD = re.compile(r"an?|and|at|by|for|in|of|on|or|the|where|with", re.IGNORECASE)
 _TALLY = re.compile(r"\(\d+\)")  # What follows a filter or a tag.
+_SECTION = 8  # A value of more strings than this, with several links, is a part of the page.
 _FAMILY = 3  # So many labels in one markup make it the markup of labels.
 _COMPARED = 80  # The characters of a value that are sought in the body.
 
@@ -103,6 +106,14 @@ class Column:
             for s, items in self.found.items()
         }
 
+    @cached_property
+    def links(self) -> float:
+        """How many of a value's strings are links, on a typical sheet."""
+        return median(
+            sum(bool(parent_of(sheet.nodes[i]).closest("a[href]")) for i in span)
+            for sheet, span in self.spans.items()
+        )
+
     def holds(self, other: "Column") -> bool:
         """Whether the other's label is within this one's value, wherever it is printed."""
         return bool(other.labels) and all(
@@ -155,6 +166,9 @@ class Chooser:
         is_aside = is_apart(_beyond_row(column.holder), self.spine)
         if self._is_furniture(column, is_aside):
             return False
+        # A listing's own labels are few and plain. Its filters and advice have many others.
+        if self.skipped and column.sureness and not (column.has_colon or column.is_usual):
+            return False
         is_in_body = self.is_in_body(column)
         is_fixed = not column.varies and count > 2
         if is_fixed and column.sureness != MARKED and not column.holder.closest("td"):
@@ -180,13 +194,14 @@ class Chooser:
         return bool(
             _is_of_control(sheet, holder)
             or (label and _is_of_control(sheet, parent_of(label)))
-            or (any(column.are_links) and _PAGING.fullmatch(column.name))
+            or (column.links and _NAVIGATION.fullmatch(column.name))
+            or (not column.has_colon and _is_loose(column))
             or any(n in self.skipped for start in column.starts[:3] for n in start.ancestors)
             or is_apart(holder, self.spine, _NEVER)
             or (holder.closest("h1") and not is_marked)  # A badge before the title, as "Sold" is.
             or (all(column.are_links) and is_menu and not column.has_colon)
             or (column.place.side == "below" and (is_aside or _is_pager(column)))  # Or a calendar.
-            or (column.route.take == "address" and not column.varies)  # An icon.
+            or (column.route.take == "address" and not (column.varies and is_marked))
             or _is_switch(column)
             or (not column.has_colon and all(map(_TALLY.fullmatch, column.texts.values())))
         )
@@ -194,6 +209,9 @@ class Chooser:
     def _repeats_standard(self, column: Column) -> bool:
         if not column.sureness and column_key(column.name) in self.taken:
             return True
+        inner = (s.nodes[i] for s, span in column.spans.items() for i in span[1:])
+        if not column.sureness and not self.survey.facts.isdisjoint(inner):
+            return True  # It is a box round other columns.
         hosts = {text.split("/")[2] for text in column.texts.values() if WEB.match(text)}
         if column.name == "website" and len(hosts) == 1 < len(column.texts):
             return True  # It is the page's own address.
@@ -201,7 +219,10 @@ class Chooser:
         return 2 * same > len(column.texts)
 
     def is_in_body(self, column: Column) -> bool:
-        """Whether most values are part of `text`, or hold all of it."""
+        """Whether most values are part of `text`, hold all of it, or are prose that it missed."""
+        is_prose = column.route.nth == 0 and not column.is_short and column.holder.closest("p, li")
+        if is_prose and not column.is_usual:
+            return True
         inside = 0
         for sheet, items in column.found.items():
             value, body = squash(items[0].text), self.bodies[sheet]
@@ -222,6 +243,19 @@ def _is_section(column: Column, labels: Collection[Node]) -> bool:
         if start in labels and start != column.labels.get(sheet)
     ]
     return 2 * len(inner) > len(column.found)
+
+
+def _is_loose(column: Column) -> bool:
+    """Whether a word in a sentence, a link among its like or a heading only seems to be a label."""
+    if column.place.side not in ("", "beside") or column.holder.closest("td, dd"):
+        return False
+    is_link = column.label is not None and parent_of(column.label).closest("a[href]") is not None
+    is_long = column.route.nth == 0 and median(map(len, column.spans.values())) > _SECTION
+    return bool(
+        (is_link and column.place.alike)
+        or (is_long and column.links > 2)
+        or _SMALL_WORD.fullmatch(column.name)
+    )
 
 
 def _is_of_control(sheet: Sheet, holder: Element) -> bool:

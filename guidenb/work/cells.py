@@ -165,5 +165,6 @@ def _original(node: Node, elements: list[Element]) -> Node:
     at = list(parent).index(node)
     if parent.attr(_NUMBER):
         return own(parent)[at]
-    head = own(parent.select("*")[0])  # The copy's children are this and its next siblings.
-    return list(chain([head], head.next_siblings))[at]
+    head = parent.select("*")[0]  # The copy's children are this and its siblings.
+    siblings = list(parent_of(own(head)))
+    return siblings[siblings.index(own(head)) - list(parent).index(head) + at]

@@ -112,6 +112,9 @@ def test_names_in_a_ranking_are_no_optional_labels() -> None:
         "<div>Previous post: <a href=/{n}>{words}</a></div>",
         "<div>Page: <a href=?p={n}>{n}</a> <a href=?p=99>99</a></div>",
         "<div><small>No larger picture is available.</small></div><div>{words}</div>",
+        "<div>You are here: <a href=/>Home</a> / <a href=/c{n}>{words}</a> / Item {n}</div>",
+        "<div><span>on</span> <span class=when>{words}</span></div>",
+        "<div class=price-size-small>{words}</div>",
         "<div class=print>From <a href=/{n}>https://shop.example/item/{n}</a></div>",
     ],
 )
@@ -268,3 +271,36 @@ def test_rows_cannot_be_taught_by_a_menu_link() -> None:
     pages = list(map(two_lists, range(1, 5)))
     with pytest.raises(ValueError, match="like entries"):
         TemplateExtractor().fit(pages).teach(pages[:1], [{"away": "Home"}], rows=True)
+
+
+def entries_of(n: int, count: int) -> list[dict[str, str]]:
+    return [
+        {
+            "title": f"{words((n, at), 4)} {n}{at}",
+            "link": f"/item/{n}-{at}",
+            "date": f"20{10 + n}-03-{10 + at}",
+            "text": f"{words((at, n, 1), 25)}.",
+        }
+        for at in range(count)
+    ]
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "<a class=card href={link}><h3>{title}</h3><time>{date}</time><p>{text}</p></a>",
+        "{date} <a href={link}>{title}</a><br>",
+        "<div class=post><h2>{title}</h2><p>{text} <a href={link}>Learn more</a></p></div>",
+    ],
+)
+def test_a_list_gives_each_entry_its_own_values(entry: str) -> None:
+    lists = [entries_of(n, 4 + n) for n in range(6)]
+    pages = [
+        page(words(n, 2), f"<div>{''.join(entry.format(**one) for one in own)}</div>")
+        for n, own in enumerate(lists)
+    ]
+    columns = [name for name in lists[0][0] if f"{{{name}}}" in entry]
+    found = TemplateExtractor().fit(pages).extract_records(pages)
+    assert [[[row[c] for c in columns] for row in rows] for rows in found] == [
+        [[one[c] for c in columns] for one in own] for own in lists
+    ]
