@@ -1,7 +1,8 @@
 """PageGenreClassifier: accuracy on unseen sites, calibration, other languages and speed.
 
-Usage: python benchmarks/genres.py DATA [accuracy] [sites] [speed] [--step N]
+Usage: python benchmarks/genres.py DATA [accuracy] [speed] [--step N]
 
+Each fold is trained as the shipped model is: on WCXB and on the typed sites, less its own of both.
 `--step N` takes every Nth page, for a quick run.
 """
 
@@ -13,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from bs4 import BeautifulSoup
 from common import best_of, parse_only, table
-from corpora import read_genres, read_sites
+from corpora import read_genres, read_site_genres
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import f1_score, precision_recall_fscore_support
 from sklearn.model_selection import GroupKFold
@@ -24,7 +25,8 @@ from guidenb import Page, PageGenreClassifier
 from guidenb.classify.genre.features import Features, features_of
 from guidenb.pages.mapping import map_pages
 
-SHUFFLES = (11, 12, 13)  # None of these folds was used in choosing the model.
+SHUFFLES = (11, 12)  # None of these folds was used in choosing the model.
+JAPANESE = ("atawi-fudosan", "blog-tips", "kuwanoha", "ltnm", "phpusers-jp-bbs", "unkode-mania")
 
 
 class OnFeatures(PageGenreClassifier):
@@ -47,8 +49,10 @@ def pick(items: list, rows: np.ndarray) -> list:
     return [items[row] for row in rows]
 
 
-def accuracy(pages: list[Page], labels: np.ndarray, domains: list[str]) -> None:
+def accuracy(pages: list[Page], labels: np.ndarray, domains: np.ndarray, data: Path) -> None:
     known = list(map_pages(features_of, pages))
+    markup, types, sites = zip(*read_site_genres(data), strict=True)
+    typed, types, sites = list(map_pages(features_of, markup)), np.array(types), np.array(sites)
     inputs = {
         "with URLs": known,
         "without URLs": list(map_pages(features_of, [page.html for page in pages])),
@@ -61,9 +65,16 @@ def accuracy(pages: list[Page], labels: np.ndarray, domains: list[str]) -> None:
     shape = len(splits), len(pages)
     answers = {name: np.empty(shape, object) for name in (*inputs, "TF-IDF + linear SVM")}
     confidences = {name: np.zeros(shape) for name in inputs}
+    typed_answers = np.empty((len(splits), len(typed)), object)
     for run, split in enumerate(splits):
-        for train, test in split.split(pages, labels, domains):
-            model = OnFeatures().fit(pick(known, train), labels[train])
+        folds = split.split(pages, labels, domains), split.split(typed, types, sites)
+        for (train, test), (more, others) in zip(*folds, strict=True):
+            model = OnFeatures().fit(
+                pick(known, train) + pick(typed, more),
+                [*labels[train], *types[more]],
+                [*domains[train], *sites[more]],
+            )
+            typed_answers[run, others] = model.predict(pick(typed, others))
             for name, features in inputs.items():
                 found = model.classify(pick(features, test))
                 answers[name][run, test], confidences[name][run, test] = found
@@ -78,6 +89,16 @@ def accuracy(pages: list[Page], labels: np.ndarray, domains: list[str]) -> None:
         rows.append([name, right[0], f1[0], right[1:].mean(), f1[1:].mean()])
     table(["Input", "Accuracy", "Macro F1", "Accuracy, shuffled", "Macro F1, shuffled"], rows)
 
+    parts = {"All": sites != "", "Japanese": np.isin(sites, JAPANESE)}
+    parts |= {f"Japanese, {g}": parts["Japanese"] & (types == g) for g in genres}
+    right = typed_answers == types
+    rows = [
+        [name, among.sum(), right[0, among].mean(), right[1:, among].mean()]
+        for name, among in parts.items()
+        if among.any()
+    ]
+    table(["Typed sites", "Pages", "Accuracy", "Accuracy, shuffled"], rows)
+
     found, sure = answers["with URLs"][0], confidences["with URLs"][0]
     scores = precision_recall_fscore_support(labels, found, labels=genres, zero_division=0)
     columns = (genres, *scores[:3], scores[3].astype(int))
@@ -89,18 +110,6 @@ def accuracy(pages: list[Page], labels: np.ndarray, domains: list[str]) -> None:
             right = (found == labels)[among].mean()
             rows.append([f"{low} to {high}", among.sum(), sure[among].mean(), right])
     table(["Probability", "Pages", "Mean probability", "Share right"], rows)
-
-
-def sites(data: Path, step: int) -> None:
-    """What the shipped model calls each type of page. It was trained on none of these sites."""
-    model, rows = PageGenreClassifier.pretrained(), []
-    for name, (pages, labels) in read_sites(data).items():
-        found, types = model.predict(pages[::step]), np.array(labels[::step])
-        for label in np.unique(types):
-            counts = Counter(found[types == label])
-            shares = (f"{genre} {n / counts.total():.0%}" for genre, n in counts.most_common(2))
-            rows.append([name, label, counts.total(), ", ".join(shares)])
-    table(["Site", "Type", "Pages", "Answers"], rows)
 
 
 def speed(pages: list[Page], labels: np.ndarray) -> None:
@@ -125,7 +134,7 @@ def speed(pages: list[Page], labels: np.ndarray) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("parts", nargs="*", default=["accuracy", "sites", "speed"])
+    parser.add_argument("parts", nargs="*", default=["accuracy", "speed"])
     parser.add_argument("--step", type=int, default=1)
     arguments = parser.parse_args()
     manifest = read_genres(arguments.data)[:: arguments.step]
@@ -134,8 +143,6 @@ if __name__ == "__main__":
     ]
     truth = np.array([row["label"] for row in manifest])
     if "accuracy" in arguments.parts:
-        accuracy(corpus, truth, [row["domain"] for row in manifest])
-    if "sites" in arguments.parts:
-        sites(arguments.data, arguments.step)
+        accuracy(corpus, truth, np.array([row["domain"] for row in manifest]), arguments.data)
     if "speed" in arguments.parts:
         speed(corpus, truth)

@@ -284,6 +284,19 @@ def test_the_tree_is_left_whole_for_whoever_reads_it_next():
     assert document.html == drop_unprinted(open_page(html)[0]).html
 
 
+@pytest.mark.parametrize("form", ["2021年3月{}日 14:05", "{}. März 2021, 14:05"])
+def test_posts_are_told_from_priced_rows_in_any_language(form):
+    def measures(values):
+        rows = "".join(f"<li><a href=/{n}>Lamp {n}</a><p>{v}</p>" for n, v in enumerate(values))
+        return features(f"<h1>Lamps</h1><ul>{rows}</ul>").measures
+
+    dates = [form.format(day) for day in range(8, 12)]
+    posts, news, shop = map(measures, (dates, dates[::-1], ["1 200 руб"] * 4))
+    assert posts["rise of the records' dates"] > 0 > news["rise of the records' dates"]
+    assert posts["share of records with a time of day"] > shop["share of records with a date"] == 0
+    assert shop["share of records with a price"] > posts["share of records with a price"] == 0
+
+
 def test_a_stated_address_stands_in_for_a_missing_url():
     url = "https://shop.example/products/lamp?colour=red"
     stated = features(f'<link rel=canonical href="{url}">')

@@ -119,7 +119,8 @@ class PageGenreClassifier(ClassifierMixin, PageEstimator):
     def pretrained(cls, *, encoding: str | None = None, n_jobs: int | None = None) -> Self:
         """The shipped model: article, collection, documentation, forum, listing, product, service.
 
-        It is trained on pages of WCXB (Murrough Foley, 2026, CC-BY-4.0), mostly in English.
+        It is trained on pages of WCXB (Murrough Foley, 2026, CC-BY-4.0), mostly in English, and
+        on model-labelled pages of archived sites.
         """
         model = cls(encoding=encoding, n_jobs=n_jobs)
         for name, value in shipped.read().items():

@@ -13,6 +13,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from guidenb.classify.genre.measures import record_measures, shape_measures, word_measures
+from guidenb.classify.genre.values import value_measures
 from guidenb.classify.genre.words import count_words, name_words, words_of
 from guidenb.extract.repeats import find_records
 from guidenb.pages.names import FURNITURE
@@ -59,7 +60,7 @@ def features_of(document: Document, page: Page) -> Features:
         classes = Counter([e.attr("class") or "" for e in body.select("[class]")])
         ids = [e.attr("id") or "" for e in body.select("[id]")]
         labels = [text for text in strings if len(text) < _LABEL_LENGTH]
-        text = " ".join(strings)
+        text, records = " ".join(strings), find_records(document)
         terms = {
             "word": count_words(text),
             "label word": count_words(" ".join(labels)),
@@ -72,7 +73,7 @@ def features_of(document: Document, page: Page) -> Features:
             "url": Counter(address),
         }
         measures = shape_measures(body, strings, text, classes) | word_measures(terms["word"])
-        measures |= record_measures(find_records(document), text)
+        measures |= record_measures(records, text) | value_measures(strings, records)
     return Features(terms, measures, host, notice)
 
 

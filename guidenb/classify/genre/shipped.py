@@ -9,7 +9,8 @@ import numpy as np
 FILE = Path(__file__).with_name("model.npz")
 CREDIT = (
     "Trained on 1,308 pages of WCXB (Murrough Foley, 2026), which is licensed under CC-BY-4.0: "
-    "https://creativecommons.org/licenses/by/4.0/. The model holds weights, and none of the pages."
+    "https://creativecommons.org/licenses/by/4.0/, and on model-labelled pages of archived sites. "
+    "The model holds weights, and none of the pages."
 )
 
 
