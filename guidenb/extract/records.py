@@ -2,20 +2,24 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
+from itertools import islice
 from typing import Any, cast
 
 from guidenb.batch.rows import Row
+from guidenb.blocks.layout import lay_out
 from guidenb.extract.fields import Field
 from guidenb.extract.places import select
-from guidenb.extract.repeats import record_groups
 from guidenb.extract.routes import labels_of
 from guidenb.extract.sheet import Labels, Sheet
 from guidenb.extract.spare import Spare
 from guidenb.items.grid import headed_rows
+from guidenb.items.lines import Lines
+from guidenb.items.runs import find_runs, scopes_of
 from guidenb.pages.links import absolute
-from guidenb.pages.parsing import Element, Node, Text
+from guidenb.pages.parsing import Document, Element, Node, Text
 
 LINK = "link"
+_TRIED_RUNS = 5
 
 
 def members(page: Sheet, stored: Mapping[str, Any]) -> list[list[Node]]:
@@ -90,6 +94,16 @@ def link_of(sheet: Sheet) -> str | None:
     return absolute(sheet.base, max(weights, key=weights.__getitem__)) if weights else None
 
 
+def _likely_runs(page: Sheet) -> Iterator[list[list[Node]]]:
+    """The nodes of each record, for the page's few heaviest runs of like records."""
+    document = cast("Document", page.root)
+    if (layout := lay_out(document)).texts:
+        lines = Lines(document, None, layout)
+        runs = (run for run in find_runs(lines) if len(run.starts) > 2)
+        for run in islice((run for run in runs if not lines.aside[run.starts[0]]), _TRIED_RUNS):
+            yield [list(scope.nodes) for scope in scopes_of(lines, run)]
+
+
 class RecordReader:
     """Reads the records of a page, as an extractor's `records_` describes them."""
 
@@ -114,9 +128,9 @@ class RecordReader:
     def _search(self, page: Sheet) -> tuple[list[Row], list[Element]]:
         found = self._read(page, members(page, self.stored), self.stored.get("least", 0.0))
         # The cards may have been renamed or moved. They are then known by their fields.
-        for _, run in () if found[0] else record_groups(page.root)[:5]:
-            records, holders = self._read(page, [[element] for element in run], least=0.75)
-            if 2 * len(records) > len(run) and self._is_telling:
+        for run in _likely_runs(page) if not found[0] and self._is_telling else ():
+            records, holders = self._read(page, run, least=0.75)
+            if 2 * len(records) > len(run):
                 return records, holders
         return found
 

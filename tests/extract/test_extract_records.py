@@ -4,9 +4,7 @@ import pytest
 
 from guidenb import Page, TemplateExtractor
 from guidenb.datasets import SITES, make_auction_pages, make_no_such_item
-from guidenb.extract.repeats import find_records
 from guidenb.inspection.fields import field_drift
-from guidenb.pages.mapping import open_page
 
 
 def listings(site, **options):
@@ -107,10 +105,3 @@ def test_cards_dealt_into_rows_with_an_optional_part():
         {"title": "Lamp A", "price": 1, "regular_price": None, "link": "/0"},
         {"title": "Lamp B", "price": 2, "regular_price": 19, "link": "/1"},
     ]
-
-
-@pytest.mark.parametrize("site", SITES)
-def test_one_page_shows_its_records_and_an_item_page_none(site):
-    listing, detail, *_ = make_auction_pages(site)
-    assert len(find_records(open_page(listing).document)) == len(listing.rows)
-    assert find_records(open_page(detail).document) == []

@@ -13,9 +13,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from guidenb.classify.genre.measures import record_measures, shape_measures, word_measures
+from guidenb.classify.genre.repeats import find_records
 from guidenb.classify.genre.values import value_measures
 from guidenb.classify.genre.words import count_words, name_words, words_of
-from guidenb.extract.repeats import find_records
 from guidenb.pages.names import FURNITURE
 from guidenb.pages.notices import why_notice
 from guidenb.pages.page import Page

@@ -1,4 +1,4 @@
-"""Finding the rows or cards that one page repeats."""
+"""A quick search for the rows or cards of a page, whose count and size are features."""
 
 from collections import Counter, defaultdict
 from itertools import islice
@@ -27,12 +27,6 @@ def find_records(document: Document) -> list[Element]:
     >>> [record.text for record in find_records(document)]
     ['Lamp 0 $0', 'Lamp 1 $1', 'Lamp 2 $2', 'Lamp 3 $3']
     """
-    groups = record_groups(document)
-    return groups[0][1] if groups else []
-
-
-def record_groups(document: Document | Element) -> list[tuple[float, list[Element]]]:
-    """Each run of like elements with a weight for how much it tells, heaviest first."""
     groups: dict[object, list[Element]] = defaultdict(list)
     for parent in document.select(":has(> :nth-child(2))"):
         # Cousins count as one run, since a grid deals its cards out into rows.
@@ -47,7 +41,7 @@ def record_groups(document: Document | Element) -> list[tuple[float, list[Elemen
     ]
     owner = {member: pair for pair in weighed for member in pair[1]}
     kept = [pair for pair in weighed if not _are_grid_rows(*pair, owner)]
-    return sorted(kept, key=lambda pair: -pair[0])
+    return max(kept, key=lambda pair: pair[0])[1] if kept else []
 
 
 def _are_grid_rows(
