@@ -51,26 +51,30 @@ class Matcher:
         return type(self), (self.terms,)  # The cache is not sent to workers.
 
     def _forget(self) -> None:
-        self._memory: tuple[set[str], dict[str, int]] = set(), {}
+        self._hits: dict[str, int] = {}
+        self._misses: set[str] = set()
         self._room = _REMEMBERED_CHARACTERS
         self._other_start.clear()
 
     def _text(self, strings: set[str]) -> set[int]:
-        # The memory is replaced whole, and `hits` filled before `seen`, so threads can share it.
-        seen, hits = self._memory
-        if fresh := strings - seen:
+        # A string is stored only once its answer is known, so threads can share the memory.
+        hits, rest = self._hits, strings - self._misses
+        known = set(filter(hits.__contains__, rest))
+        if fresh := rest - known:
             may_start, columns = self._other_start, self._columns
             others = filterfalse(str.isascii, fresh)
             possible = [text for text in others if may_start[text.lstrip(_NOT_LETTERS)[:2]]]
             possible += filter(self._ascii_start, filter(str.isascii, fresh))
+            self._room -= sum(map(len, fresh), _STRING_OVERHEAD * len(fresh))
             for text in possible:
                 if (term := term_of(text)) in columns:
                     hits[text] = columns[term]
-            seen |= fresh
-            self._room -= sum(map(len, fresh), _STRING_OVERHEAD * len(fresh))
+                    known.add(text)
+                    fresh.remove(text)
+            self._misses |= fresh
             if self._room < 0:
                 self._forget()
-        return set(map(hits.__getitem__, hits.keys() & strings))
+        return set(map(hits.__getitem__, known))
 
 
 def _any_of(starts: Iterable[str]) -> str:
