@@ -10,6 +10,7 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -24,6 +25,7 @@ from guidenb import ItemExtractor, Page, TemplateTables
 from guidenb.batch.rows import Row
 from guidenb.items import shipped
 from guidenb.items.prices import stated_amount
+from guidenb.pages.page import PageError
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "training"))
 from items_data import fold_of, site_of
@@ -39,7 +41,7 @@ def leave_out(site: str) -> None:
 
 
 def by_guidenb(page: Page) -> list[Row]:
-    with suppress(ValueError):  # A refused page is a miss.
+    with suppress(PageError):  # A refused page is a miss.
         return ItemExtractor().extract([page])[0]
     return []
 
@@ -173,14 +175,16 @@ def whole_site(truth: Pages) -> tuple[Pages, Pages]:
 
 
 def speed(data: Path, readers: dict[str, Reader]) -> None:
+    """The readers take turns on each page, and see it once, so that no cache holds its text."""
+    jobs = readers | {"Parsing alone": lambda page: parse_only([page.html])}
     rows = []
-    for name in ("articles", "snippets", "products"):
-        pages = [Page(file.read_bytes()) for file in sorted((data / name).glob("*.html"))[:100]]
-        jobs = {n: lambda r=reader, X=pages: list(map(r, X)) for n, reader in readers.items()}
-        best = best_of(jobs | {"parse": lambda X=pages: parse_only(p.html for p in X)}, 2)
-        times = [f"{1000 * seconds / len(pages):.1f}" for seconds in best.values()]
-        rows.append([name, *times, f"{best['trafilatura'] / best['guidenb']:.1f}x"])
-    table(["ms a page", *readers, "Parsing alone", "Against trafilatura"], rows)
+    for name in ("records", "articles", "snippets", "products"):  # The first only warms them up.
+        files, seconds = sorted((data / name).glob("*.html")), Counter[str]()
+        for page in (Page(file.read_bytes()) for file in files):
+            seconds.update(best_of({n: partial(job, page) for n, job in jobs.items()}, 1))
+        times = [f"{1000 * total / len(files):.1f}" for total in seconds.values()]
+        rows.append([name, *times, f"{seconds['trafilatura'] / seconds['guidenb']:.1f}x"])
+    table(["ms a page", *jobs, "Against trafilatura"], rows[1:])
 
 
 def main() -> None:

@@ -34,7 +34,6 @@ from items_labels import (
 )
 from scipy import sparse
 
-from guidenb.blocks.arrays import probability
 from guidenb.blocks.layout import lay_out
 from guidenb.blocks.network import log_odds
 from guidenb.items import shipped
@@ -43,8 +42,8 @@ from guidenb.items.candidates import COLUMNS
 from guidenb.items.embedded import Embedded
 from guidenb.items.evidence import Evidence
 from guidenb.items.judging import find_headline
-from guidenb.items.kind_features import KINDS, kind_features, kind_scores, page_terms
-from guidenb.items.lines import Lines, Scope
+from guidenb.items.kind_features import KINDS, kind_features, page_features, page_terms
+from guidenb.items.lines import REST_OF_MENUS, Lines, Scope
 from guidenb.items.reader import record_values, taken_lines
 from guidenb.items.record_text import record_lines, text_features
 from guidenb.items.run_features import RunFeatures
@@ -88,6 +87,7 @@ class Trainer:
 
     def __init__(self, samples: list[Sample]) -> None:
         self.samples = samples
+        self.pages: list[Judged] = []  # With changed copies of the samples.
         self.models: list[shipped.Models] = [{} for _ in range(FOLDS + 1)]
 
     def fit(
@@ -113,6 +113,7 @@ class Trainer:
         labels = {sample: pair for sample, pair in found if pair and pair[1].any()}
         words = []
         for sample, (shares, weights) in labels.items():
+            weights *= bodies[sample].is_read
             kept = weights > 0
             terms = line_terms(bodies[sample], kept)
             words.append((sample, (sample.known.site, terms, shares[kept], weights[kept])))
@@ -124,7 +125,7 @@ class Trainer:
 
         def second(sample: Sample, is_loose: bool) -> np.ndarray:
             features = first(sample, is_loose)
-            guess = probability(log_odds(self.unseen_by(sample)["body guess"], features)[0])
+            guess = bodies[sample].answers(self.unseen_by(sample)["body guess"], features)
             return bodies[sample].second_features(features, guess)
 
         for name, features, members in (("body guess", first, 1), ("body", second, 2)):
@@ -134,13 +135,12 @@ class Trainer:
             ]
             self.fit(name, examples, partial(train_network, units=32, epochs=8, members=members))
         for sample in self.samples:
-            scores = log_odds(self.unseen_by(sample)["body"], second(sample, False))
-            sample.lines.body = probability(scores[0])
+            sample.lines.body = find_body(sample.lines, self.unseen_by(sample), sample.lines.frame)
 
     def runs(self) -> None:
         terms = [(s, (s.known, page_terms(s.lines))) for s in self.samples]
         self.fit("kind words", terms, fit_kind_words)
-        pages = []
+        self.pages = pages = []
         for sample in self.samples:
             pages += self._judged(sample)
             # The corpora have few old or plain pages, and few lists of one or two entries.
@@ -165,31 +165,23 @@ class Trainer:
                 examples, units=32, epochs=40, members=5, dropout=0.45, decay=3, link=_as_they_are
             ),
         )
-        kinds = []
-        for sample, found, table, merits in pages:
+
+    def kinds(self) -> None:
+        guesses, kinds = [], []
+        for sample, found, table, merits in self.pages:
             known, models = sample.known, self.unseen_by(sample)
             kind = kind_of_page(known)
             if kind != "item" and merits is None and (kind == "thread" or known.corpus != "genres"):
                 continue  # It may have one post, or no entry.
             (scores,) = log_odds(models["run"], table)
-            best, words = (
-                scores.argmax(),
-                kind_scores(page_terms(sample.lines), models["kind words"]),
+            best, page = scores.argmax(), page_features(sample.lines, models["kind words"])
+            whole = kind_features(
+                sample.lines, found.runs[best], table[:, best], scores[best], page
             )
-            kinds.append(
-                (
-                    sample,
-                    kind_features(
-                        sample.lines, found.runs[best], table[:, best], scores[best], words
-                    ),
-                    merits is not None,
-                )
-            )
-        self.fit(
-            "kind",
-            [(s, e) for s, X, has_records in kinds for e in kind_examples(s.known, X, has_records)],
-            fit_kinds,
-        )
+            guesses += [(sample, one) for one in kind_examples(known, page, merits is not None)]
+            kinds += [(sample, one) for one in kind_examples(known, whole, merits is not None)]
+        self.fit("kind guess", guesses, partial(fit_kinds, members=1))
+        self.fit("kind", kinds, partial(fit_kinds, members=4))
 
     def _judged(self, sample: Sample) -> Iterator[Judged]:
         """The page's runs, their features, and how right each is. It also sets `sample.run`."""
@@ -199,11 +191,13 @@ class Trainer:
             sample.run = None if merits is None else found.runs[merits.argmax()]
             yield sample, found, found.table(), merits
 
-    def _changed(self, sample: Sample, change: Callable[[Document], object]) -> Sample:
+    def _changed(
+        self, sample: Sample, change: Callable[[Document], object], without: str | None = None
+    ) -> Sample:
         known, models = sample.known, self.unseen_by(sample)
         document, _ = open_page(known.page)
         change(document)
-        lines = Lines(document, known.url, lay_out(document))
+        lines = Lines(document, known.url, lay_out(document, without=without))
         find_headline(lines, models)
         lines.body = find_body(lines, models, lines.frame)
         return Sample(replace(known, weight=known.weight / 2), lines)
@@ -217,11 +211,11 @@ class Trainer:
             return
 
         def shorten(document: Document) -> None:
-            elements = lay_out(document).elements
+            elements = lay_out(document, without=REST_OF_MENUS).elements
             for box in whole.boxes[count:]:
                 elements[box].extract()
 
-        short = self._changed(sample, shorten)
+        short = self._changed(sample, shorten, REST_OF_MENUS)
         found = RunFeatures(short.lines, find_runs(short.lines))
         merits = np.array(
             [run[:2] == (whole.starts[:count], whole.stops[:count]) for run in found.runs], float
@@ -296,19 +290,21 @@ def kind_examples(known: Known, features: np.ndarray, has_records: bool) -> Iter
     weight = known.weight * _KIND_WEIGHTS.get(
         known.corpus, 0.5 if kind == "item" or not has_records else 1
     )
+    if known.truth.get("genre") == "service":  # Many are a grid of cards, and so also a list.
+        weight /= 3
     # Again as if its words said nothing, as those of a foreign page do not.
     wordless = features.copy()
     wordless[-len(KINDS) :] = 0
     return (multiclass(given, KINDS.index(kind), weight / 2) for given in (features, wordless))
 
 
-def fit_kinds(examples: list[Examples]) -> dict[str, np.ndarray]:
+def fit_kinds(examples: list[Examples], members: int) -> dict[str, np.ndarray]:
     return train_network(
         examples,
         outputs=len(KINDS),
         units=32,
         epochs=12,
-        members=4,
+        members=members,
         batch=32,
         dropout=0.4,
         decay=2,
@@ -381,7 +377,8 @@ def line_terms(
     body: Any, kept: np.ndarray
 ) -> tuple[sparse.csr_array, list[dict[str, float]], list[dict[str, float]]]:
     """Which boxes are round each line, the terms of each box, and those of each line."""
-    layout, (names, words) = body.leaves.layout, body.terms()
+    layout, words = body.leaves.layout, body.words()
+    names = [body.leaves.name_words[name] for name in body.leaves.box_name.tolist()]
     places = np.flatnonzero(kept)[:, None]
     inside = sparse.csr_array((layout.start[1:] <= places) & (places < layout.stop[1:]))
     tables = np.where(body.holds_core, "name round core", "name apart").tolist()
@@ -418,19 +415,16 @@ def fit_body_words(pages: list[Any]) -> dict[str, dict[str, float]]:
     return model
 
 
-def fit_kind_words(pages: list[tuple[Known, set[str]]]) -> dict[str, dict[str, float]]:
+def fit_kind_words(pages: list[tuple[Known, set[str]]]) -> dict[str, list[float]]:
     bags = [[dict.fromkeys(terms, (len(terms) + 1) ** -0.5)] for _, terms in pages]
     sites, weights = (
         [known.site for known, _ in pages],
         np.array([known.weight**2 for known, _ in pages]),
     )
     kinds = np.array([kind_of_page(known) for known, _ in pages])
-    return {
-        kind: fit_words(
-            sites, bags, sparse.eye(len(pages), format="csr"), kinds == kind, weights, 30.0
-        )
-        for kind in KINDS
-    }
+    mix = sparse.eye(len(pages), format="csr")
+    fitted = [fit_words(sites, bags, mix, kinds == kind, weights, 30.0) for kind in KINDS]
+    return {term: [own.get(term, 0) for own in fitted] for term in set().union(*fitted)}
 
 
 def write(models: shipped.Models, path: Path) -> None:
@@ -456,7 +450,7 @@ def samples_of(pages: Iterator[Known]) -> Iterator[Sample]:
             document, _ = open_page(known.page)
         except ValueError:
             continue
-        if (layout := lay_out(document)).texts:
+        if (layout := lay_out(document, without=REST_OF_MENUS)).texts:
             yield Sample(known, Lines(document, known.url, layout))
 
 
@@ -468,6 +462,7 @@ if __name__ == "__main__":
         trainer.headlines,
         trainer.bodies,
         trainer.runs,
+        trainer.kinds,
         trainer.columns,
         trainer.record_texts,
     ):

@@ -15,7 +15,7 @@ from items_generated import generated_pages
 from guidenb import Page
 
 FOLDS = 5
-_GENERATED = 500
+_GENERATED = 750
 PAGES_A_TYPE = 8  # More pages of one template teach nothing new.
 
 

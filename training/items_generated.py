@@ -128,6 +128,72 @@ class Site:
         sections = (f"<div class=section><h2>{self.words(1, 2)}</h2>{part}</div>" for part in parts)
         return "".join(sections if step < count else parts), [row for row, _ in rows]
 
+    def results(self, count: int) -> tuple[str, list[Row]]:
+        """Search results as old pages set them: among the rows of the page's own table."""
+        optional = [c for c in ("date", "text", "text", "price") if self.chance(0.5)]
+        rows = [self.row(["title", "link", *optional], 80 - at) for at in range(count)]
+        number = self.random.choice(("", "{rank}. ", "{rank}. ", "<b>{rank}.</b> "))
+        note = self.random.choice(("", "<br><small>{link} - {rank}3k</small>", " <i>({rank}%)</i>"))
+        rest = f"<br>{{teaser}} {{price}} {{date}}{note}"
+        part, record = self.random.choice(
+            (
+                ("<tr><td colspan=2>{}", f"<tr><td>{number}<td><b>{{title}}</b>{rest}"),
+                ("<tr><td>{}", f"<tr><td><table><tr><td>{number}{{title}}<tr><td>{rest}</table>"),
+                ("<tr><td>{}", f"<tr><td>{number}{{title}}<tr><td><font size=-1>{rest}</font>"),
+                ("<table><tr><td>{}</table>", f"<table><tr><td>{number}{{title}}{rest}</table>"),
+                ("<p>{}</p>", f"<p>{number}{{title}}{rest}</p>"),
+                ("{}<br><br>", f"{number}{{title}}{rest}<br><br>"),
+                ("{}<hr>", f"<dl><dt>{number}{{title}}<dd>{rest}</dl>"),
+            )
+        )
+        records = [
+            record.format(**markup | {"rank": at, "teaser": row["text"] or ""})
+            for at, (row, markup) in enumerate(rows, 1)
+        ]
+        form = f"<form>{self.words(1, 3)} <input name=q> <input type=submit></form>"
+        pager = " ".join(f"<a href=?p={page}>{page}</a>" for page in range(2, 7))
+        heading = f"<b>{self.words(1, 2)} 1 - {count} / {9 * count}</b>"
+        before, after = (
+            "".join(part.format(one) for one in parts if self.chance(0.6))
+            for parts in (
+                (self.links(), form, self.words(3, 20), heading, pager),
+                (pager, form, self.links(), self.words(3, 25)),
+            )
+        )
+        body = before + "".join(records) + after
+        return f"<table>{body}</table>" if part.startswith("<tr") else body, [r for r, _ in rows]
+
+    def data(self, count: int) -> tuple[str, list[Row]]:
+        """A table of names and figures."""
+        figures = self.random.choices(
+            ("{}", "{}.5", "{}%", "${}", "1,{:03}", "May 3, {:04}", ""), k=self.random.randint(2, 8)
+        )
+        table, line, header, cell = self.random.choice(
+            (
+                ("<table>{}</table>", "<tr>{}", "<th>{}", "<td>{}"),
+                ("<table>{}</table>", "<tr>{}", "<th>{}", "<td>{}"),
+                ("<table>{}</table>", "<tr>{}", "<td><b>{}</b>", "<td>{}"),
+                ("<div>{}</div>", "<div class=r>{}</div>", *["<div class=c>{}</div>"] * 2),
+            )
+        )
+        is_ranked, is_linked = self.chance(0.4), self.chance(0.5)
+        headers = [self.words(1, 2) for _ in range(len(figures) + 1 + is_ranked)]
+        lines, rows = ["".join(map(header.format, headers))], []
+        for rank in range(1, count + 1):
+            name = self.words(1, 3)
+            cells = [f"<a href=/{self.word()}>{name}</a>" if is_linked else name]
+            cells += [one.format(self.random.randrange(999)) or self.words(1, 2) for one in figures]
+            lines.append("".join(map(cell.format, [rank] * is_ranked + cells)))
+            rows.append({"title": name})
+        return table.format("".join(map(line.format, lines))), rows
+
+    def links(self) -> str:
+        count = self.random.randint(1, 6)
+        return " ".join(f"<a href=/{self.word()}>{self.words(1, 1)}</a>" for _ in range(count))
+
+    def prose(self, *counts: int) -> str:
+        return "".join(f"<p>{self.words(15, 50)}.</p>" for _ in range(self.random.choice(counts)))
+
     def posts(self, count: int) -> tuple[str, list[Row]]:
         names, on = self.names, self.random.choice((" on ", " - ", " | ", ", "))
         head, body = f"{{author}}{on}{{date}}", f"<div{names['text']}>{{text}}</div>"
@@ -177,6 +243,8 @@ class Site:
         if paragraphs and self.chance(0.3):
             others = self.listing(self.random.randint(2, 5))[0]
             body += f"<section class=related><h2>{self.words(1, 2)}</h2>{others}</section>"
+        if paragraphs > 4 and self.chance(0.3):
+            body += self.data(self.random.randint(3, 6))[0]
         if paragraphs > 4 and self.chance(0.5):
             body += f"<h2>Comments</h2>{self.posts(self.random.randint(1, 4))[0]}"
         return body, row
@@ -186,17 +254,21 @@ class Site:
         if kind == "item":
             body, row = self.item()
             rows = [row | {"title": title}]
+        elif kind == "thread":
+            body, rows = self.posts(count)
+        elif self.chance(0.3):
+            body, rows = self.results(max(count, 4))
+            return f"<title>{title}</title>{body}", rows
         else:
-            body, rows = self.listing(count) if kind == "list" else self.posts(count)
+            body, rows = self.data(3 * count) if self.chance(0.3) else self.listing(count)
+            if len(rows) > 9:  # A list may be introduced and explained.
+                body = self.prose(0, 0, 1, 2) + body + self.prose(0, 0, 1, 4)
         if kind == "thread" and self.chance(0.4):
             _, markup = self.row(["author", "date", "text"], 0, 2)
             body = (
                 "<div><span>{author} {date}</span><div>{text}</div></div>".format(**markup) + body
             )
-        menu = " ".join(
-            f"<a href=/{self.word()}>{self.words(1, 1)}</a>"
-            for _ in range(self.random.randint(0, 6))
-        )
+        menu = self.links() * self.chance(0.85)
         content = self.random.choice(("<main>{}</main>", "<div>{}</div>", "{}")).format(
             f"<h1>{title}</h1>{body}"
         )
@@ -210,5 +282,5 @@ class Site:
 def generated_pages(count: int) -> Iterator[tuple[str, str, list[Row]]]:
     """Each page's kind, markup and rows."""
     for seed in range(count):
-        kind = ("item", "list", "item", "list", "thread")[seed % 5]
+        kind = ("item", "list", "item", "list", "list", "thread")[seed % 6]
         yield kind, *Site(seed).page(kind)

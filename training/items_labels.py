@@ -257,6 +257,11 @@ def run_merits(known: Known, lines: Lines, runs: list[Run]) -> np.ndarray | None
         ]
     )
     if len(runs) and merits.max() > 0.5:
+        # Some true records are their titles alone, and would teach to leave teasers out.
+        best, widths = runs[merits.argmax()], np.append(0, lines.leaves.full_width.cumsum())
+        held = widths[list(best.stops)].sum() - widths[list(best.starts)].sum()
+        if known.corpus == "records" and 2 * held < widths[best.stops[-1]] - widths[best.starts[0]]:
+            return None
         # Of runs that hold the true values, that of whole records also has pictures and dates.
         merits *= (
             0.9 + 0.1 * sizes / sizes[merits > 0.95 * merits.max()].max()

@@ -1,6 +1,6 @@
 """Small operations on tables that have a row for each feature and a column for each item."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -29,9 +29,9 @@ def flagged(positions: Iterable[int], count: int) -> Flags:
     return flags
 
 
-def numbered(values: Iterable[str]) -> Ints:
+def numbered(values: Iterable[Hashable]) -> Ints:
     """For each value, the position where it first occurs."""
-    firsts: dict[str, int] = {}
+    firsts: dict[Hashable, int] = {}
     return ints(map(firsts.setdefault, values, range(1 << 62)))
 
 

@@ -9,6 +9,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import repeat
+from math import sqrt
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from guidenb.blocks.arrays import (
     Ints,
     bits,
     earlier,
+    group_means,
     later,
     latest,
     numbered,
@@ -27,7 +29,7 @@ from guidenb.blocks.arrays import (
     running,
     table,
 )
-from guidenb.blocks.hints import HINTS, TAG_KINDS, hint_bit, tag_bit
+from guidenb.blocks.hints import ASIDE, HINTS, TAG_KINDS, hint_bit, tag_bit
 from guidenb.blocks.layout import FIELD, IMAGE, RULE, Look
 from guidenb.blocks.leaves import LONG, Leaves
 from guidenb.blocks.network import log_odds
@@ -37,6 +39,7 @@ Features = dict[str, Any]  # By name: a value for each line, or a few rows of th
 
 _LEVELS = 3  # How many of the boxes round a line are looked at.
 _COMPARED = 40  # The characters at the start of a line that are sought in a summary.
+_WORDS_READ = 50  # The characters at the start of a line whose words are weighed.
 _NUMERIC = re.compile(r"\d\d")
 
 
@@ -49,12 +52,12 @@ class Body:
     def __init__(self, leaves: Leaves, headline: int, summary: str, ruled_out: Flags) -> None:
         self.leaves, self.headline, self.summary = leaves, headline, summary
         layout, width = leaves.layout, leaves.full_width
-        self.plain = (width - leaves.full_link_width).clip(0) * ~ruled_out
+        self.plain = np.maximum(width - leaves.full_link_width, 0) * ~ruled_out
         self.prose = self.plain * leaves.prose
         # Lines set alike in like boxes, as the paragraphs of one text are.
         outer = layout.parent[layout.box]
         pairs = leaves.box_class[outer] * (leaves.box_tag.max() + 1) + leaves.box_tag[layout.box]
-        self.style = np.unique(pairs, return_inverse=True)[1]
+        self.style = numbered(pairs.tolist())
         self.around = self._boxes_around()
         # The middle line of the box that directly holds most prose.
         aside = leaves.hints & ~leaves.hints[headline] & hint_bit("comment", "footer", "overlay")
@@ -62,18 +65,26 @@ class Body:
         held = np.flatnonzero(self.around[0] == np.bincount(self.around[0], weight).argmax())
         sums = np.cumsum(weight[held])
         self.core = int(held[sums.searchsorted(sums[-1] / 2)]) if len(held) else headline
+        # Links in menus and side bars are half of all lines, and none is in the body.
+        apart = leaves.hints & ~leaves.hints[headline] & ~leaves.hints[self.core] & ASIDE
+        self.is_read: Flags = ~leaves.all_link | (apart == 0)
 
     def chances(self, models: Mapping[str, Any]) -> Array:
         """Each line's chance of being in the body."""
         first = self.first_features(self.word_scores(models["body words"]))
-        guess = probability(log_odds(models["body guess"], first)[0])
-        return probability(log_odds(models["body"], self.second_features(first, guess))[0])
+        guess = self.answers(models["body guess"], first)
+        return self.answers(models["body"], self.second_features(first, guess))
 
-    def terms(self) -> tuple[list[Sequence[str]], list[Sequence[str]]]:
-        """The words of each box's names, and the first words of each line."""
-        leaves = self.leaves
-        names = [leaves.name_words[name] for name in leaves.box_name.tolist()]
-        return list(names), [leaf_words(text[: 2 * _COMPARED]) for text in leaves.layout.texts]
+    def answers(self, network: Mapping[str, Array], features: Floats) -> Array:
+        """A network's chance for each line, and 0 for those that are not read."""
+        chances = np.zeros(self.leaves.count, np.float32)
+        chances[self.is_read] = probability(log_odds(network, features[:, self.is_read])[0])
+        return chances
+
+    def words(self) -> list[Sequence[str]]:
+        """The first words of each line that is read."""
+        pairs = zip(self.leaves.layout.texts, self.is_read.tolist(), strict=True)
+        return [leaf_words(text[:_WORDS_READ]) if is_read else () for text, is_read in pairs]
 
     @cached_property
     def holds_core(self) -> Flags:
@@ -86,18 +97,21 @@ class Body:
         A name counts differently on a box that holds the core, since a wrapper of the whole page
         may be called "has-sidebar".
         """
-        layout, (names, words) = self.leaves.layout, self.terms()
-        tables = (model["name apart"], model["name round core"])
+        layout, names, name_of = self.leaves.layout, self.leaves.name_words, self.leaves.box_name
         # Many boxes have the same names, so each set of names is weighed once.
-        weighed = np.array([_weigh(tables[0], name) for name in self.leaves.name_words])
-        sums = weighed[self.leaves.box_name]
+        reads = running(self.is_read)
+        weighed = np.zeros(len(names))
+        for name in set(name_of[reads[layout.stop] > reads[layout.start]].tolist()):
+            weighed[name] = _weigh(model["name apart"], names[name])
+        sums = weighed[name_of]
         for box in np.flatnonzero(self.holds_core).tolist():
-            sums[box] = _weigh(tables[1], names[box])
+            sums[box] = _weigh(model["name round core"], names[name_of[box]])
         size = self.leaves.count + 1
         steps = np.bincount(layout.start[1:], sums[1:], size) - np.bincount(
             layout.stop[1:], sums[1:], size
         )
-        return table(np.cumsum(steps)[:-1], [_weigh(model["word"], line) for line in words])
+        by_words = [_weigh(model["word"], line) if line else 0.0 for line in self.words()]
+        return table(np.cumsum(steps)[:-1], by_words)
 
     def first_features(self, word_scores: Floats, is_loose: bool = False) -> Floats:
         """`is_loose` marks, in training, a page whose true text has captions and bylines too."""
@@ -112,16 +126,12 @@ class Body:
             "words score of the heading above": words[headings] * (headings > self.headline),
             "words score of the first line of boxes": words[self.leaves.layout.start[self.around]],
         }
-        return table(self._fixed_features, *scores.values())
-
-    @cached_property
-    def _fixed_features(self) -> Floats:
-        return table(*self._own_features().values(), *self._place_features().values())
+        own, place = self._own_features(), self._place_features()
+        return table(*own.values(), *place.values(), *scores.values())
 
     def _own_features(self) -> Features:
         leaves, layout, texts = self.leaves, self.leaves.layout, self.leaves.layout.texts
-        first_seen = numbered(texts)
-        summary = self.summary
+        first_seen, summary = leaves.first_copy, self.summary
         own = table(
             leaves.full_width,
             self.plain / leaves.full_width,
@@ -193,8 +203,8 @@ class Body:
         sums = running(np.array([kept, size]))
         windows = []
         for reach in (3, 10):
-            behind = sums[:, places] - sums[:, (places - reach).clip(0)]
-            ahead = sums[:, (places + 1 + reach).clip(0, len(size))] - sums[:, places + 1]
+            behind = sums[:, places] - sums[:, np.maximum(places - reach, 0)]
+            ahead = sums[:, np.minimum(places + 1 + reach, len(size))] - sums[:, places + 1]
             windows += [behind[0] / (behind[1] + 1), ahead[0] / (ahead[1] + 1)]
         layout = self.leaves.layout
         context = {
@@ -203,9 +213,7 @@ class Body:
             "body before and after": table(sums[0, :-1], total - sums[0, 1:]) / total,
             "guess in boxes": (in_body[self.around] - kept) / (in_size[self.around] - size + 1),
             "share of the body in boxes": in_body[self.around] / total,
-            "guess in this style": (np.bincount(self.style, kept) / np.bincount(self.style, size))[
-                self.style
-            ],
+            "guess in this style": group_means(self.style, kept) / group_means(self.style, size),
             "guess of the heading above": guess[latest(self.leaves.heading)],
             "lines inside the best box": np.minimum(
                 places - layout.start[best], layout.stop[best] - 1 - places
@@ -242,7 +250,7 @@ class Body:
 
 
 def _weigh(weights: Mapping[str, float], words: Sequence[str]) -> float:
-    return float(sum(map(weights.get, words, repeat(0.0))) / (len(words) or 1) ** 0.5)
+    return sum(map(weights.get, words, repeat(0.0))) / sqrt(len(words) or 1)
 
 
 def _best_stretch(gains: Array) -> tuple[int, int]:

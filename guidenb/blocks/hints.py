@@ -84,6 +84,9 @@ def hint_bit(*hints: str) -> int:
     return sum(1 << list(HINTS).index(hint) for hint in hints)
 
 
+ASIDE = hint_bit("nav", "footer", "side", "overlay", "related", "advert", "trail", "toc")
+
+
 @lru_cache(maxsize=1 << 14)
 def read_name(tag: str, name: str) -> tuple[tuple[str, ...], int, str]:
     """An element's tag and name words, their hints as bits, and its tag with its class."""

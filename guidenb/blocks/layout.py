@@ -113,9 +113,10 @@ class Layout:
     page_title: str
 
 
-def lay_out(document: Document, name: str | None = None) -> Layout:
+def lay_out(document: Document, name: str | None = None, without: str | None = None) -> Layout:
     """Split the visible text at block-level elements, `<br>` and `<hr>`.
 
+    Elements that match the selector `without` are passed over, as hidden ones are.
     Raises PageError, with the page's `name`, for a page with too many elements.
     """
     _check_size(document, name)
@@ -143,6 +144,7 @@ def lay_out(document: Document, name: str | None = None) -> Layout:
     look_all, look_any = -1, 0
     lead = 0  # How many pieces at its start are emphasised.
     hidden, styled = _styles(document)
+    hidden.update(document.select(without) if without else ())
     rewritten = rewrites(document)
 
     def end_leaf(level: int) -> None:

@@ -3,11 +3,14 @@
 No feature grows with the amount of content: lengths stop at `LONG`, and nothing is counted.
 """
 
+from collections import defaultdict
+from functools import cached_property
+from itertools import count as counter
 from itertools import repeat, starmap
 
 import numpy as np
 
-from guidenb.blocks.arrays import Flags, Floats, bits, earlier, ints, later, numbered, table
+from guidenb.blocks.arrays import Flags, Floats, Ints, bits, earlier, ints, later, numbered, table
 from guidenb.blocks.hints import HINTS, TAG_BITS, TAG_KINDS, hint_bit, read_name, tag_bit
 from guidenb.blocks.layout import BREAK, IMAGE, RULE, Layout, Look
 from guidenb.pages.text import width
@@ -35,11 +38,10 @@ class Leaves:
         self.count = count = len(texts)
 
         # A page uses each name many times over, so each is read once.
-        names: dict[tuple[str, str], int] = {}
-        self.box_name, self.inline_name = (
-            ints([names.setdefault(name, len(names)) for name in zip(tags, written, strict=False)])
-            for tags, written in ((layout.tags, layout.names), (repeat(""), layout.inline_names))
-        )
+        names: defaultdict[tuple[str, str], int] = defaultdict(counter().__next__)
+        self.box_name = ints(map(names.__getitem__, zip(layout.tags, layout.names, strict=True)))
+        self.inline_name = ints(map(names.__getitem__, zip(repeat(""), layout.inline_names)))
+        self.names = list(names)  # Each as its tag and its text.
         self.name_words, name_hints, classes = zip(*starmap(read_name, names), strict=True)
         hints, name_tags = ints(name_hints), [tag for tag, _ in names]
         self.box_hints = hints[self.box_name]
@@ -56,11 +58,11 @@ class Leaves:
         self.hints, self.kinds = np.divmod(ints(around)[box], 1 << len(TAG_KINDS))
 
         self.full_width = ints(map(width, texts))
-        self.full_link_width = ints(width(text) if text else 0 for text in layout.link_texts)
+        self.full_link_width = ints(map(width, layout.link_texts))
         self.width = np.minimum(self.full_width, LONG)
         self.link_width = np.minimum(self.full_link_width, LONG)
-        self.plain_width = np.clip(self.full_width - self.full_link_width, 0, LONG)
-        self.ending = ints(_ENDINGS.get(text[-1], 0) for text in texts)
+        self.plain_width = np.minimum(np.maximum(self.full_width - self.full_link_width, 0), LONG)
+        self.ending = ints([_ENDINGS.get(text[-1], 0) for text in texts])
         self.heading = (self.kinds & HEADING > 0) & (self.kind & tag_bit("p", "item") == 0)
         same_box = box == earlier(box, -1)
         # An unclosed heading also holds the text after it, which is not counted as a heading.
@@ -109,6 +111,11 @@ class Leaves:
         setting = self.box_tag[box] << 16 | (layout.look_all & ~Look.JUMP) * ~self.prose
         self.set_alike = setting == earlier(setting, -1)
         self.continues, self.in_data = self._continuity()
+
+    @cached_property
+    def first_copy(self) -> Ints:
+        """For each leaf, the first one that has its text."""
+        return numbered(self.layout.texts)
 
     def _continuity(self) -> tuple[Flags, Flags]:
         """Whether each leaf is in one run with the one before, and whether it is in a data row.

@@ -11,8 +11,11 @@ _COLUMNS_AT_ONCE = 2048
 
 def squeeze(features: Floats) -> Floats:
     """Bring large counts and lengths down to a small range, as a logarithm would."""
-    squeezed: Floats = features / np.sqrt(1 + np.abs(features))
-    squeezed /= np.sqrt(1 + np.abs(squeezed))
+    squeezed = features
+    for _ in range(2):
+        root = np.abs(squeezed)
+        root += 1
+        squeezed = np.divide(squeezed, np.sqrt(root, out=root), out=root)
     return squeezed
 
 

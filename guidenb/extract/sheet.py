@@ -7,10 +7,10 @@ from itertools import chain, compress
 from operator import itemgetter
 from typing import Any
 
-from guidenb.blocks.hints import hint_bit, read_name
+from guidenb.blocks.hints import ASIDE, hint_bit, read_name
 from guidenb.blocks.notation import rewrites
 from guidenb.items.label_text import COLONS, after_label, label_key, wording_of
-from guidenb.items.lines import ASIDE, first_names
+from guidenb.items.lines import first_names
 from guidenb.pages.links import base_url
 from guidenb.pages.names import lasting_names
 from guidenb.pages.page import Page

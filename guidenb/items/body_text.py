@@ -38,9 +38,8 @@ def _rest_of_box(lines: Lines, chances: Array) -> Flags:
     That is the nearest named box round the body's longest line, if it does not hold the headline.
     """
     layout, leaves = lines.layout, lines.leaves
-    is_wrapper = np.array([name != "# " for name in layout.names]) & (
-        leaves.box_kind & tag_bit("div", "section", "cell") > 0
-    )
+    is_named = np.array([name != "# " for _, name in leaves.names])[leaves.box_name]
+    is_wrapper = is_named & (leaves.box_kind & tag_bit("div", "section", "cell") > 0)
     owner = np.where(is_wrapper, np.arange(len(is_wrapper)), layout.parent)
     for _ in range(int(layout.depth.max()).bit_length()):
         owner = owner[owner]
@@ -67,8 +66,8 @@ def text_lines(lines: Lines) -> list[int]:
         is_text[: lines.headline] = False
         # A template's vote decides about these, since it can see whether they are the page's own.
         if not lines.frame.any():
-            pairs = zip(layout.tags, layout.names, strict=True)
-            captions = np.array([tag == "figcaption" or "caption" in name for tag, name in pairs])
+            named = [tag == "figcaption" or "caption" in name for tag, name in leaves.names]
+            captions = np.array(named)[leaves.box_name]
             is_text &= ~(captions[layout.box] | captions[layout.parent[layout.box]])
             is_text &= ~leaves.all_link | leaves.heading | (leaves.full_width <= _TEASER)
     found: list[int] = np.flatnonzero(is_text).tolist()

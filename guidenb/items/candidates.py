@@ -1,13 +1,14 @@
 """Everything on a page, or in one record, that could be the value of a standard column."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from guidenb.blocks.arrays import flagged
 from guidenb.blocks.hints import hint_bit, tag_bit
 from guidenb.blocks.layout import Look
 from guidenb.items.cues import BY, cues_in
@@ -20,9 +21,16 @@ from guidenb.pages.links import absolute, image_source
 from guidenb.pages.parsing import Element
 from guidenb.pages.text import bare, one_line
 
-# The candidates that are scored for each column: those nearest the headline. More add time, and in
-# cross-validation no accuracy.
-_MOST = {"title": 10, "price": 16, "sku": 8, "date": 8, "author": 14, "image": 8}
+# The printed candidates that are scored for each column, without and with a stated value: those
+# nearest the headline. More add time, and in cross-validation no accuracy.
+_MOST = {
+    "title": (10, 6),
+    "price": (16, 16),
+    "sku": (8, 8),
+    "date": (8, 4),
+    "author": (12, 7),
+    "image": (6, 3),
+}
 _MOST_READ = 300
 # The parts of a page whose values are not its own, unless they are this near the headline.
 _OTHERS = {"date": hint_bit("comment"), "author": hint_bit("comment"), "price": hint_bit("related")}
@@ -36,6 +44,11 @@ _NAME_ENDS = re.compile(
     r"|\b(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\b,?\s*$",
     re.IGNORECASE,
 )
+_AUTHORS = (
+    "[rel~=author], [itemprop~=author], [class*=author i], [class*=autor i], "
+    "a[href*='/autor'], a[href*='/author']"
+)
+_BYLINES = 6  # The lines of a page that are searched for names.
 _BUTTON = 16  # The length of "Add to basket".
 _NAME_HEADER = re.compile(
     "(?:product |item )?(?:name|title)|titel|titre|título|nom|nombre|bezeichnung|наименование"
@@ -44,6 +57,7 @@ _NAME_HEADER = re.compile(
 )
 _LETTER = re.compile(r"[^\W\d_]")
 _CODE = re.compile(r"[A-Za-z0-9](?:[\w./-]{0,38}[A-Za-z0-9])?")
+_LONG_NUMBER = re.compile(r"(?:\d\D*){5}")
 _PICTURE = re.compile(r"^#|^javascript:|\.(?:jpe?g|png|webp|gif|avif)\b", re.IGNORECASE)
 _DATE_IN_URL = re.compile(r"/(\d{4})[/-](\d\d)[/-](\d\d)(?!\d)")
 
@@ -64,29 +78,33 @@ def candidates(
     column: str, lines: Lines, scope: Scope, stated: Sequence[Candidate] = ()
 ) -> list[Candidate]:
     """The printed candidates in reading order. They include any that embedded data states."""
-    found = list(islice(_FINDERS[column](lines, scope), _MOST_READ))
+    keys = {key_of(one.value) for one in stated}
+    found = list(islice(_FINDERS[column](lines, scope, stated), _MOST_READ))
     if column in _OTHERS and not scope.nodes:
         hints = lines.hints_apart & _OTHERS[column]
         found = [c for c in found if not hints[c.line] or abs(c.line - lines.headline) < _BESIDE]
-    if len(found) > _MOST[column]:
-        keys, aside = {key_of(one.value) for one in stated}, lines.aside.tolist()
-        anchor, is_top = (
-            max(lines.headline, scope.start),
-            (lines.leaves.kinds & tag_bit("h1")).tolist(),
-        )
+    is_stated = any(one.stated and one.stated.syntax != "title" for one in stated)
+    if len(found) > (most := _MOST[column][is_stated]):
+        anchor = max(lines.headline, scope.start)
+        is_top = (lines.leaves.kinds & tag_bit("h1") > 0) & (column == "title")
         found.sort(
             key=lambda one: (
-                key_of(one.value) not in keys and not (column == "title" and is_top[one.line]),
-                aside[one.line],
-                abs(one.line - anchor) * (1 if one.line >= anchor else 2),
+                not (is_top[one.line] or (keys and key_of(one.value) in keys)),
+                bool(lines.aside[one.line]),
+                _distance(one.line, anchor),
             )
         )
-        del found[_MOST[column] :]
+        del found[most:]
     found.sort(key=lambda one: (one.line, one.start))
     return [
         one if one.element else one._replace(element=lines.holder(one.line, one.start, one.end))
         for one in found
     ]
+
+
+def _distance(line: int, anchor: int) -> int:
+    """Values follow their headline more often than they come before it."""
+    return line - anchor if line >= anchor else 2 * (anchor - line)
 
 
 def stated_candidates(column: str, lines: Lines) -> list[Candidate]:
@@ -112,7 +130,7 @@ def _stated_values(column: str, text: str, lines: Lines) -> list[Any]:
         # Embedded data may still have the price before a sale, or 0 where there is none.
         amount = stated_amount(text)
         alike = [(at, p) for at, own in lines.prices.items() for p in own if p.amount == amount]
-        is_former = alike and all(lines.is_former(*one) for one in alike[: _MOST["price"]])
+        is_former = alike and all(lines.is_former(*one) for one in alike[: max(_MOST["price"])])
         return [amount] if amount and not is_former else []
     if column == "sku":  # Some shops state the code with the product's name after it.
         first, _, rest = text.partition(" ")
@@ -136,19 +154,18 @@ def _whole(lines: Lines, line: int) -> Candidate:
     return Candidate(lines.texts[line], line, 0, len(lines.texts[line]))
 
 
-def _titles(lines: Lines, scope: Scope) -> Iterator[Candidate]:
+def _titles(lines: Lines, scope: Scope, stated: Sequence[Candidate]) -> Iterator[Candidate]:
     if scope.nodes:
         yield from _record_titles(lines, scope)
         return
     leaves = lines.leaves
-    stated = {one.value.casefold() for one in stated_candidates("title", lines)}
-    joined = "\n".join(stated)
+    titles = {one.value.casefold() for one in stated}
+    joined = "\n".join(titles)
     marked = leaves.heading | (leaves.own_hints & hint_bit("title") > 0)
     marked |= lines.layout.look_all & Look.LARGE > 0
-    for line, (text, is_marked) in enumerate(zip(lines.texts, marked.tolist(), strict=True)):
-        if len(text) > 2 * SHORT or not (
-            is_marked or (len(text) > 3 and text.casefold() in joined)
-        ):
+    marked |= [3 < len(text) <= len(joined) and text.casefold() in joined for text in lines.texts]
+    for line in np.flatnonzero(marked).tolist():
+        if len(text := lines.texts[line]) > 2 * SHORT:
             continue
         if not leaves.in_heading[line]:
             stop = line + 1
@@ -156,8 +173,9 @@ def _titles(lines: Lines, scope: Scope) -> Iterator[Candidate]:
                 stop += 1
             yield _whole(lines, line)._replace(value=" ".join(lines.texts[line:stop]))
         # A heading may hold a kicker or a badge beside the title.
-        for start, end, _ in lines.pieces(line) if leaves.heading[line] else ():
-            if text[start:end].casefold() in stated and (
+        has_title = leaves.heading[line] and any(map(text.casefold().__contains__, titles))
+        for start, end, _ in lines.pieces(line) if has_title else ():
+            if text[start:end].casefold() in titles and (
                 end - start < len(text) or leaves.in_heading[line]
             ):
                 yield Candidate(text[start:end], line, start, end)
@@ -165,7 +183,9 @@ def _titles(lines: Lines, scope: Scope) -> Iterator[Candidate]:
 
 def _record_titles(lines: Lines, scope: Scope) -> Iterator[Candidate]:
     first = range(scope.start, min(scope.stop, scope.start + _RECORD_LINES))
-    for line in [line for line in first if _is_under_title(lines, scope, line)] or first:
+    cell = _title_cell(lines, scope)
+    named = [line for line in first if cell in lines.layout.ends[line][0].ancestors] if cell else []
+    for line in named or first:
         text = lines.texts[line]
         if len(text) < _BUTTON and "cart" in cues_in(text) and not lines.leaves.heading[line]:
             continue
@@ -186,15 +206,15 @@ def _record_titles(lines: Lines, scope: Scope) -> Iterator[Candidate]:
                 yield Candidate(text[start:end], line, start, end)
 
 
-def _is_under_title(lines: Lines, scope: Scope, line: int) -> bool:
-    """Whether the line is in the first column of a table whose header is "Name" or the like."""
+def _title_cell(lines: Lines, scope: Scope) -> Element | None:
+    """A table row's first cell under a header such as "Name"."""
     row = scope.nodes[0]
     cells = lines.cells(row) if isinstance(row, Element) and row.tag == "tr" else None
     named = (cell for (header, _), cell in (cells or {}).items() if _NAME_HEADER.fullmatch(header))
-    return (cell := next(named, None)) is not None and cell in lines.layout.ends[line][0].ancestors
+    return next(named, None)
 
 
-def _prices(lines: Lines, scope: Scope) -> Iterator[Candidate]:
+def _prices(lines: Lines, scope: Scope, _: Sequence[Candidate]) -> Iterator[Candidate]:
     for line in filter(lines.price_lines.__contains__, range(scope.start, scope.stop)):
         prices = [p for p in lines.prices.get(line, []) if not lines.is_former(line, p)]
         prices = [price for price in prices if not _is_side_amount(lines, line, price)]
@@ -213,9 +233,9 @@ def _is_side_amount(lines: Lines, line: int, price: Price) -> bool:
     return ("saving" in cues and is_negative) or ("tax" in cues and price != lines.prices[line][0])
 
 
-def _dates(lines: Lines, scope: Scope) -> Iterator[Candidate]:
-    for line in range(scope.start, scope.stop):
-        for date in lines.dates.get(line, ()):
+def _dates(lines: Lines, scope: Scope, _: Sequence[Candidate]) -> Iterator[Candidate]:
+    for line in filter(lines.dates.__contains__, range(scope.start, scope.stop)):
+        for date in lines.dates[line]:
             yield Candidate(date.read(lines.month_first), line, date.start, date.end)
     whole = scope if scope.nodes else Scope(0, 0, tuple(lines.layout.elements[:1]))
     timed = (
@@ -233,8 +253,8 @@ def _dates(lines: Lines, scope: Scope) -> Iterator[Candidate]:
             yield Candidate(date.read(lines.month_first), line, start, start, element, attribute)
 
 
-def _authors(lines: Lines, scope: Scope) -> Iterator[Candidate]:
-    for line in _byline_lines(lines, scope):
+def _authors(lines: Lines, scope: Scope, stated: Sequence[Candidate]) -> Iterator[Candidate]:
+    for line in _byline_lines(lines, scope, {one.value for one in stated}):
         text = lines.texts[line]
         cuts = [(date.start, date.end) for date in lines.dates.get(line, ())]
         cuts += [match.span() for match in BY.finditer(text) if _is_by(text, match)]
@@ -283,54 +303,55 @@ def _between(
         start = max(start, after)
 
 
-def _byline_lines(lines: Lines, scope: Scope) -> Iterable[int]:
+def _byline_lines(lines: Lines, scope: Scope, names: set[str]) -> list[int]:
     """The short lines near either end of a record or body, and those that hint at an author."""
-    leaves, places = lines.leaves, np.arange(scope.start, scope.stop)
-    short = leaves.full_width[places] < SHORT
+    widths = lines.leaves.full_width
     if scope.nodes:
-        ends = (places < scope.start + _RECORD_LINES) | (places >= scope.stop - 3)
-        return places[short & ends].tolist()  # type: ignore[no-any-return]
+        own = range(scope.start, scope.stop)
+        ends = (*own[:_RECORD_LINES], *own[_RECORD_LINES:][-3:])
+        return [line for line in ends if widths[line] < SHORT]
+    places = np.arange(lines.count)
+    short = (widths < SHORT) & (places < scope.stop)
     body = np.flatnonzero(lines.body > 0.5)
     first, last = body[[0, -1]] if len(body) else (lines.headline, lines.headline)
     near = (abs(places - lines.headline - 1) <= 3) | (abs(places - first) <= 2)
     near |= abs(places - last - 1) <= 2
-    near |= np.isin(places, list(lines.dates)) & (abs(places - lines.headline) < 2 * _RECORD_LINES)
-    is_meta = (lines.hints_apart & hint_bit("meta") > 0) & ~lines.aside
-    near |= is_meta[places]
-    names = {key_of(stated.value) for stated in stated_candidates("author", lines)}
-    marked = lines.document.select(
-        "[rel~=author], [itemprop~=author], [class*=author i], [class*=autor i], "
-        "a[href*='/autor'], a[href*='/author']"
-    )
-    near |= np.isin(places, [lines.line_at(element) for element in marked[:_RECORD_LINES]])
-    return [
-        line
-        for line in np.flatnonzero(short).tolist()
-        if near[line]
-        or BY.match(text := lines.texts[line])
-        or (names and len(text) < 40 and key_of(text) in names)
-    ]
+    near |= flagged(lines.dates, lines.count) & (abs(places - lines.headline) < 2 * _RECORD_LINES)
+    near |= (lines.hints_apart & hint_bit("meta") > 0) & ~lines.aside
+    marked = flagged(map(lines.line_at, lines.document.select(_AUTHORS)[:_RECORD_LINES]), len(near))
+    short &= (lines.hints_apart & _OTHERS["author"] == 0) | (abs(places - lines.headline) < _BESIDE)
+    found, likely = [], (near | marked).tolist()
+    for line in np.flatnonzero(short).tolist():
+        text = lines.texts[line]
+        is_named = bool(names) and any(map(text.__contains__, names))
+        if is_named or likely[line] or BY.match(text):
+            is_cued = is_named or marked[line] or BY.search(text)
+            found.append((not is_named, not is_cued, _distance(line, lines.headline), line))
+    return [line for *_, line in sorted(found)[:_BYLINES]]
 
 
-def _codes(lines: Lines, scope: Scope) -> Iterator[Candidate]:
-    stated = {} if scope.nodes else {key_of(one.text) for one in lines.embedded.values("sku")}
-    for line in lines.code_lines.intersection(range(scope.start, scope.stop)):
+def _codes(lines: Lines, scope: Scope, stated: Sequence[Candidate]) -> Iterator[Candidate]:
+    """Codes with a label, and those that embedded data or the address has too."""
+    codes = {key_of(one.value) for one in stated}
+    address = "" if scope.nodes else key_of(lines.address.rpartition("//")[2].partition("/")[2])
+    found = lines.code_lines.intersection(range(scope.start, scope.stop))
+    for line, _ in lines.numeric if codes or _LONG_NUMBER.search(address) else ():
+        if codes or abs(line - lines.headline) < _CODE_REACH:
+            found.add(line)
+    for line in sorted(found, key=lambda line: _distance(line, lines.headline)):
         text = lines.texts[line]
         for match in _CODE.finditer(text):
-            is_code = any(map(str.isdigit, match[0])) or match.end() == len(text)
-            if is_code and "code" not in cues_in(match[0]):
-                yield Candidate(match[0], line, *match.span())
-    # A code with no label is one that embedded data or the address has too.
-    address = key_of(lines.address.rpartition("//")[2].partition("/")[2])
-    for line, text in () if scope.nodes else lines.numeric:
-        if line not in lines.code_lines and (stated or abs(line - lines.headline) < _CODE_REACH):
-            for match in _CODE.finditer(text):
+            if line in lines.code_lines:
+                is_code = any(map(str.isdigit, match[0])) or match.end() == len(text)
+                is_code = is_code and "code" not in cues_in(match[0])
+            else:
                 key = key_of(match[0]) if len(match[0]) > 3 else "#"
-                if key in stated or (sum(map(str.isdigit, key)) > 4 and key in address):
-                    yield Candidate(match[0], line, *match.span())
+                is_code = key in codes or (key in address and bool(_LONG_NUMBER.search(key)))
+            if is_code:
+                yield Candidate(match[0], line, *match.span())
 
 
-def _images(lines: Lines, scope: Scope) -> Iterator[Candidate]:
+def _images(lines: Lines, scope: Scope, _: Sequence[Candidate]) -> Iterator[Candidate]:
     whole = scope if scope.nodes else Scope(0, 0, tuple(lines.layout.elements[:1]))
     aside = [] if scope.nodes else lines.aside.tolist()
     for image in islice(whole.select("img"), _MOST_READ // 5):
@@ -345,7 +366,7 @@ def _images(lines: Lines, scope: Scope) -> Iterator[Candidate]:
                 yield Candidate(absolute(lines.base, source), line, 0, 0, image, "image")
 
 
-_FINDERS: dict[str, Callable[[Lines, Scope], Iterator[Candidate]]] = {
+_FINDERS: dict[str, Callable[[Lines, Scope, Sequence[Candidate]], Iterator[Candidate]]] = {
     "title": _titles,
     "price": _prices,
     "sku": _codes,

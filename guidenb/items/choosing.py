@@ -14,14 +14,6 @@ from guidenb.pages.parsing import Element
 
 Weights = Mapping[str, float]
 
-# The features of which an author needs one.
-_SIGNS_IN_RECORD = {"cued", "outer names say author"}
-_SIGNS_ON_PAGE = {
-    *_SIGNS_IN_RECORD,
-    "stated",
-    "date in the line True, beside it False",
-    "date in the line True, beside it True",
-}
 _ICON_PIXELS = 40
 _SCORED_RECORDS = 8  # Later records follow these, unless their markup is new.
 
@@ -29,16 +21,10 @@ _SCORED_RECORDS = 8  # Later records follow these, unless their markup is new.
 def chances(evidence: Evidence, weights: Weights, required: bool = False) -> list[float]:
     """Each candidate's chance of being the value, and last the chance that there is none."""
     rows = [*map(evidence.of, range(len(evidence.found))), evidence.of_nothing()]
-    scores = [sum(map(weights.get, row, repeat(0.0))) for row in rows]
-    if evidence.column == "price" and evidence.scope.nodes:  # A card's price is what it calls one.
-        required = any("own names say price" in row for row in rows)
-    scores[-1] -= 100 * required
-    if evidence.column == "author" and not required:  # Any short line could pass for a name.
-        signs = _SIGNS_IN_RECORD if evidence.scope.nodes else _SIGNS_ON_PAGE
-        signs = {*_SIGNS_IN_RECORD, "stated"} if evidence.stated else signs
-        scores[:-1] = [
-            s - 100 * signs.isdisjoint(r) for s, r in zip(scores[:-1], rows, strict=False)
-        ]
+    scores = [
+        sum(map(weights.get, row, repeat(0.0))) - 100 * is_ruled_out
+        for row, is_ruled_out in zip(rows, evidence.ruled_out(rows, required), strict=True)
+    ]
     best = max(scores)
     odds = [exp(score - best) for score in scores]
     total = sum(odds)

@@ -4,7 +4,8 @@ A cue is only evidence. How much it counts, and for what, is learned.
 """
 
 import re
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import cache, lru_cache
 
 from ahocorasick_rs import AhoCorasick
 
@@ -63,7 +64,7 @@ _CUES = {
 }
 _STEMS = [(cue, stem.replace("_", " ")) for cue, stems in _CUES.items() for stem in stems.split()]
 _FIND = AhoCorasick([stem for _, stem in _STEMS]).find_matches_as_indexes
-_WORD_BREAK = re.compile(r"[^\w#]+|[\d_]+|(?<=[a-z])(?=[A-Z#])")
+_WORD = re.compile(r"[A-Z]*[^\W\d_A-Z]+|[A-Z]+|#")
 
 # What stands right before an author's name.
 BY = re.compile(
@@ -118,5 +119,18 @@ def cues_in(text: str) -> tuple[str, ...]:
     >>> cues_in("oldPrice is_struck")
     ('old', 'price')
     """
-    found = _FIND(f" {_WORD_BREAK.sub(' ', text).lower()} ", overlapping=True)
-    return tuple(dict.fromkeys([_STEMS[stem][0] for stem, _, _ in found]))
+    found = _FIND(f" {' '.join(_WORD.findall(text)).lower()} ", overlapping=True)
+    return tuple(dict.fromkeys([_STEMS[stem][0] for stem, _, _ in found])) if found else ()
+
+
+def which_have(cue: str, lines: str) -> Iterator[int]:
+    """The numbers of the lines with a cue. Each is words in lower case, with spaces all round."""
+    number = at = 0
+    for _, start, _ in _finder(cue).find_matches_as_indexes(lines):
+        number, at = number + lines.count("\n", at, start), start
+        yield number
+
+
+@cache
+def _finder(cue: str) -> AhoCorasick:
+    return AhoCorasick([stem for own, stem in _STEMS if own == cue])

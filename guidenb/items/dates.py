@@ -32,6 +32,7 @@ _DATE = re.compile(
     r")"
 )
 _MAY_HOLD_DATE = re.compile(r"\d{4}|\d[-/.] ?\d\d?[-/.]|[-’']\d\d|年")
+_BEFORE_SIGN = 32  # A date starts no further before its match of `_MAY_HOLD_DATE`.
 _NOT_DIGITS = re.compile(r"\D")
 
 
@@ -59,7 +60,8 @@ def find_dates(text: str) -> Iterator[Date]:
     >>> [date[0] for date in find_dates("3. März 2021, 令和2年5月1日, May 2020 and 2019/12/31")]
     ['2021-03-03', '2020-05-01', '2019-12-31']
     """
-    at = 0 if _MAY_HOLD_DATE.search(text) else len(text)
+    sign = _MAY_HOLD_DATE.search(text)
+    at = max(sign.start() - _BEFORE_SIGN, 0) if sign else len(text)
     while match := _DATE.search(text, at):
         day_first, month_first = _readings(match)
         if day_first or month_first:

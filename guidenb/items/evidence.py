@@ -100,6 +100,23 @@ class Evidence:
         # One weight for all the ways of saying so, which records share with whole pages.
         return features + ["cued"] * (not _cued(self.column).isdisjoint(features))
 
+    def ruled_out(self, rows: list[list[str]], required: bool) -> list[bool]:
+        """Which answers cannot be right, given the features of each candidate and then of none."""
+        if self.column == "price":  # A card has one if it names it, a page if print and data agree.
+            is_named = self.scope.is_record and any("own names say price" in row for row in rows)
+            required = is_named or not self.printed.keys().isdisjoint(self.stated)
+        if self.column == "sku" and any(
+            "sku" in self.stated.get(key, ()) for key in self.printed
+        ):  # Print and data agree.
+            return [key not in self.stated for key in self.keys] + [True]
+        if self.column != "author" or required:
+            return [False] * len(self.found) + [required]
+        # Any short line could pass for a name, so an author needs one of these signs.
+        signs = {"cued", "outer names say author", "stated"}
+        if not (self.stated or self.scope.nodes):
+            signs |= {f"date in the line True, beside it {near}" for near in (True, False)}
+        return [*map(signs.isdisjoint, rows[:-1]), False]
+
     def _of_value(self, one: Candidate) -> Iterator[str]:
         value, lines = one.value, self.lines
         if self.column == "price":

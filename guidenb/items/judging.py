@@ -4,21 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guidenb.blocks.arrays import Array, running
+from guidenb.blocks.arrays import Array, flagged, running
 from guidenb.blocks.network import log_odds
 from guidenb.items.candidates import Candidate
 from guidenb.items.choosing import ranked
 from guidenb.items.cues import cues_in
-from guidenb.items.kind_features import KINDS, kind_features, kind_scores, page_terms
+from guidenb.items.kind_features import KINDS, kind_features, page_features
 from guidenb.items.label_text import label_key
 from guidenb.items.lines import Lines, Scope
 from guidenb.items.run_features import RunFeatures
 from guidenb.items.runs import Run, find_runs, scopes_of
 from guidenb.items.shipped import Models
 
-# With this lead in log-odds for "item" by its words, a page's records are not looked at. In
-# cross-validation that skipped 7 in 10 articles and 1 in 70 lists and threads.
-_SURE_ITEM = 4
+# From this chance of being an item by `page_features` alone, a page's records are not looked at.
+# It is set by hand, to skip most articles and almost no list.
+_SURE_ITEM = 0.8
 _MOSTLY = 0.75
 _COMPARED = 10  # Records.
 
@@ -38,28 +38,27 @@ def find_headline(lines: Lines, models: Models) -> list[tuple[float, Candidate |
     """Set the page's headline, and give its possible titles."""
     titles = ranked("title", lines, Scope(0, lines.count), models["title"])
     printed = (one.line for _, one in titles if one and not one.stated)
-    lines.headline = next(printed, int(np.argmax(~lines.aside & ~lines.frame)))
+    lines.set_headline(next(printed, int(np.argmax(~lines.aside & ~lines.frame))))
     return titles
 
 
 def judge(lines: Lines, models: Models, thorough: bool = False) -> Verdict:
     """What kind of page it is. `lines.body` must be set. If `thorough`, any page has its runs."""
-    words = kind_scores(page_terms(lines), models["kind words"])
-    is_sure = words[0] - words[1:].max() > _SURE_ITEM
+    page = page_features(lines, models["kind words"])
+    is_sure = _softmax(log_odds(models["kind guess"], page)[:, 0])[0] > _SURE_ITEM
     runs = [] if is_sure and not thorough else find_runs(lines)
-    found = RunFeatures(lines, _outside_frame(lines, runs) if lines.frame.any() else runs)
-    if not found.runs:
+    if lines.frame.any():
+        runs = _outside_frame(lines, runs)
+    if not runs:
         return Verdict({"item": 1.0, "list": 0.0, "thread": 0.0}, [])
+    found = RunFeatures(lines, runs)
     features = found.table()
     (merits,) = log_odds(models["run"], features)
     # Sections and the rows of a grid are no records: the cards in them are.
     merits = np.where(found.share_in_finer(3) > _MOSTLY, merits.min(), merits)
     best = merits.argmax()
-    scores = log_odds(
-        models["kind"],
-        kind_features(lines, found.runs[best], features[:, best], merits[best], words),
-    )[:, 0]
-    chances = dict(zip(KINDS, _softmax(scores), strict=True))
+    known = kind_features(lines, found.runs[best], features[:, best], merits[best], page)
+    chances = dict(zip(KINDS, _softmax(log_odds(models["kind"], known)[:, 0]), strict=True))
     if _are_entries(lines, found.runs[best]):
         item = 0.0 if _is_only_entries(lines, found.runs[best]) else chances["item"]
         chances = {"item": item, "list": 1 - item, "thread": 0.0}
@@ -92,7 +91,7 @@ def _is_only_entries(lines: Lines, run: Run) -> bool:
         return False
     if lines.leaves.all_link[lines.headline] and run.starts[0] <= lines.headline:
         return True
-    dates = running(np.isin(np.arange(lines.count), list(lines.dates)))
+    dates = running(flagged(lines.dates, lines.count))
     return bool(shares.sum() > 0.9 and (dates[stops] > dates[starts]).all())
 
 

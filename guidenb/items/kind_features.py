@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
-from itertools import islice, pairwise, repeat
+from collections.abc import Mapping, Sequence
+from itertools import islice, pairwise
 from statistics import fmean, median
 
 import numpy as np
 
-from guidenb.blocks.arrays import Array, Floats
+from guidenb.blocks.arrays import Array, Floats, flagged
+from guidenb.blocks.hints import hint_bit
 from guidenb.blocks.wording import leaf_words
 from guidenb.items.candidates import key_of
 from guidenb.items.cues import cues_in
@@ -28,7 +29,7 @@ _CUT_SHORT = re.compile(r"(?:\.\.\.|…)\W{0,2}$")
 def page_terms(lines: Lines) -> set[str]:
     """The words that suggest the kind of a whole page."""
     layout, main = lines.layout, ~lines.aside
-    terms = {f"name {word}" for words in lines.leaves.name_words for word in words}
+    terms = {f"name {word}" for word in set().union(*lines.leaves.name_words)}
     terms.update(f"body {word}" for word in lines.leaves.name_words[0])
     for line in np.flatnonzero(main & (lines.leaves.full_width < _LABEL))[:200].tolist():
         terms.update(leaf_words(layout.texts[line]))
@@ -40,20 +41,28 @@ def page_terms(lines: Lines) -> set[str]:
     return terms
 
 
-def kind_scores(terms: set[str], model: Mapping[str, Mapping[str, float]]) -> Array:
+def _word_scores(terms: set[str], model: Mapping[str, Sequence[float]]) -> Array:
     """The log-odds of each of `KINDS`, by the page's words alone."""
-    sums = [sum(map(model[kind].get, terms, repeat(0.0))) for kind in KINDS]
-    return np.array([total / (len(terms) + 1) ** 0.5 for total in sums])
+    weights = filter(None, map(model.get, terms))
+    sums = [*map(sum, zip([0] * len(KINDS), *weights, strict=True))]
+    scores: Array = np.array(sums) / (len(terms) + 1) ** 0.5
+    return scores
+
+
+def page_features(lines: Lines, model: Mapping[str, Sequence[float]]) -> Floats:
+    """One column, of what is known without a search for records. The words' scores come last."""
+    words = _word_scores(page_terms(lines), model)
+    own = _of_page(lines) | _of_content(lines)
+    return np.array([*own.values(), *(words - words.mean())], np.float32)[:, None]
 
 
 def kind_features(
-    lines: Lines, run: Run, run_features: Array, merit: float, words: Array
+    lines: Lines, run: Run, run_features: Array, merit: float, page: Floats
 ) -> Floats:
-    """One column, given the best `run` with its features and `merit`, and the `kind_scores`."""
+    """One column, given the best `run` with its features and `merit`, and the `page_features`."""
     records = scopes_of(lines, run.first(_COMPARED))
-    own = {**_of_page(lines), **_of_records(lines, records), **_of_links(records)}
-    features = [*run_features, merit, *own.values(), *(words - words.mean())]
-    return np.array(features, np.float32)[:, None]
+    own = _of_records(lines, records) | _of_links(records)
+    return np.array([*run_features, merit, *own.values(), *page[:, 0]], np.float32)[:, None]
 
 
 def _of_page(lines: Lines) -> dict[str, float]:
@@ -70,6 +79,38 @@ def _of_page(lines: Lines) -> dict[str, float]:
         "states a price": bool(lines.embedded.values("price")),
         "states a date": bool(lines.embedded.values("date")),
         **{f"is a {kind}": kind in types for kind in _TYPES},
+    }
+
+
+def _of_content(lines: Lines) -> dict[str, float]:
+    """An item's body is one stretch of prose after its headline, and most of the content."""
+    leaves, main = lines.leaves, ~lines.aside & ~lines.frame
+    width, body = leaves.full_width * main, lines.body * leaves.full_width
+    total, size = width.sum() + 1, body.sum() + 1
+    first, last = np.searchsorted(body.cumsum(), [0.02 * (size - 1), 0.98 * (size - 1)])
+    span = slice(first, last + 1)
+    dated, linked = flagged(lines.dates, lines.count) & main, (leaves.link_width > 0) & main
+    repeated = np.bincount(leaves.first_copy)[leaves.first_copy] > 2
+    is_post = main & (lines.hints_apart & hint_bit("comment", "meta") > 0)
+    return {
+        "share of the content in the body": body @ main / total,
+        "share of the content in links": leaves.full_link_width @ main / total,
+        "share of the content in comments and bylines": width @ is_post / total,
+        "share of the body in prose": body @ leaves.prose / size,
+        "share of the body in one box": np.bincount(
+            lines.layout.parent[lines.layout.box], body
+        ).max()
+        / size,
+        "certainty of the body": body @ lines.body / size,
+        "share of its span that is body": lines.body[span].sum() / (last + 1 - first),
+        "lines from the headline to the body": (first - lines.headline) / 5,
+        "lines of content": main.sum() / 50,
+        "dates in the body's span": dated[span].sum(),
+        "repeated lines in the body's span": repeated[span].sum() / 3,
+        "linked headings in the body's span": (leaves.heading & linked)[span].sum(),
+        "dates": dated.sum(),
+        "linked headings": (leaves.heading & linked).sum(),
+        "cells of data": (leaves.in_data & main).sum() / 20,
     }
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guidenb.blocks.arrays import Flags
+from guidenb.blocks.arrays import Flags, numbered
 from guidenb.blocks.layout import Look
 from guidenb.items.cues import cues_in
 from guidenb.items.label_text import COLONS, LABELLED, SEPARATORS, after_label, wording_of
@@ -62,20 +62,20 @@ class LabelFinder:
         )
         # How many like boxes each box has beside it, itself among them.
         family = layout.parent * len(layout.tags) + lines.leaves.box_class
-        _, number, counts = np.unique(family, return_inverse=True, return_counts=True)
-        self.twins = counts[number].tolist()
+        first = numbered(family.tolist())
+        self.twins = np.bincount(first)[first].tolist()
         self.named_labels = lines.named("label") & (lines.leaves.full_width < _WIDEST_LABEL)
+        is_plain = ~lines.leaves.all_link & (layout.look_any & (Look.CONTROL | Look.PRE) == 0)
+        self.may_pair = (is_plain & (lines.leaves.full_width <= SHORT)).tolist()
 
     def find(self, scope: Scope, skipped: Flags) -> list[Labelled]:
         """The scope's labelled values in reading order, leaving out the `skipped` lines."""
         found = list(self._cells(scope))
         if found:
             return found
-        line = scope.start
-        while line < scope.stop:
-            here = [] if skipped[line] else self._at(line, scope)
-            found += here
-            line = max(here[-1].stop, line + 1) if here else line + 1
+        for line in (scope.start + np.flatnonzero(~skipped[scope.start : scope.stop])).tolist():
+            if not found or line >= found[-1].stop:
+                found += self._at(line, scope)
         return found
 
     def _cells(self, scope: Scope) -> Iterator[Labelled]:
@@ -181,6 +181,8 @@ class LabelFinder:
             return []
         if match := _BRACKETED.match(text):
             return [match.span()]
+        if len(text) >= SHORT and not LABELLED.match(text.lstrip(SEPARATORS)):
+            return []  # Prose has a label only at its start.
         pieces = self.lines.pieces(line)
         marks: list[tuple[int, int]] = []
         for number, (start, end, _) in enumerate(pieces):
@@ -228,14 +230,8 @@ class LabelFinder:
 
     def _pair(self, line: int, scope: Scope) -> Iterator[Labelled]:
         """A label with no colon: one of two parts of a small box, among like boxes or named so."""
-        lines, own = self.lines, self._own_box(line)
-        text = lines.texts[line]
-        if (
-            own < 0
-            or len(text) > SHORT
-            or lines.leaves.all_link[line]
-            or lines.layout.look_any[line] & (Look.CONTROL | Look.PRE)
-        ):
+        lines, text = self.lines, self.lines.texts[line]
+        if not self.may_pair[line] or (own := self._own_box(line)) < 0:
             return
         outer = self.parent[own]
         if (

@@ -9,22 +9,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from guidenb.blocks.arrays import Array, Flags
-from guidenb.blocks.hints import hint_bit
+from guidenb.blocks.arrays import Array, Flags, flagged
+from guidenb.blocks.hints import ASIDE
 from guidenb.blocks.layout import Layout, Look
 from guidenb.blocks.leaves import Leaves
-from guidenb.items.cues import cues_in
+from guidenb.items.cues import cues_in, which_have
 from guidenb.items.dates import Date, find_dates, puts_month_first
 from guidenb.items.embedded import Embedded
 from guidenb.items.grid import Cells, headed_rows
 from guidenb.items.locale import locale_of
 from guidenb.items.prices import STRUCK, Price, find_prices
-from guidenb.pages.links import base_url, link_base
+from guidenb.pages.links import base_url, stated_url
+from guidenb.pages.names import FURNITURE
 from guidenb.pages.parsing import Document, Element, Node, Text
 from guidenb.pages.text import one_line
 
 SHORT = 200  # A longer line is prose: a price, a date or a name in it is not the item's own.
-ASIDE = hint_bit("nav", "footer", "side", "overlay", "related", "advert", "trail", "toc")
+
+# A menu's links after its first two. They are a third of a page's lines, and tell nothing more.
+REST_OF_MENUS = (
+    f":is({FURNITURE}, #footer, .footer, #sidebar, .sidebar, ul[class*=menu i], ul[id*=menu i], "
+    "ul[class*=nav i], ul[id*=nav i]):not(article *, :has(h1, main)) "
+    "li:nth-child(n+3):has(> a:only-child, > a + ul)"
+)
 
 _LABEL = 30  # The length of a short label or a price.
 _MOST_NODES = 400  # Of one line, when it is split into its pieces.
@@ -67,15 +74,21 @@ class Lines:
         self.texts, self.count = layout.texts, len(layout.texts)
         self.embedded = Embedded(document)
         self.base = base_url(document, url)
-        self.address = link_base(document, url)  # As the page states it, where no URL is known.
+        self.address = url or stated_url(document) or self.base
         self.locale = locale_of(document, self.address)
-        self.headline = 0  # The line that prints the page's title.
+        self.set_headline(0)
         self.body: Array = np.zeros(self.count)  # Each line's chance of being in the body.
         self.frame: Flags = np.zeros(self.count, bool)  # Lines that the template's pages all print.
         self._tables: dict[Element, dict[Element, Cells | None]] = {}
         self._price_cues: dict[tuple[int, Price], tuple[str, ...]] = {}
         self._around: dict[int, set[tuple[int, int]]] = {}
         self._pieces: dict[int, list[Piece]] = {}
+
+    def set_headline(self, line: int) -> None:
+        """Set the line that prints the page's title. Its hints describe the whole content."""
+        self.headline = line
+        self.hints_apart: Array = self.leaves.hints & ~self.leaves.hints[line]
+        self.aside: Flags = self.hints_apart & ASIDE > 0  # In menus, side bars and the like.
 
     @cached_property
     def numeric(self) -> list[tuple[int, str]]:
@@ -163,25 +176,13 @@ class Lines:
     def named(self, cue: str) -> Flags:
         """The lines whose own box or first inline element has the cue in its names."""
         leaves = self.leaves
-        says = np.array([cue in cues for cues in self._name_cues])
+        says = flagged(which_have(cue, self._names), len(leaves.name_words))
         flags: Flags = says[leaves.box_name[self.layout.box]] | says[leaves.inline_name]
         return flags
 
     @cached_property
-    def _name_cues(self) -> list[tuple[str, ...]]:
-        return [cues_in(" ".join(words)) for words in self.leaves.name_words]
-
-    @property
-    def hints_apart(self) -> Array:
-        """Each line's hints, less those of the headline, which describe the whole content."""
-        hints: Array = self.leaves.hints & ~self.leaves.hints[self.headline]
-        return hints
-
-    @property
-    def aside(self) -> Flags:
-        """The lines in menus, side bars and the like, unless the headline is in there too."""
-        flags: Flags = self.hints_apart & ASIDE > 0
-        return flags
+    def _names(self) -> str:
+        return "".join([f" {' '.join(words)} \n" for words in self.leaves.name_words])
 
     def pieces(self, line: int) -> list[Piece]:
         if line not in self._pieces:

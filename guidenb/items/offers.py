@@ -4,7 +4,7 @@ import re
 
 from guidenb.blocks.layout import Look
 from guidenb.items.candidates import Candidate
-from guidenb.items.cues import AVAILABILITY
+from guidenb.items.cues import AVAILABILITY, cues_in
 from guidenb.items.lines import Lines, Scope
 from guidenb.items.prices import currency_of
 
@@ -32,6 +32,19 @@ def availability_in(text: str) -> str | None:
     ('InStock', 'OutOfStock')
     """
     return next((word for word, pattern in _AVAILABILITY.items() if pattern.search(text)), None)
+
+
+def is_spare_badge(lines: Lines, record: Scope, stock: Candidate | None) -> bool:
+    """Whether a card says "Sold out" and also "Sale" beside it, "In stock" or "Add to cart".
+
+    Some themes put every badge on every card, and show the right one with a style sheet.
+    """
+    if stock is None or stock.value != "OutOfStock":
+        return False
+    notes = (text for text in lines.texts[record.start : record.stop] if len(text) < _LONGEST_NOTE)
+    return "sale" in cues_in(lines.texts[stock.line]) or any(
+        "cart" in cues_in(text) or availability_in(text) == "InStock" for text in notes
+    )
 
 
 def _currency(lines: Lines, scope: Scope, price: Candidate) -> Candidate | None:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from guidenb.blocks.arrays import Flags, numbered
+from guidenb.blocks.arrays import Flags, flagged
 from guidenb.blocks.hints import hint_bit
 from guidenb.blocks.layout import Look
 from guidenb.blocks.network import log_odds
@@ -23,7 +23,7 @@ from guidenb.items.cues import DESCRIPTION, EMPTY_LIST, cues_in
 from guidenb.items.judging import find_headline, judge
 from guidenb.items.labels import LabelFinder, Labelled, distinct
 from guidenb.items.lines import SHORT, Lines, Scope
-from guidenb.items.offers import offer_details
+from guidenb.items.offers import is_spare_badge, offer_details
 from guidenb.items.record_text import record_lines, text_features
 from guidenb.items.runs import Run, scopes_of
 from guidenb.pages.links import absolute
@@ -134,7 +134,7 @@ class PageReader:
             if named := [one for one in stated if one.stated and one.stated.name.endswith(name)]:
                 guess.values[column] = named[0]
                 del guess.chances[column]
-        is_text = np.isin(np.arange(lines.count), guess.text)
+        is_text = flagged(guess.text, lines.count)
         skipped = lines.aside | (lines.hints_apart & hint_bit("comment", "header", "share") > 0)
         skipped[lines.headline] = True
         found_labels = LabelFinder(lines, lines.frame).find(guess.scope, skipped)
@@ -179,8 +179,12 @@ class PageReader:
         is_text[at] = log_odds(self.models["record text"], features)[0] > 0
         if kind == "thread":
             is_text = _whole_posts(lines, scopes, is_text)
-        first_seen = numbered(lines.texts)
-        finder = LabelFinder(lines, np.bincount(first_seen)[first_seen] > max(1, len(scopes) / 2))
+        first_seen = lines.leaves.first_copy
+        recurring = np.bincount(first_seen)[first_seen] > max(1, len(scopes) / 2)
+        # Where entries have no title and no teaser, as a gallery's, their own lines are the text.
+        if not is_text.any() and not any("title" in guess.values for guess in guesses):
+            is_text[at] = ~recurring[at]
+        finder = LabelFinder(lines, recurring)
         is_title = np.zeros(lines.count, bool)
         for title in filter(None, (guess.values.get("title") for guess in guesses)):
             is_title[title.line] = title.end - title.start == len(lines.texts[title.line])
@@ -227,9 +231,9 @@ def record_values(
             c: one for c, found in columns.items() if (one := found[at]) and one.value is not None
         }
         guesses.append(Guess(scope, values | offer_details(lines, scope, values.get("price"))))
-    # Themes put "Sold out" on every card, and hide it with a style sheet.
-    stock = [guess.values.get("availability") for guess in guesses]
-    if len(stock) > 2 and all(one and one.value == "OutOfStock" for one in stock):
+    if len(guesses) > 2 and all(
+        is_spare_badge(lines, guess.scope, guess.values.get("availability")) for guess in guesses
+    ):
         for guess in guesses:
             del guess.values["availability"]
     return guesses

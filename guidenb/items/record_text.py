@@ -5,7 +5,19 @@ from itertools import chain
 
 import numpy as np
 
-from guidenb.blocks.arrays import Array, Floats, Ints, bits, earlier, ints, later, numbered, table
+from guidenb.blocks.arrays import (
+    Array,
+    Floats,
+    Ints,
+    bits,
+    earlier,
+    flagged,
+    group_means,
+    ints,
+    later,
+    numbered,
+    table,
+)
 from guidenb.blocks.hints import HINTS, TAG_KINDS
 from guidenb.blocks.layout import Look
 from guidenb.items.cues import cues_in
@@ -45,7 +57,7 @@ def text_features(
     plain = (width - leaves.full_link_width[at]).clip(0)
     first_seen = numbered(texts)
     copies = np.bincount(first_seen)[first_seen]
-    is_taken = np.array([np.isin(at, numbers) for numbers in taken])
+    is_taken = np.array([flagged(numbers, lines.count)[at] for numbers in taken])
     own = table(
         width / 20,
         plain / width,
@@ -55,8 +67,8 @@ def text_features(
         copies > 1,
         copies / len(records),
         is_taken,
-        np.isin(at, list(lines.prices)),
-        np.isin(at, list(lines.dates)),
+        flagged(lines.prices, lines.count)[at],
+        flagged(lines.dates, lines.count)[at],
         [len(text) < _SHORT and LABELLED.match(text) is not None for text in texts],
         [sum(map(str.isdigit, text[:_SHORT])) / len(text[:_SHORT]) for text in texts],
         leaves.up[at],
@@ -83,7 +95,7 @@ def text_features(
         "form of neighbours": table(
             earlier(own) * (place > 0), later(own) * (place < sizes[record] - 1)
         ),
-        "form in this style": table(*(_means(style, row) for row in own[:13])),
+        "form in this style": table(*(group_means(style, row) for row in own[:13])),
         "lines of this style in a record": np.bincount(style)[style] / len(records),
         "share of new text in this style": np.bincount(style, novel)[style] / (novel.sum() + 1),
         "share of the record's new text": novel / (np.add.reduceat(novel, first)[record] + 1),
@@ -116,10 +128,6 @@ def text_features(
         "is a thread": np.full(len(at), is_thread),
     }
     return table(*features.values())
-
-
-def _means(groups: Ints, values: Array) -> Array:
-    return (np.bincount(groups, values) / np.bincount(groups))[groups]
 
 
 def _shared_boxes(lines: Lines, at: Ints, others: Ints) -> Ints:

@@ -6,7 +6,7 @@ from guidenb.batch.rows import PAGE, Row, in_order
 from guidenb.blocks.layout import lay_out
 from guidenb.items.candidates import Candidate
 from guidenb.items.columns import column_key
-from guidenb.items.lines import Lines, common_ancestor
+from guidenb.items.lines import REST_OF_MENUS, Lines, common_ancestor
 from guidenb.items.reader import Guess, PageReader, text_of
 from guidenb.pages.notices import why_notice
 from guidenb.pages.page import Page
@@ -20,7 +20,7 @@ def page_rows(document: Document, page: Page, sources: bool = False) -> tuple[st
     """
     if why := why_notice(document):
         return why, []
-    layout = lay_out(document)
+    layout = lay_out(document, without=REST_OF_MENUS)
     if not layout.texts:
         return "it has no text", []
     reader = PageReader(Lines(document, page.url, layout))

@@ -1,14 +1,25 @@
 """The features by which a run of records is judged to be the page's main list, or its thread."""
 
-from collections.abc import Sequence
-from functools import lru_cache
-from itertools import chain
+import re
+from functools import cached_property, lru_cache
+from itertools import chain, starmap
 from typing import Any
 from zlib import crc32
 
 import numpy as np
 
-from guidenb.blocks.arrays import Array, Floats, bits, ints, latest, numbered, running, table
+from guidenb.blocks.arrays import (
+    Array,
+    Floats,
+    bits,
+    earlier,
+    flagged,
+    ints,
+    later,
+    latest,
+    running,
+    table,
+)
 from guidenb.blocks.hints import HINTS, TAG_KINDS, hint_bit, tag_bit
 from guidenb.blocks.layout import FIELD, IMAGE, Look
 from guidenb.items.cues import cues_in
@@ -19,6 +30,8 @@ from guidenb.pages.names import lasting_names
 _LABEL = 30  # The length of a short heading.
 _NAME_CUES = ("related", "comment", "forum", "author", "user", "list", "single", "price", "date")
 _MIXER = 2654435761  # Knuth's multiplier, which spreads a number over all bits.
+_SIGNS = 32
+_NUMBER = re.compile(r"[#(\[]?(\d{1,5})(?![\d/-]|[.,:]\d)")
 _UNLIKE = 0.4  # A record less like its run than this is a header, an advert or a pager.
 
 
@@ -27,24 +40,31 @@ def _signs(tag: str, names: str) -> int:
     return crc32(f"{tag}{lasting_names(names.partition('#')[0])[:1]}".encode()) >> 1
 
 
+def _lengths(sums: Array) -> Array:
+    lengths: Array = np.sqrt(np.einsum("wsr,wsr->wr", sums, sums)) + 1e-6
+    return lengths
+
+
 class RunFeatures:
     def __init__(self, lines: Lines, runs: list[Run]) -> None:
         self.lines, layout = lines, lines.layout
-        # Each kind of line gets 32 random signs, so like records have like sums.
-        boxes = ints(
-            [_signs(tag, name) for tag, name in zip(layout.tags, layout.names, strict=True)]
-        )
+        # Each kind of line gets random signs, so like records have like sums.
+        boxes = ints(starmap(_signs, lines.leaves.names))[lines.leaves.box_name]
         looks = layout.look_all & Look.BOLD | layout.look_any & Look.LINK
         self.line_kinds = (boxes[layout.box] + looks) * _MIXER >> 7
-        self.signs = running(bits(self.line_kinds, 32) * 2.0 - 1)
+        # Old pages have no names. There depth and type tell a record from the rows around it.
+        settings = layout.depth[layout.box] << len(Look.NAMES) | layout.look_any
+        forms = (self.line_kinds + settings) % (1 << 31) * _MIXER >> 7
+        signs = np.concatenate([bits(self.line_kinds, _SIGNS), bits(forms, _SIGNS)])
+        self.signs = running(signs * 2.0 - 1).astype(np.float32).reshape(2, _SIGNS, -1)
         self.runs = runs
         if runs:
             self._index()
-            alike = np.split(self._likeness() >= _UNLIKE, self.first[1:])
+            alike = self.likeness >= _UNLIKE
+            counts = np.add.reduceat(alike, self.first, axis=1, dtype=int)
             purer = [
-                run.only(kept.tolist())
-                for run, kept in zip(runs, alike, strict=True)
-                if 1 < kept.sum() < len(kept)
+                runs[at].only(alike[way, self.run_of == at].tolist())
+                for way, at in np.argwhere((counts > 1) & (counts < self.sizes)).tolist()
             ]
             self.runs = list({run[:2]: run for run in reversed(runs + purer)}.values())
             self._index()
@@ -55,43 +75,63 @@ class RunFeatures:
         self.boxes = ints(chain.from_iterable(run.boxes for run in self.runs))
         self.sizes = ints(len(run.starts) for run in self.runs)
         self.first = np.cumsum(self.sizes) - self.sizes
+        self.last = self.first + self.sizes - 1
         self.run_of = np.repeat(np.arange(len(self.runs)), self.sizes)
+        # The cosine of each record's lines with those of the other records in its run.
+        sums = self.signs[..., self.stops] - self.signs[..., self.starts]
+        self.lengths = _lengths(sums)
+        self.shapes = sums / self.lengths[:, None]
+        totals = np.add.reduceat(self.shapes, self.first, axis=-1)
+        others = totals.repeat(self.sizes, axis=-1) - self.shapes
+        self.likeness = np.einsum("wsr,wsr->wr", self.shapes, others) / _lengths(others)
 
     def _mean(self, values: Any) -> Array:
         """For each run, the mean of values that are given for each record."""
-        return np.add.reduceat(np.asarray(values, float), self.first, axis=-1) / self.sizes
+        return np.add.reduceat(values, self.first, axis=-1, dtype=np.float32) / self.sizes
 
     def _in_records(self, values: Array) -> Array:
         sums = running(values)
         return sums[..., self.stops] - sums[..., self.starts]
 
-    def _likeness(self) -> Array:
-        """The cosine of each record's kinds of line with those of the other records in its run."""
-        own = self.signs[:, self.stops] - self.signs[:, self.starts]
-        own /= np.linalg.norm(own, axis=0) + 1e-9
-        others = (self._mean(own) * self.sizes)[:, self.run_of] - own
-        cosines: Array = (own * others).sum(axis=0) / (np.linalg.norm(others, axis=0) + 1e-9)
-        return cosines
-
     def _alternation(self) -> Array:
         """How much more a record is like the next but one than the next, as half a record is."""
-        own = self.signs[:, self.stops] - self.signs[:, self.starts]
-        own /= np.linalg.norm(own, axis=0) + 1e-9
-        near, far = ((own * np.roll(own, -step, axis=1)).sum(axis=0) for step in (1, 2))
-        gaps: Array = (far - near) * (np.roll(self.run_of, -2) == self.run_of)
+        own, gaps = self.shapes[0], np.zeros(len(self.starts))
+        gaps[:-2] = np.einsum("sr,sr->r", own[:, :-2], own[:, 2:] - own[:, 1:-1])
+        gaps[:-2] *= self.run_of[2:] == self.run_of[:-2]
         return gaps
 
     def share_in_finer(self, times: int) -> Array:
         """How much of each run is taken up by one of `times` as many like, linked records."""
-        leaves, marks = self.lines.leaves, np.zeros((len(self.runs), self.lines.count + 1))
-        np.add.at(marks, (self.run_of, self.starts), 1)
-        np.add.at(marks, (self.run_of, self.stops), -1)
-        inside = marks.cumsum(axis=1)[:, :-1].clip(0, 1)
-        shared = (inside * leaves.full_width) @ inside.T
-        linked = self._mean(self._in_records(leaves.link_width) > 0) * self._mean(self._likeness())
-        is_finer = self.sizes >= times * self.sizes[:, None]
-        shares: Array = (shared / shared.diagonal()[:, None] * is_finer * linked).max(axis=1)
+        shares: Array = (self._shares_in * (self.sizes >= times * self.sizes[:, None])).max(axis=1)
         return shares
+
+    @cached_property
+    def _shares_in(self) -> Array:
+        linked = self._mean(self._in_records(self.lines.leaves.link_width) > 0)
+        inside, widths = self._inside, self.lines.leaves.full_width.astype(np.float32)
+        shared = (inside * widths) @ inside.T
+        shares: Array = shared / shared.diagonal()[:, None] * linked * self._mean(self.likeness[0])
+        return shares
+
+    @cached_property
+    def _inside(self) -> Floats:
+        """Whether each run holds each line."""
+        marks = np.zeros((len(self.runs), self.lines.count + 1), np.float32)
+        marks[self.run_of, self.starts] = 1
+        marks[self.run_of, self.stops] -= 1
+        inside: Floats = np.minimum(marks.cumsum(axis=1)[:, :-1], 1)
+        return inside
+
+    def _counting(self) -> Array:
+        """Whether each record starts with the number after that of the record before."""
+        numbers = np.full(self.lines.count, -2)
+        for line, text in self.lines.numeric:
+            if number := _NUMBER.match(text):
+                numbers[line] = int(number[1])
+        own = numbers[self.starts]
+        follows: Array = own == earlier(own, -2) + 1
+        follows |= later(follows)
+        return follows
 
     def _recurs(self) -> Array:
         """Whether a record has another line like its first, as a row of cards does."""
@@ -111,23 +151,22 @@ class RunFeatures:
         features = self._of_records() | self._of_place()
         return table(*features.values())
 
-    def _line_flags(self, numbers: Sequence[int]) -> Array:
-        flags = np.zeros(self.lines.count)
-        flags[list(numbers)] = 1
-        return flags
+    def _ends(self, values: Array) -> Array:
+        """The values of each run's first and last record, less the run's mean."""
+        mean = self._mean(values)
+        return table(values[..., self.first] - mean, values[..., self.last] - mean)
 
     def _of_records(self) -> dict[str, Any]:
         lines, leaves, layout = self.lines, self.lines.leaves, self.lines.layout
-        first_seen = numbered(lines.texts)
-        copies = np.bincount(first_seen)[first_seen]
+        copies = np.bincount(leaves.first_copy)[leaves.first_copy]
         counts = self._in_records(
             table(
                 leaves.link_width > 0,
                 leaves.heading | (leaves.own_hints & hint_bit("title") > 0),
                 leaves.heading & (leaves.link_width > 0),
                 layout.before[:, IMAGE] > 0,
-                self._line_flags(list(lines.prices)),
-                self._line_flags(list(lines.dates)) + (layout.look_any & Look.TIME > 0),
+                flagged(lines.prices, lines.count),
+                flagged(lines.dates, lines.count) | (layout.look_any & Look.TIME > 0),
                 leaves.prose,
                 leaves.hints & hint_bit("meta") > 0,
                 (layout.before[:, FIELD] > 0) | (layout.look_any & Look.CONTROL > 0),
@@ -145,7 +184,7 @@ class RunFeatures:
             )
         )
         self.width, self.body, n_lines = width, body, self.stops - self.starts
-        likeness, head, last = self._likeness(), self.starts, self.stops - 1
+        likeness, head, last = self.likeness, self.starts, self.stops - 1
         head_kind = leaves.box_class[layout.box[head]]
         name_cues = np.array(
             [
@@ -180,22 +219,24 @@ class RunFeatures:
             "share of records with": self._mean(counts > 0),
             "share of records with just one": self._mean(counts[:6] == 1),
             "count in a record": self._mean(counts[:6]),
-            "likeness": table(self._mean(likeness), np.minimum.reduceat(likeness, self.first)),
-            "likeness of the first and last": table(
-                likeness[self.first], likeness[self.first + self.sizes - 1]
+            "likeness": table(self._mean(likeness), np.minimum.reduceat(likeness, self.first, 1)),
+            "likeness of the first and last": self._ends(likeness),
+            "size of the first and last": self._ends(np.log(table(n_lines, width))),
+            "links and fields in the first and last": self._ends(
+                table(linked / width, counts[8] > 0)
             ),
+            "numbered": table(self._mean(counting := self._counting()), self._ends(counting)),
+            "rows of data": self._mean(leaves.in_data[head]),
+            "under a row of headers": (layout.look_all & Look.BOLD > 0)[head[self.first] - 1]
+            & (leaves.kind[head[self.first] - 1] & tag_bit("cell") > 0),
             "the line before is like a last line": self._mean(
                 self.line_kinds[last] == self.line_kinds[head[self.first] - 1][self.run_of]
             ),
             "the line after is like a first line": self._mean(
                 self.line_kinds[head]
-                == np.append(self.line_kinds, 0)[self.stops[self.first + self.sizes - 1]][
-                    self.run_of
-                ]
+                == np.append(self.line_kinds, 0)[self.stops[self.last]][self.run_of]
             ),
-            "kinds of line in a record": self._mean(
-                np.linalg.norm(self.signs[:, self.stops] - self.signs[:, head], axis=0) / n_lines
-            ),
+            "kinds of line in a record": self._mean(self.lengths[0] / n_lines),
             "alternate": self._mean(self._alternation()),
             "share in a finer run": self.share_in_finer(2),
             "first line's kind recurs in the record": self._mean(self._recurs()),
@@ -246,11 +287,11 @@ class RunFeatures:
         )
         tidy = (
             weight
-            * self._mean(self._likeness()).clip(0.05) ** 2
+            * self._mean(self.likeness[0]).clip(0.05) ** 2
             * np.sqrt(self._mean((self.stops - self.starts).clip(1, 4)))
         )
         prices, dates = (
-            running(self._line_flags(list(found)) * ~lines.aside)
+            running(flagged(found, lines.count) & ~lines.aside)
             for found in (lines.prices, lines.dates)
         )
         pager = running(leaves.hints & ~leaves.hints[headline] & hint_bit("trail") > 0)

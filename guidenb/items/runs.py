@@ -3,12 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
+from heapq import nlargest
+from itertools import compress, islice, pairwise
+from math import sqrt
+from operator import lt
 from typing import NamedTuple
 
 import numpy as np
 
-from guidenb.blocks.arrays import running
+from guidenb.blocks.arrays import numbered, running
 from guidenb.blocks.hints import hint_bit, tag_bit
 from guidenb.blocks.layout import BREAK, RULE, Look
 from guidenb.items.label_text import after_label, label_key
@@ -19,8 +22,9 @@ from guidenb.pages.parsing import Element, Node
 # How a run's records are delimited.
 ELEMENTS, WRAPPERS, SIBLINGS, LINES, SINGLE = FORMS = range(5)
 
-_MOST_RUNS = 40  # The runs with most text are kept.
-_MOST_SINGLES = 2
+_MOST_GROUPS, _MOST_RUNS = 60, 30  # Those with most text are kept.
+_FULL_RECORD = 400  # The width from which more text adds nothing to a record's weight.
+_MOST_SINGLES, _LONGEST_SINGLE = 2, 60  # The latter in lines.
 _BADGES = 2  # The lines that may stand on a card's picture, such as "Sale".
 _SAMPLED, _MOST_LEVELS = 8, 3  # The records, and the boxes round each, that may show a picture.
 _WIDEST_LABEL = 40
@@ -36,10 +40,7 @@ class Run(NamedTuple):
     form: int
 
     def only(self, kept: list[bool]) -> "Run":
-        starts, stops, boxes = (
-            tuple(value for value, keep in zip(part, kept, strict=True) if keep)
-            for part in self[:3]
-        )
+        starts, stops, boxes = (tuple(compress(part, kept)) for part in self[:3])
         return Run(starts, stops, boxes, self.form)
 
     def first(self, count: int) -> "Run":
@@ -49,17 +50,12 @@ class Run(NamedTuple):
 def find_runs(lines: Lines) -> list[Run]:
     finder = _Finder(lines)
     runs: dict[Hashable, Run] = {}
-    rules = finder.are_regions, finder.are_paragraphs, finder.are_facts, finder.are_halves
     for run in finder.runs():
-        if run.starts and not any(rule(run) for rule in rules):
-            runs.setdefault(run[:2], run)
-    # The square root favours many short records over a few long ones.
-    widths = running(lines.leaves.full_width * np.where(lines.aside, 0.1, 1)).tolist()
-
-    def weight(run: Run) -> float:
-        return sum(min(widths[b] - widths[a], 400) ** 0.5 for a, b in zip(*run[:2], strict=True))
-
-    return [*sorted(runs.values(), key=weight, reverse=True)[:_MOST_RUNS], *finder.singles()]
+        runs.setdefault(run[:2], run)
+    rules = finder.are_regions, finder.are_paragraphs, finder.are_facts, finder.are_halves
+    heaviest = sorted(runs.values(), key=finder.weight, reverse=True)
+    kept = (run for run in heaviest if run.starts and not any(rule(run) for rule in rules))
+    return [*islice(kept, _MOST_RUNS), *finder.singles()]
 
 
 class _Finder:
@@ -69,14 +65,27 @@ class _Finder:
             part.tolist() for part in (layout.start, layout.stop, layout.parent)
         )
         self.tags = layout.tags
-        self.classes = [lasting_names(name.partition("#")[0]) for name in layout.names]
-        self.kinds = [(tag, names[:1]) for tag, names in zip(self.tags, self.classes, strict=True)]
-        self.children: dict[int, list[int]] = defaultdict(list)
-        for box in range(1, len(self.tags)):
-            self.children[self.parent[box]].append(box)
+        names, name_of = lines.leaves.names, lines.leaves.box_name.tolist()
+        classes = [lasting_names(name.partition("#")[0]) for _, name in names]
+        kinds = numbered((tag, own[:1]) for (tag, _), own in zip(names, classes, strict=True))
+        self.classes = [classes[name] for name in name_of]
+        self.kinds = kinds[name_of].tolist()  # A number for each tag and first class.
+        self.widths = running(lines.leaves.full_width * np.where(lines.aside, 0.1, 1)).tolist()
+
+    def weight(self, run: Run) -> float:
+        """The square root favours many short records over a few long ones."""
+        widths = self.widths
+        pairs = zip(run.starts, run.stops, strict=True)
+        return sum([sqrt(min(widths[b] - widths[a], _FULL_RECORD)) for a, b in pairs])
+
+    def _greatest_weight(self, boxes: tuple[int, ...]) -> float:
+        """What a run would weigh whose records went on from each box to the next."""
+        span = self.widths[self.stop[boxes[-1]]] - self.widths[self.start[boxes[0]]]
+        return len(boxes) * sqrt(min(span / (len(boxes) - 1), _FULL_RECORD))
 
     def runs(self) -> Iterator[Run]:
-        groups = dict.fromkeys(tuple(boxes) for boxes in self._alike() if len(boxes) > 1)
+        alike = dict.fromkeys([tuple(boxes) for boxes in self._alike() if len(boxes) > 1])
+        groups = dict.fromkeys(nlargest(_MOST_GROUPS, alike, key=self._greatest_weight))
         for boxes in groups:
             yield self._run(boxes, ELEMENTS)
         wrappers = dict.fromkeys(map(self._wrappers, groups))
@@ -87,12 +96,12 @@ class _Finder:
         yield from self._between_breaks()
 
     def are_regions(self, run: Run) -> bool:
-        """Whether the run is the parts of the page: its first is the menu, above the headline."""
+        """Whether the run is the page's parts: it spans the headline and starts with a menu."""
         lines, first = self.lines, slice(run.starts[0], run.stops[0])
-        if not first.stop <= lines.headline < run.stops[-1]:
+        if not first.start <= lines.headline < run.stops[-1]:
             return False
         is_header = lines.leaves.hints[first] & hint_bit("header") > 0
-        return bool((lines.aside[first] | is_header).mean() > 0.5)
+        return bool((lines.aside[first] | is_header & (first.stop <= lines.headline)).mean() > 0.5)
 
     def are_paragraphs(self, run: Run) -> bool:
         """Whether nearly every record is one line of prose."""
@@ -152,16 +161,16 @@ class _Finder:
         """Boxes that share a parent, a class name, or the kinds of their nearest ancestors."""
         groups: dict[Hashable, list[int]] = defaultdict(list)
         elements, kinds = self.lines.layout.elements, self.kinds
-        for box, tag in enumerate(self.tags):
-            outer = self.parent[box]
+        children = np.bincount(self.parent[1:], minlength=len(kinds)).tolist()
+        for box, (tag, outer) in enumerate(zip(self.tags, self.parent, strict=True)):
             if tag == "tr":
                 if self.lines.cells(elements[box]) is None:
                     continue
-                cells = len(self.children[box])
-                groups[kinds[self.parent[outer]], cells].append(box)
-                groups[outer, cells].append(box)
-            groups[outer, tag].append(box)
-            groups[outer, kinds[box]].append(box)
+                groups["rows of like tables", kinds[self.parent[outer]], children[box]].append(box)
+                groups["rows", outer, children[box]].append(box)
+            if children[outer] > 1:
+                groups[outer, tag].append(box)
+                groups[outer, kinds[box]].append(box)
             groups[kinds[box], kinds[outer], kinds[self.parent[outer]]].append(box)
             for name in self.classes[box][:4] + ("<article>",) * (tag == "article"):
                 groups[name].append(box)
@@ -172,7 +181,7 @@ class _Finder:
         starts = [self.start[box] for box in boxes]
         stops = list(map(min, [self.stop[box] for box in boxes], [*starts[1:], self.lines.count]))
         run = Run(tuple(starts), tuple(stops), boxes, form)
-        return run.only([start < stop for start, stop in zip(starts, stops, strict=True)])
+        return run if all(kept := list(map(lt, starts, stops))) else run.only(kept)
 
     def _wrappers(self, boxes: tuple[int, ...]) -> tuple[int, ...]:
         """For each box, the outermost one round it that holds none of the others."""
@@ -196,8 +205,7 @@ class _Finder:
         if 2 * len(gaps) < len(boxes) - 1:
             return
         # The last record has no next one to end it, so it takes the kinds of line that others have.
-        line_kinds = self.lines.layout.box
-        usual = {self.kinds[line_kinds[line]] for gap in gaps[:20] for line in range(*gap)}
+        usual = {kind for low, high in gaps[:20] for kind in self._line_kinds[low:high]}
         longest = max(high - low for low, high in gaps)
         stops = []
         for box, after in zip(boxes, (*boxes[1:], 0), strict=True):
@@ -206,22 +214,27 @@ class _Finder:
                 end = start[after]
             else:
                 limit = min(stop[parent[box]], end + 2 * longest, start[after] or stop[0])
-                while end < limit and self.kinds[line_kinds[end]] in usual:
+                while end < limit and self._line_kinds[end] in usual:
                     end += 1
             stops.append(end)
         yield Run(tuple(start[box] for box in boxes), tuple(stops), boxes, SIBLINGS)
 
+    @cached_property
+    def _line_kinds(self) -> list[int]:
+        return [self.kinds[box] for box in self.lines.layout.box.tolist()]
+
     def _between_breaks(self) -> Iterator[Run]:
         """Records in one box that start with like markup, or after a blank line or a rule."""
         layout = self.lines.layout
-        counts = np.bincount(layout.box)
+        counts, boxes = np.bincount(layout.box), layout.box.tolist()
+        is_link = (layout.look_any & Look.LINK > 0).tolist()
+        is_apart = ((layout.before[:, BREAK] > 1) | (layout.before[:, RULE] > 0)).tolist()
         groups: dict[tuple[int, Hashable], list[int]] = defaultdict(list)
         for line in np.flatnonzero(counts[layout.box] > 2).tolist():
-            box, holder = int(layout.box[line]), layout.ends[line][0].parent
-            is_link = bool(layout.look_any[line] & Look.LINK)
-            groups[box, (holder.tag if isinstance(holder, Element) else "", is_link)].append(line)
-            marks = layout.before[line]
-            if marks[BREAK] > 1 or marks[RULE] or line == self.start[box]:
+            box, holder = boxes[line], layout.ends[line][0].parent
+            tag = holder.tag if isinstance(holder, Element) else ""
+            groups[box, (tag, is_link[line])].append(line)
+            if is_apart[line] or line == self.start[box]:
                 groups[box, BREAK].append(line)
         for (box, _), heads in groups.items():
             if len(heads) > 2:
@@ -247,7 +260,9 @@ class _Finder:
             # The page's own headline is in no entry.
             first = 0 if leaves.all_link[lines.headline] else lines.headline + 1
             while box and len(sizes) < 3 and self.start[box] >= first:
-                sizes[self.stop[box] - self.start[box]] = box
+                if (size := self.stop[box] - self.start[box]) > _LONGEST_SINGLE:
+                    break
+                sizes[size] = box
                 box = self.parent[box]
             is_title = bool(titles[line])
             yield from (self._run((b,), SINGLE) for n, b in sizes.items() if n > 1 or is_title)

@@ -120,11 +120,19 @@ def test_a_list_has_a_row_for_each_entry(count):
     ]
 
 
-def test_a_card_has_its_own_price_and_no_hidden_badge():
-    notes = "<span class=price-tax>Ex Tax: $8.00</span></span><span class=badge>Sold out</span>"
+@pytest.mark.parametrize(
+    "badges, availability",
+    [
+        ("<div><span class=badge>Sale</span><span class=badge>Sold out</span></div>", None),
+        ("<div class=badge>Sold out</div><button>Add to cart</button>", None),
+        ("<div class=badge>Sold out</div>", "OutOfStock"),
+    ],
+)
+def test_a_card_has_its_own_price_and_no_hidden_badge(badges, availability):
+    notes = f"<span class=price-tax>Ex Tax: $8.00</span></span>{badges}"
     found = rows(made.listing(range(4)).replace(".50</span>", f".50 {notes}"))
     assert [(row["price"], row.get("availability")) for row in found] == [
-        (n + 10.5, None) for n in range(4)
+        (n + 10.5, availability) for n in range(4)
     ]
 
 
