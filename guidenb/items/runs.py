@@ -52,7 +52,8 @@ def find_runs(lines: Lines) -> list[Run]:
     runs: dict[Hashable, Run] = {}
     for run in finder.runs():
         runs.setdefault(run[:2], run)
-    rules = finder.are_regions, finder.are_paragraphs, finder.are_facts, finder.are_halves
+    rules = [finder.are_regions, finder.are_paragraphs, finder.are_facts]
+    rules += [finder.are_cells, finder.are_halves]
     heaviest = sorted(runs.values(), key=finder.weight, reverse=True)
     kept = (run for run in heaviest if run.starts and not any(rule(run) for rule in rules))
     return [*islice(kept, _MOST_RUNS), *finder.singles()]
@@ -142,6 +143,14 @@ class _Finder:
             elif ends[line + 2] or line - 2 in keys:
                 facts[line : line + 2] = True
         return [0, *facts.cumsum().tolist()]
+
+    def are_cells(self, run: Run) -> bool:
+        """Whether the records are a table's headers, or the cells under them: a row's fields."""
+        first, second = (*run.boxes, 0)[:2]
+        if self.tags[first] not in ("td", "th") or self.parent[first] != self.parent[second]:
+            return False
+        cell = self.lines.layout.elements[first]
+        return cell.tag == "th" or bool(self.lines.header_of(cell))
 
     def are_halves(self, run: Run) -> bool:
         """Whether records of two shapes take turns, as the two table rows of each story do."""
