@@ -187,7 +187,7 @@ def _record_titles(lines: Lines, scope: Scope) -> Iterator[Candidate]:
     named = [line for line in first if cell in lines.layout.ends[line][0].ancestors] if cell else []
     for line in named or first:
         text = lines.texts[line]
-        if len(text) < _BUTTON and "cart" in cues_in(text) and not lines.leaves.heading[line]:
+        if _is_buttons(lines, line) and not lines.leaves.heading[line]:
             continue
         if any(price.end - price.start > len(text) - 3 for price in lines.prices.get(line, ())):
             continue
@@ -204,6 +204,16 @@ def _record_titles(lines: Lines, scope: Scope) -> Iterator[Candidate]:
         for start, end in parts.values():
             if end - start < len(text) and _LETTER.search(text, start, end):
                 yield Candidate(text[start:end], line, start, end)
+
+
+def _is_buttons(lines: Lines, line: int) -> bool:
+    """Whether a line is "Add to cart", or has buttons at both ends, as a choice of quantity has."""
+    if len(text := lines.texts[line]) < _BUTTON and "cart" in cues_in(text):
+        return True
+    if not lines.layout.look_any[line] & Look.CONTROL:
+        return False
+    first, last = (node.closest("button") for node in lines.layout.ends[line])
+    return bool(first and last and first != last)
 
 
 def _title_cell(lines: Lines, scope: Scope) -> Element | None:

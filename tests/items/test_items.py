@@ -120,6 +120,16 @@ def test_a_list_has_a_row_for_each_entry(count):
     ]
 
 
+def test_a_choice_of_quantity_is_no_title():
+    choice = "<button>Take one {0} away</button><em>1</em><button>Add one more {0}</button>"
+    cards = (
+        f"<li><b>{choice.format(made.words(n, 1))}</b><p>{made.words(n)}<p>${n + 10}.50"
+        for n in range(6)
+    )
+    found = rows(made.page("All goods", f"<ul>{''.join(cards)}</ul>"))
+    assert [row["title"] for row in found] == list(map(made.words, range(6)))
+
+
 @pytest.mark.parametrize(
     "badges, availability",
     [
