@@ -126,7 +126,8 @@ def examples_of(guesses: Iterable[tuple[Sheet, Lines, Guess]]) -> Examples:
         values = {
             column: [(_SURE, one.value)] for column, one in guess.values.items()
         } | guess.chances
-        values["text"] = [(_SURE, text_of(lines, guess) or None)]
+        title = guess.values["title"].value if "title" in guess.values else ""
+        values["text"] = [(_SURE, text_of(lines, guess).removeprefix(f"{title}\n") or None)]
         for column, ranked in values.items():
             chances = {
                 letters(str(value)[:500]): chance

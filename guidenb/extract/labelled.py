@@ -90,8 +90,9 @@ def _inner_tables(columns: list[Column]) -> tuple[list[Column], dict[str, Field]
         inside.update(group)
         cells = {item.first for c in group for items in c.found.values() for item in items}
         of_rows = [c for c in columns if c.label and c.starts[0] in cells and c not in group]
-        # Under "Property" and "Value", each row is a label and its value.
-        if len(set(group)) > 2 or not any(column.is_usual for column in of_rows):
+        # Under "Property" and "Value", each row is a label and its value. A unit may follow.
+        texts = ({item.text for items in c.found.values() for item in items} for c in set(group))
+        if sum(len(own) > 2 for own in texts) > 2 or not any(column.is_usual for column in of_rows):
             inside.update(of_rows)
             best = max(group, key=lambda column: (len(column.found), not column.place.turn))
             name = _heading_above(best) or f"{group[0].name} table"

@@ -254,6 +254,8 @@ class Survey:
             if after_label(text):
                 if recurs and self._opens_its_string(sheet, i, holder):
                     labels[i] = MARKED
+            elif i - 1 in labels and _is_second_of_two(sheet, i):
+                continue  # Forms set the value in a `<label>` too.
             elif is_marked_up(sheet, i):
                 # A link in a `<dt>` is more often a name, unless most sheets have it.
                 is_name = holder.closest("a") and not text.endswith(COLONS) and self.size > 1
@@ -357,7 +359,10 @@ class Survey:
             return False
         if all(cell.tag == "th" for cell in texts) and cells[-1].tag == "th":
             return True
-        if len(texts) < 2 or not all(self.is_usual(text) for text in texts.values()):
+        # Of four bold headers or more, one may be optional.
+        optional = len(texts) > 3 and all(cell.select_one("b, strong") for cell in texts)
+        usual = [text for text in texts.values() if self.is_usual(text) and not after_label(text)]
+        if len(usual) < max(2, len(texts) - optional):
             return False
         if any(len(cell.text.strip()) > _MAX_LABEL or cell.tag == "th" for cell in texts):
             return False
@@ -403,6 +408,14 @@ def is_marked_up(sheet: Sheet, i: int) -> bool:
         holder = parent_of(holder)
     marked = holder.tag in ("th", "dt", "label") or _LABEL_CLASS.search(holder.attr("class") or "")
     return bool(marked) and _first_string(holder) == sheet.texts[i]
+
+
+def _is_second_of_two(sheet: Sheet, i: int) -> bool:
+    """Whether a string with no colon is the last of two that a box holds side by side."""
+    box = parent_of(sheet.nodes[i]).parent
+    if not isinstance(box, Element) or box.tag == "tr" or sheet.extent(box) != range(i - 1, i + 1):
+        return False
+    return not colon_at(sheet, i) and not after_label(sheet.texts[i - 1])
 
 
 def _ends_row(cell: Element) -> bool:

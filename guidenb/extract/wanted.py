@@ -12,7 +12,7 @@ from guidenb.extract.examples import LONG
 from guidenb.extract.facts import LONGEST_FACT
 from guidenb.extract.places import find_label, heading_of, select
 from guidenb.extract.routes import Route, read
-from guidenb.extract.sheet import Sheet, has_colon, is_apart, letters, parent_of
+from guidenb.extract.sheet import Sheet, colon_at, is_apart, letters, parent_of
 from guidenb.extract.survey import MARKED, Survey
 from guidenb.items.columns import column_key
 from guidenb.pages.links import WEB
@@ -71,7 +71,7 @@ class Column:
 
     @property
     def has_colon(self) -> bool:
-        return self.label is not None and has_colon(self.label.text.strip())
+        return any(colon_at(s, s.position[label]) for s, label in [*self.labels.items()][:1])
 
     @property
     def are_links(self) -> list[bool]:
@@ -92,11 +92,16 @@ class Column:
         return not self.survey.facts.isdisjoint(self.labels.values())
 
     @property
+    def is_of_rows(self) -> bool:
+        """Whether the label is a header above several cells."""
+        return self.place.side == "below" and self.route.nth is None
+
+    @property
     def is_fact(self) -> bool:
         """Whether the values are short ones in a table or block of facts, and not a glossary's."""
         is_short = median(map(len, self.texts.values())) < LONGEST_FACT
         is_set_out = self.is_in_block or bool(self.holder.closest("td, dd"))
-        return is_short and self.place.side != "below" and is_set_out
+        return is_short and not self.is_of_rows and is_set_out
 
     @cached_property
     def spans(self) -> dict[Sheet, range]:
@@ -116,9 +121,14 @@ class Column:
 
     def holds(self, other: "Column") -> bool:
         """Whether the other's label is within this one's value, wherever it is printed."""
-        return bool(other.labels) and all(
-            sheet.position[label] in self.spans.get(sheet, ()) and label != self.labels.get(sheet)
-            for sheet, label in other.labels.items()
+        return (
+            bool(other.labels)
+            and not self.is_of_rows
+            and all(
+                sheet.position[label] in self.spans.get(sheet, ())
+                and label != self.labels.get(sheet)
+                for sheet, label in other.labels.items()
+            )
         )
 
 
@@ -152,7 +162,9 @@ class Chooser:
         facts = {n for c in wanted if c.has_colon or c.is_fact for n in c.labels.values()}
         wanted = [column for column in wanted if not _is_section(column, facts)]
         # In "Type: Sealed (rules)", "Sealed" starts a value, and is no label.
-        owners = {node: column for column in wanted for node in column.starts}
+        owners = {
+            node: column for column in wanted if not column.is_of_rows for node in column.starts
+        }
         pairs = ((column, column.label and owners.get(column.label)) for column in wanted)
         wanted = [c for c, own in pairs if not own or own is c or own.sureness < c.sureness]
         # Nor is "USA" in "Runtime: 154 min | USA: 168 min".
@@ -167,7 +179,10 @@ class Chooser:
         if self._is_furniture(column, is_aside):
             return False
         # A listing's own labels are few and plain. Its filters and advice have many others.
-        if self.skipped and column.sureness and not (column.has_colon or column.is_usual):
+        if self.skipped and (is_aside or not (column.has_colon or column.is_usual)):
+            return False
+        is_sure = column.sureness == MARKED or (column.sureness and column.is_fact)
+        if not is_sure and self._repeats_standard(column):
             return False
         is_in_body = self.is_in_body(column)
         is_fixed = not column.varies and count > 2
@@ -179,7 +194,7 @@ class Chooser:
             return (is_usual and column.varies) if is_aside else (is_usual or not is_in_body)
         if column.sureness and column.holder.closest("td") and not is_aside:
             return not is_in_body or (count > 1 and column.is_fact)
-        if is_aside or is_in_body or self._repeats_standard(column) or _runs_on(column):
+        if is_aside or is_in_body or _runs_on(column):
             return False
         return column.is_usual and (column.varies or size == 1)
 
@@ -200,7 +215,8 @@ class Chooser:
             or is_apart(holder, self.spine, _NEVER)
             or (holder.closest("h1") and not is_marked)  # A badge before the title, as "Sold" is.
             or (all(column.are_links) and is_menu and not column.has_colon)
-            or (column.place.side == "below" and (is_aside or _is_pager(column)))  # Or a calendar.
+            or (column.is_of_rows and is_aside)  # A calendar.
+            or (column.place.side == "below" and _is_pager(column))
             or (column.route.take == "address" and not (column.varies and is_marked))
             or _is_switch(column)
             or (not column.has_colon and all(map(_TALLY.fullmatch, column.texts.values())))

@@ -69,6 +69,9 @@ def labelled(rows: list[dict[str, Any]]) -> list[str]:
         ("<p>{}</p>", "{label}\u3000{value}<br>"),
         ("<p>{}</p>", "{label}: {value}, "),
         ("<p>{}</p>", "{label}: {value}&nbsp;&nbsp;"),
+        ("<div>{}</div>", "<div><label>{label}</label><label>{value}</label></div>"),
+        ("<table><tr><th>Field<th>Value{}</table>", "<tr><td>{label}<td>{value}"),
+        ("<table><tr><th>Field<th>Value<th>Language{}</table>", "<tr><th>{label}<td>{value}<td>en"),
         ("<pre>{}</pre>", "{label}: {value}\n"),
         ("<div>{}</div>", "<p>📍 {label}: {value}</p>"),
         ("<div>{}</div>", "<ul><li>{label}</li><li>{value}</li></ul>"),
@@ -304,3 +307,20 @@ def test_a_list_gives_each_entry_its_own_values(entry: str) -> None:
     assert [[[row[c] for c in columns] for row in rows] for rows in found] == [
         [[one[c] for c in columns] for one in own] for own in lists
     ]
+
+
+def test_a_row_of_labelled_cells_is_no_header() -> None:
+    table = "<table><tr><td>Width: {0} cm<td>Depth: {1} cm<tr><td>Legs: {0}<td>Doors: {1}</table>"
+    rows = rows_with(lambda n: table.format(n, 2 * n + 1))
+    assert [rows[3][name] for name in labelled(rows)] == ["3 cm", "7 cm", "3", "7"]
+
+
+def test_a_lists_rows_do_not_repeat_its_side_bar() -> None:
+    entry = "<div class=post><h2><a href={link}>{title}</a></h2><p>{text}</p></div>"
+    pages = [
+        page(words(n, 2), "".join(entry.format(**one) for one in entries_of(n, 5)))
+        + f"<aside><dl><dt>Tip of the day</dt><dd>{words(-n - 1, 4)}</dd></dl></aside>"
+        for n in range(6)
+    ]
+    (columns,) = TemplateTables().fit(pages).columns.values()
+    assert columns == ["page", "title", "text", "link", "page title"]
