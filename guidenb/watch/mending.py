@@ -1,7 +1,7 @@
 """Learning a redesigned template again. The last good rows are the examples."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from copy import deepcopy
 from itertools import islice
@@ -95,6 +95,8 @@ class _Template:
     def __init__(self, pages: list[Page], table: Table, model: TemplateTables, name: str) -> None:
         self.pages, self.kind, self.columns = pages, table.kind, model.columns[name][1:]
         self.watched = watched(model, name, self.columns)
+        # The columns that a page gives to all its rows, as a thread's title. Some are watched.
+        self.of_page = {c for one in model._extractors_of(name) for c in one._reader._page_columns}
         self.table, self.before, self.encoding = table, table.by_key, model.encoding
 
     def rows(self, extractor: TemplateExtractor) -> Rows:
@@ -149,11 +151,25 @@ class _Template:
         for column in self.columns:
             if column not in names.values():
                 new = self._taught(new, old, column, wanted[column], rows)
+        new = self._relinked(new, old)
         if not {*(left := self.faults(new))} < {*faults}:
             return None
         fields = new._reader.fields | row_fields(new._reader)
         mended = [c for c in faults if c not in left and c in fields and fields[c].routes]
         return new, [f"{column}: {fields[column]}" for column in mended]
+
+    def _relinked(self, new: TemplateExtractor, old: TemplateExtractor) -> TemplateExtractor:
+        """`new`, with a better pattern for the link if some rows now lead elsewhere.
+
+        Those rows have other keys, so comparing the rows of both runs does not show them.
+        """
+        rows = self.rows(new)
+        missed = self.table.still_linked(self.pages, rows)
+        if not missed or "link" not in self.columns:
+            return new
+        links = {key: self.before[key].get("link") for key in sorted(missed)}
+        taught = self._taught(deepcopy(new), old, "link", links, self.before)
+        return max(new, taught, key=lambda one: len(self.rows(one).keys() & self.before))
 
     def _best_start(self, old: TemplateExtractor) -> TemplateExtractor | None:
         """The start whose rows are most like the earlier ones. A guess may take in a menu."""
@@ -205,7 +221,7 @@ class _Template:
             (_agreement(rows, name, values), name == column, name, column)
             for column, values in wanted.items()
             for name in names
-            if name not in of_page or column not in self.watched
+            if name not in of_page or column in self.of_page
         ]
         taken: set[str] = set()
         for score, is_namesake, name, column in sorted(scores, reverse=True):
@@ -225,7 +241,7 @@ class _Template:
         rows: Rows,
     ) -> TemplateExtractor:
         """`new` with the column: by its old pattern, by example, or else with no pattern."""
-        in_records = column in self.watched and old._reader.is_listing
+        in_records = old._reader.is_listing and column not in self.of_page
         field = (old._reader.fields | row_fields(old._reader)).get(column)
         price = row_fields(new._reader).get("price")
         if column == "currency" and field and field.routes and price:
@@ -248,7 +264,9 @@ class _Template:
                     fields = one._taught_fields(self.pages, y)
                     one._put([own for own in fields if own[::2] == (column, in_records)])
                     break
-        scores = [_agreement(self.rows(one), column, values) for one in tries]
+        # A pattern that was taught by position may also fill the rows that have no such value.
+        empty = [key for key, row in self.before.items() if row.get(column) is None]
+        scores = [_agreement(self.rows(one), column, values, empty) for one in tries]
         if max(scores) >= _AGREEING:
             return tries[scores.index(max(scores))]
         # The old pattern may now pick out another value, which is worse than none.
@@ -256,6 +274,8 @@ class _Template:
         return new
 
 
-def _agreement(rows: Rows, name: str, values: dict[str, Any]) -> float:
+def _agreement(rows: Rows, name: str, values: dict[str, Any], empty: Iterable[str] = ()) -> float:
+    """The share of `values` that the rows have. A value in a row that was `empty` is a miss."""
     same = sum(rows.get(key, {}).get(name) == value for key, value in values.items())
-    return same / max(len(values), 1)
+    added = sum(rows.get(key, {}).get(name) is not None for key in empty)
+    return same / max(len(values) + added, 1)

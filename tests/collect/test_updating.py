@@ -15,7 +15,16 @@ import pytest
 from click.testing import CliRunner
 from collect.shop import Shop, product
 
-from guidenb import Collector, TemplateExtractor, collect_tables, drift, load, read_pages, save
+from guidenb import (
+    Collector,
+    TemplateExtractor,
+    TemplateTables,
+    collect_tables,
+    drift,
+    load,
+    read_pages,
+    save,
+)
 from guidenb.cli import main
 from guidenb.pages.mapping import open_page
 from guidenb.watch.records import record_selector
@@ -367,3 +376,54 @@ def test_a_foreign_file_is_named_and_left_alone(shop, name):
     assert (result.exit_code, shop.server.hits) == (2, [])
     assert name in result.stderr
     assert Path("out", name).read_text() == "my notes"
+
+
+def _repaired(serve, write, count=8, **options):
+    """The outcomes of a first run and of an update, on pages of `write(number, is_redesigned)`."""
+    is_redesigned = False
+    url = serve(
+        {"*": lambda asked: write(int(asked.path[1:]), is_redesigned), "/robots.txt": 404}
+    ).url
+    urls = [f"{url}/{number}" for number in range(count)]
+    first = collect_tables(urls, "out", Collector(delay=0), only=True, **options)
+    is_redesigned = True
+    return first, collect_tables(urls, "out", Collector(delay=0), only=True, update=True)
+
+
+def test_a_threads_title_is_repaired_with_its_posts(serve, tmp_path, monkeypatch):
+    def thread(number, is_redesigned):
+        heading, post, body = ("h2", "reply", "words") if is_redesigned else ("h1", "post", "text")
+        posts = "".join(
+            f"<div class={post}><p><b class=author>{product(at)['maker']}</b> wrote on "
+            f"<time>2020-03-{at % 28 + 1:02}</time></p>"
+            f"<div class={body}>{product(at)['text']}</div></div>"
+            for at in range(5 * number, 5 * number + 3 + number % 3)
+        )
+        title = f"How do I mend a {product(number)['name']}?"
+        return f"<title>{title} - Forum</title><{heading}>{title}</{heading}>{posts}"
+
+    monkeypatch.chdir(tmp_path)
+    first, second = _repaired(serve, thread)
+    assert first.tables["template-1"][-1]["title"] == f"How do I mend a {product(7)['name']}?"
+    assert (second.faults, second.changes) == ([], [])
+    assert any("repaired title" in line for line in second.repairs)
+
+
+def test_a_repair_keeps_the_links_that_are_the_keys(serve, tmp_path, monkeypatch):
+    def listing(number, is_redesigned):
+        card, more = ("tile", "onward") if is_redesigned else ("card", "more")
+        cards = "".join(
+            f"<div class={card}><h3><a href=/{'item' if at % 4 else 'offer'}/{at}>"
+            f"{product(at)['name']}</a></h3><p class={card}-price>{product(at)['price']}</p>"
+            f"<p><a class={more} href=/item/{at}>Details</a></p></div>"
+            for at in range(8 * number, 8 * number + 8)
+        )
+        return f"<title>Lamps</title><h1>Lamps</h1><div class={card}s>{cards}</div>"
+
+    monkeypatch.chdir(tmp_path)
+    pages = [listing(number, False) for number in range(3)]
+    model = TemplateTables().fit(pages).teach(pages, [{"link": "/item/0"}, None, None])
+    first, second = _repaired(serve, listing, 3, extractor=model)
+    assert all("/item/" in row["link"] for row in first.tables["template-1"])
+    assert (second.faults, second.changes) == ([], [])
+    assert any("repaired link" in line for line in second.repairs)
