@@ -45,7 +45,7 @@ class Judge:
         notices: list[list[str]],
     ) -> None:
         self.profiles, self._notices = [Profile(stored) for stored in profiles], notices
-        self._of_class: list[list[int]] = [[] for _ in class_log_prior]
+        self._of_class: list[list[int]] = [[] for _ in zip(class_log_prior, notices, strict=True)]
         for at, stored in enumerate(profiles):
             self._of_class[stored["class"]].append(at)
         usual = set[str]().union(*(part.text for p in self.profiles for part in p.parts))
