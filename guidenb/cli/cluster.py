@@ -62,7 +62,7 @@ def cluster(
         names, model.sizes_, model.exemplars_, model.terms_, strict=True
     ):
         click.echo(f"{name}: {size} pages")
-        click.echo(printable(f"  exemplar: {grouped.name_of(exemplar)}"))
+        click.echo(printable(f"  exemplar: {grouped.pages[exemplar].name}"))
         click.echo(printable(f"  terms: {' | '.join(terms[:5])}"))
     if alone := (model.labels_ < 0).sum():
         click.echo(f"like no other page: {alone}")

@@ -32,7 +32,7 @@ class Fetching(ABC):
     def __init__(self, options: Options, client: Client, hosts: set[str], max_pages: float) -> None:
         self.options, self.report = options, options.report
         self.client, self.hosts, self.max_pages = client, hosts, max_pages
-        self.robots = Robots(client, hosts, options.delay, options.retries)
+        self.robots = Robots(client, hosts)
         self.frontier, self.workers = Frontier(options.delay, options.per_host), Workers()
         self.get: Callable[..., Response | Failure] = client.page
         self.archive: Archive | None = None

@@ -43,8 +43,9 @@ class Rules(NamedTuple):
 class Robots:
     """The rules of each origin, fetched once a day."""
 
-    def __init__(self, client: Client, hosts: Container[str], delay: float, retries: int) -> None:
-        self.client, self.hosts, self.delay, self.retries = client, hosts, delay, retries
+    def __init__(self, client: Client, hosts: Container[str]) -> None:
+        self.client, self.hosts = client, hosts
+        self.delay, self.retries = client.options.delay, client.options.retries
         self.token = re.split(r"[/\s]", client.options.user_agent)[0]
         self.rules: dict[str, Rules] = {}
         self.locks: dict[str, threading.Lock] = {}

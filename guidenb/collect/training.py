@@ -1,17 +1,17 @@
 """Fetching the pages of (URL, class) pairs, to learn from."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from guidenb.collect.collector import Collector
 from guidenb.collect.urls import address_of, redacted
 from guidenb.pages.labels import Entry
 from guidenb.pages.page import Page, PageError
-from guidenb.pages.sources import read_entries
+from guidenb.pages.sources import OnError, read_entries
 
 
-def read_or_fetch(entries: list[Entry], on_error: Callable[[PageError], object]) -> Iterator[Page]:
+def read_or_fetch(entries: list[Entry], on_error: OnError) -> Iterator[Page]:
     """The pages of the entries that have a file, and then of those that have only a URL."""
     yield from read_entries((entry for entry in entries if entry.path), on_error)
     if urls := [entry for entry in entries if not entry.path]:
@@ -20,7 +20,7 @@ def read_or_fetch(entries: list[Entry], on_error: Callable[[PageError], object])
 
 def fetch_entries(
     entries: Iterable[Entry],
-    on_error: Callable[[PageError], object],
+    on_error: OnError,
     collector: Collector | None = None,
 ) -> Iterator[Page]:
     """The labelled page of each entry that has a URL and no file, once each and in order.

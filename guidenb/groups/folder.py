@@ -1,6 +1,6 @@
 """Grouping a stream of pages, and writing the groups as a labels CSV."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from math import ceil
 from pathlib import Path
@@ -13,7 +13,8 @@ from guidenb.groups.terms import Sketch, sketch_page
 from guidenb.pages.inputs import as_page
 from guidenb.pages.labels import Entry, copies_folder, file_of, save_copy, write_labels
 from guidenb.pages.mapping import map_pages
-from guidenb.pages.page import Page, PageError
+from guidenb.pages.page import Page
+from guidenb.pages.sources import OnError
 
 _BATCH_BYTES = 100_000_000  # Enough to be worth sharing among processes.
 _SAMPLE_PAGES = 7  # The pages of a group from which its name is suggested. Set by hand.
@@ -29,7 +30,7 @@ class GroupedPages:
         self,
         model: TemplateClusterer,
         pages: Iterable[Page],
-        on_error: Callable[[PageError], object],
+        on_error: OnError,
         spool: Path,
     ) -> None:
         self.pages: list[Page] = []
@@ -48,9 +49,6 @@ class GroupedPages:
             [exemplar, *members[members != exemplar]]
             for exemplar, members in zip(model.exemplars_, groups, strict=True)
         ]
-
-    def name_of(self, position: int) -> str | None:
-        return self.pages[position].name
 
     def samples(self) -> Iterator[list[Page]]:
         """A few pages of each group, evenly spaced."""

@@ -22,6 +22,7 @@ from guidenb.watch.tables import Table, keyed
 
 _AGREEING = 0.5  # A pattern must give back this share of a column's earlier values.
 _TRIES = 3  # The rows that are tried as a column's example, since any one may have changed.
+_NO_PATTERN = Field("text", [], 0.0)
 
 Rows = dict[str, Cells]
 
@@ -250,7 +251,7 @@ class _Template:
             routes = [route._replace(parse="currency", locale=locale) for route in price.routes]
             field = price._replace(routes=routes)
         tries = [deepcopy(new) for _ in range(1 + _TRIES)]
-        tries[0]._put([(column, (field or Field("text", [], 0.0)).stored(), in_records)])
+        tries[0]._put([(column, (field or _NO_PATTERN).stored(), in_records)])
         if not values or _agreement(self.rows(tries[0]), column, values) == 1:
             return tries[0]
         # A value that many records lack is taken for the page's, unless a usual one comes with it.
@@ -270,7 +271,7 @@ class _Template:
         if max(scores) >= _AGREEING:
             return tries[scores.index(max(scores))]
         # The old pattern may now pick out another value, which is worse than none.
-        new._put([(column, Field("text", [], 0.0).stored(), in_records)])
+        new._put([(column, _NO_PATTERN.stored(), in_records)])
         return new
 
 

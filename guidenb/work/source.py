@@ -1,7 +1,7 @@
 """The pages that are worked on. They are read once."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 from hashlib import sha256
@@ -13,13 +13,11 @@ from guidenb.pages.labels import Entry, file_of
 from guidenb.pages.mapping import Parsed, open_page, open_pages
 from guidenb.pages.page import Page, PageError
 from guidenb.pages.sanitising import UNDRAWN_TAGS
-from guidenb.pages.sources import find_entries, read_entries
+from guidenb.pages.sources import OnError, find_entries, read_entries
 from guidenb.pages.text import one_line, storable
 
 COPIES = "labels-pages"  # In a work folder, the copies of pages out of archives.
 _TITLE_LENGTH = 200
-
-OnError = Callable[[PageError], object]
 
 
 class Source:
