@@ -22,6 +22,7 @@ Examples = dict[str, dict[Sheet, Example]]  # By column.
 _EVEN, _ODD = 6, 4  # The pages that are guessed: evenly spaced ones, and those of rare markup.
 _LONG_LIST = 10
 _FRAME_SHARE = 0.7  # A line that this share of the pages print is the template's.
+_CHOSEN = 0.5  # The least chance of a value that the page chose, however many rivals it had.
 _SURE = 0.95  # The chance given to a guess that comes with none.
 
 
@@ -136,6 +137,8 @@ def examples_of(guesses: Iterable[tuple[Sheet, Lines, Guess]]) -> Examples:
             }
             likeliest = next((str(value) for _, value in ranked if value is not None), None)
             if likeliest is not None:
+                key = letters(likeliest[:500])
+                chances[key] = max(chances[key], _CHOSEN * (column in guess.values))
                 examples[column][sheet] = Example((likeliest,), chances)
     nothing = Example((), {})
     return {

@@ -27,6 +27,7 @@ _VOTING_RUNS, _PROPOSING_RUNS = 6, 2  # Of each page.
 _LONG_LIST = 6  # A shorter run is more often one by chance, and its vote counts less.
 _WITH_PICTURE = 1.3  # Runs are compared by their text, so a card would tie with its caption.
 _ENTRY = "article, li, .hentry, .post, .entry, .product"
+_BEFORE_TITLE = 4  # Lines. A linked heading further down an entry leads to something else.
 _OF_ENTRY = ("price", "date", "author")
 _MOST_KINDS = 3  # The first classes of one list's records, such as "odd", "even" and "sticky".
 _COMPARED = 60  # A page's first records.
@@ -115,7 +116,8 @@ def _lone_entry(page: GuessedPage) -> Element | None:
         if entry and title and lines and letters(link.text) not in letters(str(title.value)):
             start, stop, _ = page.scope([entry])
             is_titled = start <= title.line < stop or start <= page.lines.headline < stop
-            if not is_titled and start <= min(lines) and max(lines) < stop:
+            is_first = page.scope([link]).start - start < _BEFORE_TITLE
+            if is_first and not is_titled and start <= min(lines) and max(lines) < stop:
                 return entry
     return None
 
