@@ -12,6 +12,13 @@ from click.testing import CliRunner
 import guidenb
 from guidenb import TemplateExtractor, TemplateTables, write_tables
 from guidenb.cli import main
+from guidenb.extract.fields import Field
+from guidenb.extract.places import Place
+from guidenb.extract.routes import Route
+from guidenb.extract.sheet import sheet_of
+from guidenb.extract.standard import settle_labels
+from guidenb.extract.survey import Survey
+from guidenb.pages.mapping import open_page
 
 WORDS = "amber birch cedar delta ember fjord grove haven inlet the of and with near quiet".split()  # noqa: SIM905
 COUNT = 16
@@ -324,3 +331,20 @@ def test_a_lists_rows_do_not_repeat_its_side_bar() -> None:
     ]
     (columns,) = TemplateTables().fit(pages).columns.values()
     assert columns == ["page", "title", "text", "link", "page title"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "price"), [(["Rent price"], 103.0), (["Trade price", "Club price"], None)]
+)
+def test_only_a_lone_price_label_fills_a_missing_price(labels: list[str], price: Any) -> None:
+    row = "<dt>{label}</dt><dd>€{value}</dd>"
+    sheets = [
+        sheet_of(*open_page(f"<dl>{block(row, dict.fromkeys(labels, str(100 + n)))}</dl>"))
+        for n in range(4)
+    ]
+    fields = {name: Field("text", [Route(Place(name, "beside", "dt"))], 1.0) for name in labels}
+    standard, others = settle_labels(Survey(sheets), {}, fields)
+    assert list(others) == labels
+    assert {name: field.value(sheets[3]) for name, field in standard.items()} == (
+        {"price": price, "currency": "EUR"} if price else {}
+    )
