@@ -342,7 +342,7 @@ def test_only_a_lone_price_label_fills_a_missing_price(labels: list[str], price:
         sheet_of(*open_page(f"<dl>{block(row, dict.fromkeys(labels, str(100 + n)))}</dl>"))
         for n in range(4)
     ]
-    fields = {name: Field("text", [Route(Place(name, "beside", "dt"))], 1.0) for name in labels}
+    fields = {n: Field("text", [Route(Place(n, "beside", "dt", reach=2))], 1.0) for n in labels}
     standard, others = settle_labels(Survey(sheets), {}, fields)
     assert list(others) == labels
     assert {name: field.value(sheets[3]) for name, field in standard.items()} == (
