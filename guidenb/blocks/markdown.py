@@ -66,6 +66,10 @@ def to_markdown(html: str, title: str | None, base: str) -> str:
         math.replace_with(Text("$"), Element("code", {}, [Text(tex)]), Text("$"))
     # The class of a <code> element names its language.
     body = parse_fragment(sanitise(body, base, remote=True, keep=["class"]))
+    # Icons that a style sheet draws, and spacing, would come out as "[](#)" and "&#160;".
+    for element in body.select("a:not(:has(img)), p:not(:has(img))"):
+        if not element.text.strip():
+            element.replace_with(Element("p") if element.tag == "p" else Text(element.text))
     for table in body.select("table"):
         if table.select_one(_NOT_IN_A_CELL) or not _make_grid(table):
             unframe(table)

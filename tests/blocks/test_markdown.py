@@ -109,6 +109,12 @@ def test_a_code_fence_names_its_language(html, language):
     assert markdown(html) == f"```{language}\na\n```"
 
 
+def test_icons_and_spacing_leave_no_litter():
+    html = "<p>Tea<a href=/a> </a>pot <a href=#><i class=icon></i></a></p><p>&nbsp;</p>"
+    html += "<p><a href=/b><img src=/b.png alt=B></a></p>"
+    assert markdown(html) == "Tea pot\n\n[![B](https://shop.example/b.png)](https://shop.example/b)"
+
+
 def test_struck_out_text_stays_so():
     html = "<s>9</s> <span style='text-decoration: line-through'>8</span> 7"
     assert markdown(html) == "~~9~~ ~~8~~ 7"
