@@ -6,6 +6,7 @@ from html import escape
 from itertools import accumulate, pairwise
 from typing import cast
 
+from guidenb.blocks.fragments import ROW_HOLDERS
 from guidenb.blocks.layout import BLOCK_TAGS, Layout
 from guidenb.pages.parsing import Element, Node, Text
 
@@ -13,7 +14,7 @@ from guidenb.pages.parsing import Element, Node, Text
 Extent = tuple[Node, Node]
 
 # A block inside these, or inside inline elements, repeats their tags: `<td>` alone does not parse.
-_CONTEXT_TAGS = frozenset(("table", "thead", "tbody", "tfoot", "tr", "ul", "ol", "dl", "pre"))
+_CONTEXT_TAGS = frozenset((*ROW_HOLDERS, "ul", "ol", "dl", "pre"))
 # A start tag is repeated without its attributes if it is longer than the first number, as one that
 # holds JSON is, or once a page's repeats total the second. Both bound memory, and are set by hand.
 _LONGEST_REPEATED, _MOST_REPEATED = 2000, 20_000_000

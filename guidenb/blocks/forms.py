@@ -8,7 +8,7 @@ import re
 from html import escape
 from itertools import takewhile
 
-from guidenb.blocks.fragments import parse_fragment
+from guidenb.blocks.fragments import ROW_HOLDERS, parse_fragment
 from guidenb.blocks.layout import BLOCK_TAGS
 from guidenb.pages.links import absolute
 from guidenb.pages.page import Page
@@ -23,7 +23,6 @@ _HIDDEN = "input[type=hidden i]"
 _SETTINGS = ("action", "method", "enctype", "accept-charset")
 _CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
 _FORM_WITHOUT_CHARSET = re.compile(r"<form(?=[ >])(?![^<>]*accept-charset)")
-_TABLE_PARTS = ("table", "tbody", "thead", "tfoot", "tr")
 
 
 def without_secrets(html: str) -> str:
@@ -126,7 +125,7 @@ def _owners(root: Node) -> dict[Element, Element | None]:
     loose = table = None
     for element in root.select(f"form, {FIELDS}"):
         if element.tag == "form":
-            in_rows = getattr(element.parent, "tag", "") in _TABLE_PARTS
+            in_rows = getattr(element.parent, "tag", "") in ROW_HOLDERS
             loose, table = element, element.closest("table") if in_rows else None
         elif named := element.attr("form"):
             owners[element] = by_id.get(named)

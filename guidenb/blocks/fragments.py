@@ -11,6 +11,7 @@ from guidenb.pages.parsing import Element, Node, Text
 from guidenb.pages.text import squash, storable
 from guidenb.pages.text_nodes import text_nodes
 
+ROW_HOLDERS = ("table", "thead", "tbody", "tfoot", "tr")  # Only rows or cells can stand in these.
 _TABLE_PARTS = ("thead", "tbody", "tfoot", "tr", "td", "th", "caption")
 _LINE_BREAKS = ",".join(("br", "hr", *BLOCK_TAGS))
 _DELETED = "del, s, strike"

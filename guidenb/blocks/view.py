@@ -8,7 +8,7 @@ from typing import cast
 from guidenb.blocks.block import Block
 from guidenb.blocks.dividing import Section
 from guidenb.blocks.extents import extents, walk
-from guidenb.blocks.fragments import is_placeholder, spell_out
+from guidenb.blocks.fragments import ROW_HOLDERS, is_placeholder, spell_out
 from guidenb.blocks.labels import as_label, find_labels
 from guidenb.blocks.layout import Layout, lay_out
 from guidenb.pages.links import load_image
@@ -26,8 +26,6 @@ _COLOURS = {
     "other": "#59636e",
 }
 _MARKS = ("data-block", "data-role", "data-name", "data-start")
-# A wrapper cannot stand directly in these, so their children are marked themselves.
-_ROWS = ("table", "thead", "tbody", "tfoot", "tr")
 # The page's own rules come later, so these need !important.
 _STYLE = """
 body { font: 15px/1.4 sans-serif; margin: 8px; overflow-wrap: break-word }
@@ -131,12 +129,12 @@ def _holders(parent: Element, siblings: list[Node]) -> list[Element]:
     """Elements that hold just `siblings`, or none if those show no text."""
     if not any(node.text.strip() for node in siblings if isinstance(node, Element | Text)):
         return []
-    if parent.tag not in _ROWS:
+    if parent.tag not in ROW_HOLDERS:
         return [siblings[0].wrap_siblings(Element("span"), until=siblings[-1])]
     return [cell for node in siblings if isinstance(node, Element) for cell in _cells(node)]
 
 
 def _cells(part: Element) -> list[Element]:
-    if part.tag not in _ROWS:
+    if part.tag not in ROW_HOLDERS:
         return [part]
     return [cell for child in part if isinstance(child, Element) for cell in _cells(child)]
