@@ -12,7 +12,7 @@ trained without that fold of five.
 import json
 import sys
 from collections import Counter, defaultdict
-from itertools import pairwise
+from itertools import compress, pairwise
 from pathlib import Path
 
 import bcubed
@@ -27,7 +27,6 @@ from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 from guidenb.blocks.block import ROLES
 from guidenb.blocks.shipped import PageScores
-from guidenb.blocks.titles import title_text
 from guidenb.items import shipped as item_models
 from guidenb.pages.text import one_line
 
@@ -63,9 +62,7 @@ def block_texts(scored: PageScores, starts: np.ndarray) -> list[str]:
 
 
 def main_text(scored: PageScores) -> str:
-    starts = np.flatnonzero(scored.titles_and_cuts()[1])
-    pairs = zip(block_texts(scored, starts), scored.roles(starts), strict=True)
-    return one_line(" ".join(text for text, role in pairs if ROLES[role] == "main"))
+    return one_line(" ".join(compress(scored.leaves.layout.texts, scored.decide().main)))
 
 
 def passage_counts(text: str, truth: dict) -> tuple[int, int, int]:
@@ -76,9 +73,9 @@ def passage_counts(text: str, truth: dict) -> tuple[int, int, int]:
 
 def title_counts(page: Titled, scored: PageScores) -> tuple[int, int, int]:
     """The same of titles. People marked only the body, so other titles are not judged."""
-    titles, cuts = scored.titles_and_cuts()
+    titles, cuts, *_ = scored.decide()
     found = [
-        scored.run_ins.get(start) or title_text(page.leaves, range(start, stop))
+        scored.title_of(range(start, stop))
         for start, stop in pairwise([*np.flatnonzero(cuts), len(cuts)])
         if titles[start]
     ]
@@ -136,16 +133,16 @@ def main(data: Path, folds: int, teachers: Path | None) -> None:
         counts["Titles"] += [title_counts(p, PageScores(p.leaves, models)) for p in tests[2]]
         for page in old_test:
             folder, scored = data / "blocks" / page.site, PageScores(page.leaves, models)
-            titles, cuts = scored.titles_and_cuts()
-            starts, truth = np.flatnonzero(cuts), json.loads((folder / "truth.json").read_bytes())
+            found, truth = scored.decide(), json.loads((folder / "truth.json").read_bytes())
+            starts = np.flatnonzero(found.cuts)
             figures["BCubed F1"].append(bcubed.score(truth, block_texts(scored, starts)))
             html = (folder / "page.html").read_text(encoding="utf-8")
             for name, edit in EDITS.items():
                 figures[f"Same cuts, {name}"] += cut_alike(html, edit, models)
-            leaves["Shipped model"].append(titles[page.block >= 0])
+            leaves["Shipped model"].append(found.titles[page.block >= 0])
             leaves["heading"].append(page.leaves.plain_heading[page.block >= 0])
-            pairs = zip(people_roles(page, starts), scored.roles(starts), strict=True)
-            roles += [(wanted, ROLES[got]) for wanted, got in pairs if wanted != "other"]
+            pairs = zip(people_roles(page, starts), found.roles(), strict=True)
+            roles += [(wanted, got) for wanted, got in pairs if wanted != "other"]
         X, y = title_rows(old_test)
         leaves["truth"].append(y)
         for name, learner in LEARNERS.items():

@@ -67,9 +67,9 @@ def cut_alike(html: str | bytes, edit: Callable[[Document], None], models: shipp
     if layouts[0].texts == layouts[1].texts:
         return []
     before, after = (
-        [layout.ends[leaf][0] for leaf in np.flatnonzero(cuts)]
+        [layout.ends[leaf][0] for leaf in np.flatnonzero(answers.cuts)]
         for layout in layouts
-        for _, cuts in [shipped.PageScores(Leaves(layout), models).titles_and_cuts()]
+        for answers in [shipped.PageScores(Leaves(layout), models).decide()]
     )
     return [before == after]
 

@@ -29,7 +29,6 @@ from blocks_variants import variants
 from blocks_words import train_words
 
 from guidenb.blocks.block import ROLES
-from guidenb.blocks.roles import Parts
 from guidenb.blocks.shipped import FILE, Models, PageScores
 from guidenb.items import shipped as item_models
 
@@ -60,12 +59,9 @@ def train(
     models["cut"] = train_network(gaps, members=4, epochs=30, batch=4, dropout=0.65, decay=1)
     edges = [edge_examples(*pair, rng) for pair in zip(pages, all_scores, strict=True)]
     models["edge"] = train_network(edges, units=64, epochs=10, dropout=0.15)
-    parts = []
     for scored in all_scores:
         scored.models = models
-        cuts = scored.titles_and_cuts()[1]
-        starts = np.flatnonzero(cuts & ~scored.minor)
-        parts.append(Parts(scored.leaves, starts, scored.wording))
+    parts = [scored.parts() for scored in all_scores]
     mains = list(map(main_examples, pages, parts))
     models["main"] = train_network(mains, members=3, units=64, epochs=45, dropout=0.3)
     roles = [role_examples(*pair, rng) for pair in zip(pages, parts, strict=True)]

@@ -6,29 +6,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from guidenb.blocks import shipped, site
-from guidenb.blocks.arrays import Flags, Ints
+from guidenb.blocks.arrays import Flags
 from guidenb.blocks.block import ROLES, Block
 from guidenb.blocks.extents import Markup, Paths, extents
 from guidenb.blocks.forms import without_secrets
 from guidenb.blocks.hints import hint_bit
 from guidenb.blocks.layout import HEADINGS, Layout, lay_out
 from guidenb.blocks.leaves import Leaves
+from guidenb.blocks.shipped import Decisions, PageScores
 from guidenb.blocks.terms import Terms, block_terms, leaf_terms
-from guidenb.blocks.titles import title_text
 from guidenb.pages.links import base_url
 from guidenb.pages.page import Page
 from guidenb.pages.parsing import Document
 
 # What `TitleBlockSegmenter.fit` learned about "titles", "cuts" and "roles", or else "templates".
 Corrections = Mapping[str, Any]
-
-
-class Division(NamedTuple):
-    """For each leaf, whether it is a title and whether a block starts there."""
-
-    scores: shipped.PageScores
-    titles: Flags
-    cuts: Flags
 
 
 class Section(NamedTuple):
@@ -43,9 +35,8 @@ class Section(NamedTuple):
 class Draft(NamedTuple):
     """A page's shipped answers, before its template has a say."""
 
-    scores: shipped.PageScores
+    scores: PageScores
     reading: site.Reading
-    others: Ints  # Each leaf's role if it is not main content.
 
 
 def blocks_of(
@@ -63,18 +54,14 @@ def reading_of(document: Document, page: Page) -> site.Reading | None:
 
 
 def draft_of(layout: Layout) -> Draft:
-    scores, titles, cuts = divide(layout, {})
-    block = np.cumsum(cuts) - 1
-    main, others = scores.main_and_others(np.flatnonzero(cuts))
-    answers = site.Answers(titles, cuts, main[block])
-    return Draft(scores, site.read(scores.leaves, answers, scores.run_ins), others[block])
+    scores, answers = divide(layout, {})
+    return Draft(scores, site.read(scores.leaves, answers, scores.run_ins))
 
 
 def sections_by_template(draft: Draft, templates: Sequence[site.Template]) -> list[Section]:
     template = site.template_of(draft.reading, templates)
-    titles, cuts, main = site.apply(draft.reading, template) if template else draft.reading.answers
-    roles = [ROLES[number] for number in np.where(main, 0, draft.others)[cuts]]
-    return _sections(Division(draft.scores, titles, cuts), roles)
+    answers = site.apply(draft.reading, template) if template else draft.reading.answers
+    return _sections(draft.scores, answers, answers.roles())
 
 
 def write_blocks(
@@ -106,34 +93,31 @@ def sections_of(layout: Layout, corrections: Corrections) -> list[Section]:
         return []
     if "templates" in corrections:
         return sections_by_template(draft_of(layout), corrections["templates"])
-    division = divide(layout, corrections)
-    return _sections(division, roles_of(division, corrections))
+    scores, answers = divide(layout, corrections)
+    roles = answers.roles()
+    if "roles" in corrections:
+        terms = block_terms(scores.leaves, np.flatnonzero(answers.cuts))
+        roles = _corrected(corrections["roles"], layout, terms, roles)
+    return _sections(scores, answers, roles)
 
 
-def _sections(division: Division, roles: list[str]) -> list[Section]:
-    starts = np.flatnonzero(division.cuts).tolist()
-    spans = list(map(range, starts, [*starts[1:], len(division.cuts)]))
-    titles = (_title(division, span) for span in spans)
-    return list(map(Section, spans, titles, roles, _parents(division, starts, roles)))
+def _sections(scores: PageScores, answers: Decisions, roles: list[str]) -> list[Section]:
+    starts = np.flatnonzero(answers.cuts).tolist()
+    spans = list(map(range, starts, [*starts[1:], len(answers.cuts)]))
+    titles = [scores.title_of(span) if answers.titles[span.start] else None for span in spans]
+    return list(map(Section, spans, titles, roles, _parents(scores, answers.titles, starts, roles)))
 
 
-def divide(layout: Layout, corrections: Corrections) -> Division:
-    scores = shipped.PageScores(Leaves(layout), shipped.load())
-    titles, cuts = scores.titles_and_cuts()
+def divide(layout: Layout, corrections: Corrections) -> tuple[PageScores, Decisions]:
+    """The shipped scores, and their decisions with any `corrections` of titles and cuts."""
+    scores = PageScores(Leaves(layout), shipped.load())
+    titles, cuts, main, others = scores.decide()
     if "titles" in corrections or "cuts" in corrections:
         terms = leaf_terms(scores.leaves)
         titles = np.array(_corrected(corrections.get("titles"), layout, terms, titles.tolist()))
         cuts = np.array(_corrected(corrections.get("cuts"), layout, terms, cuts.tolist())) | titles
         cuts[0] = True
-    return Division(scores, titles, cuts)
-
-
-def roles_of(division: Division, corrections: Corrections) -> list[str]:
-    leaves, starts = division.scores.leaves, np.flatnonzero(division.cuts)
-    roles = [ROLES[number] for number in division.scores.roles(starts)]
-    if "roles" in corrections:
-        return _corrected(corrections["roles"], leaves.layout, block_terms(leaves, starts), roles)
-    return roles
+    return scores, Decisions(titles, cuts, main, others)
 
 
 def _corrected(correction: Any, layout: Layout, terms: Terms, answers: list[Any]) -> list[Any]:
@@ -143,15 +127,11 @@ def _corrected(correction: Any, layout: Layout, terms: Terms, answers: list[Any]
     return correct(correction, Rows(layout.raw_texts, terms, answers)) if correction else answers
 
 
-def _title(division: Division, span: range) -> str | None:
-    if not division.titles[span.start]:
-        return None
-    return division.scores.run_ins.get(span.start) or title_text(division.scores.leaves, span)
-
-
-def _parents(division: Division, starts: list[int], roles: list[str]) -> list[int | None]:
+def _parents(
+    scores: PageScores, is_title: Flags, starts: list[int], roles: list[str]
+) -> list[int | None]:
     """For each block, the nearest earlier title of higher rank whose element holds it."""
-    leaves = division.scores.leaves
+    leaves = scores.leaves
     layout = leaves.layout
     parents: list[int | None] = []
     # The titles whose sections are still open, as (block, rank, the leaf where its element ends).
@@ -159,9 +139,9 @@ def _parents(division: Division, starts: list[int], roles: list[str]) -> list[in
     in_force: dict[str, list[tuple[int, int, int]]] = {role: [] for role in ROLES}
     for index, (start, role) in enumerate(zip(starts, roles, strict=True)):
         titles, box = in_force[role], layout.box[start]
-        titled, tag = division.titles[start], layout.tags[box]
+        titled, tag = is_title[start], layout.tags[box]
         rank = HEADINGS.index(tag) if tag in HEADINGS else len(HEADINGS)
-        rank = rank + (start in division.scores.run_ins) if titled else len(HEADINGS) + 2
+        rank = rank + (start in scores.run_ins) if titled else len(HEADINGS) + 2
         # A title's element is the first round it that holds more than a heading and its byline.
         while box and (
             layout.stop[box] - layout.start[box] == 1

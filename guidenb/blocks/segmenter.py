@@ -15,7 +15,7 @@ from guidenb.blocks import site
 from guidenb.blocks.arrays import earlier
 from guidenb.blocks.block import Block
 from guidenb.blocks.corrections import Example, Rows, from_format_1, learn
-from guidenb.blocks.dividing import Division, blocks_of, divide, reading_of, roles_of
+from guidenb.blocks.dividing import blocks_of, divide, reading_of
 from guidenb.blocks.labels import as_label, find_labels, read_block_labels
 from guidenb.blocks.layout import lay_out
 from guidenb.blocks.terms import block_terms, leaf_terms
@@ -176,7 +176,7 @@ def _key(name: str, base: Path) -> str:
 def _examples(document: Document, labels: list[Any]) -> dict[str, Example]:
     layout = lay_out(document)
     located = list(find_labels(layout, map(as_label, labels)))
-    given = divide(layout, {})
+    scores, given = divide(layout, {})
     titles, cuts = given.titles.copy(), given.cuts.copy()
     leaf_roles: list[str | None] = [None] * len(cuts)
     covered = np.zeros(len(cuts), dtype=bool)
@@ -191,9 +191,9 @@ def _examples(document: Document, labels: list[Any]) -> dict[str, Example]:
         if "role" in label:
             leaf_roles[start:stop] = [label["role"]] * (stop - start)
     starts = np.flatnonzero(cuts)
-    roles = roles_of(Division(given.scores, titles, cuts), {})
+    roles = given._replace(cuts=cuts).roles()
     wanted = [leaf_roles[start] or role for start, role in zip(starts, roles, strict=True)]
-    texts, leaves = layout.raw_texts, given.scores.leaves
+    texts, leaves = layout.raw_texts, scores.leaves
     terms = leaf_terms(leaves)
     with_next = covered | earlier(covered)  # A label also sets the cut after its last leaf.
     return {

@@ -1,18 +1,19 @@
 """The shipped models, and the decisions that they make. `training/blocks.py` rebuilds them."""
 
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from guidenb.blocks.arrays import Flags, Floats, Ints, earlier, later, probability
+from guidenb.blocks.block import ROLES
 from guidenb.blocks.hints import tag_bit
 from guidenb.blocks.leaves import LONG, Leaves
 from guidenb.blocks.network import log_odds
 from guidenb.blocks.roles import Parts, choose_main
 from guidenb.blocks.runs import Runs
-from guidenb.blocks.titles import captions, run_in_titles
+from guidenb.blocks.titles import captions, run_in_titles, title_text
 from guidenb.blocks.wording import Wording
 
 # The arrays of each model by name. "names" and "words" also number their words, in "known".
@@ -44,6 +45,19 @@ def load() -> Models:
     return models
 
 
+class Decisions(NamedTuple):
+    """For each leaf, whether it is a title, starts a block and is main content."""
+
+    titles: Flags
+    cuts: Flags
+    main: Flags
+    others: Ints  # Its role if it is not main content, as a position in `ROLES`.
+
+    def roles(self) -> list[str]:
+        """The role of each block."""
+        return [ROLES[number] for number in np.where(self.main, 0, self.others)[self.cuts]]
+
+
 class PageScores:
     """The shipped models' scores for one page, and the titles, cuts and roles that follow."""
 
@@ -57,15 +71,27 @@ class PageScores:
             self.title_scores[candidates] = scores[0].clip(-_SCORE_LIMIT, _SCORE_LIMIT)
         self.sure_titles: Flags = leaves.plain_heading | (self.title_scores > SURE_TITLE)
         self.run_ins = run_in_titles(leaves)
-        # The cuts that only a title within a text makes. The blocks either side share a role.
-        self.minor = np.zeros(leaves.count, dtype=bool)
 
     def gaps(self) -> tuple[Runs, Floats]:
         runs = Runs(self.leaves, self.sure_titles | (self.title_scores > MAYBE_TITLE))
         return runs, runs.gap_features(self.title_scores, self.wording.scores)
 
-    def titles_and_cuts(self) -> tuple[Flags, Flags]:
-        """Whether each leaf is a title, and whether a block starts there."""
+    def parts(self) -> Parts:
+        """The pieces that get a role. The blocks either side of a title within a text share one."""
+        return Parts(self.leaves, np.flatnonzero(self._titles_and_cuts[1]), self.wording)
+
+    def decide(self) -> Decisions:
+        (titles, cuts), parts = self._titles_and_cuts, self.parts()
+        within, main = self._titles_within(cuts), self._main(parts)
+        others = log_odds(self.models["role"], parts.features).argmax(axis=0) + 1
+        return Decisions(titles | within, cuts | within, main[parts.of_leaf], others[parts.of_leaf])
+
+    def title_of(self, span: range) -> str:
+        """The title of a block that starts with one."""
+        return self.run_ins.get(span.start) or title_text(self.leaves, span)
+
+    @cached_property
+    def _titles_and_cuts(self) -> tuple[Flags, Flags]:
         leaves = self.leaves
         runs, features = self.gaps()
         cut, edge = np.full((2, leaves.count), -np.inf)
@@ -81,31 +107,29 @@ class PageScores:
         cuts &= ~follows | starting
         cuts |= earlier(self.captions & titles)
         # Without a heading element, a line with nothing under it is no title.
-        titles &= cuts & (leaves.heading | ~later(cuts, True))
-        # Above plain text a title needs no other sign of a cut, unless it is the headline's byline.
+        return titles & cuts & (leaves.heading | ~later(cuts, True)), cuts
+
+    def _titles_within(self, cuts: Flags) -> Flags:
+        """The titles within a text, which need no other sign of a cut. A byline is not one."""
+        leaves, scores = self.leaves, self.title_scores
         is_plain = ~(leaves.all_link | leaves.stands_out | leaves.heading)
-        within = (self.title_scores > TITLE) & later(leaves.prose)
-        within |= (self.title_scores > LIKELY_TITLE) & later(is_plain & ~cuts)
-        within |= (self.title_scores > SURE_TITLE) & earlier(leaves.prose)
-        within &= ~(leaves.all_link | leaves.heading | earlier(leaves.kind & tag_bit("h1") > 0))
+        within: Flags = (scores > TITLE) & later(leaves.prose)
+        within |= (scores > LIKELY_TITLE) & later(is_plain & ~cuts)
+        within |= (scores > SURE_TITLE) & earlier(leaves.prose)
+        within &= ~(leaves.all_link | leaves.heading)
+        within |= leaves.plain_heading & later(leaves.prose)
+        is_headline = leaves.kind & tag_bit("h1") > 0
+        is_headline[self.wording.headline] |= leaves.heading[self.wording.headline]
+        within &= ~earlier(is_headline)
         within[list(self.run_ins)] = True
-        self.minor = within & ~cuts
-        return titles | within, cuts | within
+        return within
 
-    def roles(self, starts: Ints) -> Ints:
-        """The role of each block, as a position in `ROLES`."""
-        main, others = self.main_and_others(starts)
-        return np.where(main, 0, others)
-
-    def main_and_others(self, starts: Ints) -> tuple[Flags, Ints]:
-        """Whether each block is main content, and its role if it is not."""
-        parts = Parts(self.leaves, starts[~self.minor[starts]], self.wording)
+    def _main(self, parts: Parts) -> Flags:
         chance = probability(log_odds(self.models["main"], parts.features)[0])
-        others = log_odds(self.models["role"], parts.features).argmax(axis=0) + 1
         main = choose_main(chance, parts.size)
         # A headline has too few words for `choose_main` to pick, so it follows the text below it.
         headline = parts.of_leaf[parts.headline]
         is_title = self.leaves.heading[parts.headline] or self.title_scores[parts.headline] > TITLE
         if is_title and parts.size[headline] < 2 * LONG:
             main[headline] |= main[headline + 1 : headline + 1 + _HEADLINE_REACH].any()
-        return main[parts.of_leaf[starts]], others[parts.of_leaf[starts]]
+        return main

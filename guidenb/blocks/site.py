@@ -16,6 +16,7 @@ import numpy as np
 
 from guidenb.blocks.arrays import Array, Flags, Ints, earlier, ints, later
 from guidenb.blocks.leaves import LONG, Leaves
+from guidenb.blocks.shipped import Decisions
 from guidenb.pages.names import without_digits
 
 Template = dict[str, Ints]
@@ -32,14 +33,6 @@ _COLON = 2  # As a value of `Leaves.ending`.
 _ANCHORED = frozenset(("h1", "h2", "h3", "h4", "h5", "h6", "section", "article", "p", "li", "dt"))
 
 
-class Answers(NamedTuple):
-    """For each leaf, whether it is a title, starts a block and is main content."""
-
-    titles: Flags
-    cuts: Flags
-    main: Flags
-
-
 class Reading(NamedTuple):
     """What is kept of a page. Each array has a value for each leaf."""
 
@@ -54,10 +47,10 @@ class Reading(NamedTuple):
     is_subtitle: Flags  # The same, unless the line is shared: a title set in bold, or run in.
     in_series: Flags  # It opens a post or card like the one before.
     in_data: Flags
-    answers: Answers
+    answers: Decisions
 
 
-def read(leaves: Leaves, answers: Answers, run_ins: Iterable[int]) -> Reading:
+def read(leaves: Leaves, answers: Decisions, run_ins: Iterable[int]) -> Reading:
     layout, boxes = leaves.layout, [0]
     for tag, name, outer in zip(
         layout.tags[1:], layout.names[1:], layout.parent[1:].tolist(), strict=True
@@ -137,7 +130,16 @@ def _template(pages: Sequence[Reading]) -> Template:
         ((p.places[own], p.answers.main[own], p.width[own]) for p, own in pairs),
         doubted=_places_of_teasers(pairs, links),
     )
+    template["main steps"], template["not main steps"] = _vote(
+        (_steps(p)[own], p.answers.main[own], p.width[own]) for p, own in pairs
+    )
     return template
+
+
+def _steps(page: Reading) -> Ints:
+    """Each leaf's place with the one before. It tells apart the several uses of one place."""
+    steps: Ints = page.places ^ (earlier(page.places) << 16)
+    return steps
 
 
 def _places_of_teasers(pairs: Sequence[tuple[Reading, Flags]], links: Ints) -> Ints:
@@ -183,7 +185,7 @@ def template_of(page: Reading, templates: Sequence[Template]) -> Template | None
     return found
 
 
-def apply(page: Reading, template: Template) -> Answers:
+def apply(page: Reading, template: Template) -> Decisions:
     """The page's answers, where its template has none of its own."""
 
     def voted(name: str, keys: Ints, given: Flags) -> Flags:
@@ -198,7 +200,7 @@ def apply(page: Reading, template: Template) -> Answers:
     cuts &= ~earlier(labels) | is_fixed
 
     # A block's own lines decide for it. A label or a table's header goes with them.
-    wanted = voted("main", page.places, given.main)
+    wanted = voted("main", page.places, voted("main steps", _steps(page), given.main))
     own |= _within_text(page, own & wanted) & wanted & given.main
     frame = ~own & ~page.in_data & ~(page.is_label & later(own)) & ~titles
     starts, block = np.flatnonzero(cuts), np.cumsum(cuts) - 1
@@ -214,7 +216,7 @@ def apply(page: Reading, template: Template) -> Answers:
     # Within main content, an untitled block starts only where most pages have such a gap.
     cuts &= ~main | titles | is_fixed | page.in_series | _among(keys, template["usual"])
     cuts |= main != earlier(main)
-    return Answers(titles & cuts, cuts, main)
+    return Decisions(titles & cuts, cuts, main, given.others)
 
 
 def _within_text(page: Reading, wanted: Flags) -> Flags:

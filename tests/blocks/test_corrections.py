@@ -149,11 +149,11 @@ def test_the_stored_hashes_do_not_change():
 def test_format_1_corrections_hold_whatever_the_shipped_answers(flag, role, monkeypatch):
     """Format 1 holds only what the labels changed, so only those answers are asked for."""
 
-    def titles_and_cuts(self):
-        return np.full(self.leaves.count, flag), np.full(self.leaves.count, flag)
+    def decide(self):
+        answers = flag, flag, role == 0, role
+        return shipped.Decisions(*(np.full(self.leaves.count, answer) for answer in answers))
 
-    monkeypatch.setattr(shipped.PageScores, "titles_and_cuts", titles_and_cuts)
-    monkeypatch.setattr(shipped.PageScores, "roles", lambda _, starts: [role] * len(starts))
+    monkeypatch.setattr(shipped.PageScores, "decide", decide)
     case = MODELS / "segmenter-adjustment"
     segmenter = guidenb.load(case / "model.json")
     for shown, asked in zip(

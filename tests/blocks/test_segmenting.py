@@ -39,6 +39,14 @@ def guide(paragraphs=1, items=2, length=1):
     <footer>© 2026 Tea shop</footer>"""
 
 
+def test_a_small_heading_under_another_is_a_title_unless_it_is_a_byline(monkeypatch):
+    for threshold in ("CUT", "CUT_AT_TITLE", "EDGE"):  # The networks make no cut of their own.
+        monkeypatch.setattr(f"guidenb.blocks.shipped.{threshold}", float("inf"))
+    sections = f"<h2>Fees</h2><h4>Cards</h4><p>{PROSE}</p>"
+    blocks = segment(f"<h1>Terms</h1><h4>By Ann</h4><p>{PROSE}</p>{sections}")
+    assert [block.title for block in blocks] == ["Terms", "Fees", "Cards"]
+
+
 def test_a_modern_page_has_titles_roles_and_relations():
     blocks = segment(guide())
     assert [(block.title, block.role, block.parent) for block in blocks] == [

@@ -12,6 +12,7 @@ from guidenb import TitleBlockSegmenter
 from guidenb.blocks import site
 from guidenb.blocks.layout import lay_out
 from guidenb.blocks.leaves import Leaves
+from guidenb.blocks.shipped import Decisions
 from guidenb.cli import main
 from guidenb.pages.mapping import open_page
 
@@ -75,7 +76,7 @@ def reading(texts, cuts, titles=(), main=range(99)):
     """Of a page with these texts, as if the models had given these answers."""
     leaves = Leaves(lay_out(open_page("".join(texts))[0]))
     flags = (np.isin(range(leaves.count), at) for at in (titles, cuts, main))
-    return site.read(leaves, site.Answers(*flags), ())
+    return site.read(leaves, Decisions(*flags, np.ones(leaves.count, int)), ())
 
 
 @pytest.mark.parametrize(("others", "is_main"), [(3, False), (100, True)])
@@ -99,6 +100,15 @@ def test_the_template_outvotes_a_cut_that_few_pages_have_but_keeps_their_titles_
     more = [f"<ul><li>{PLEA}</ul>", "<p><b>Pots</b></p>", f"<p>Pots. {PLEA}</p>", post, post]
     page = reading([*texts(9), *more], cuts=[0, 1, 3, 4, 8], titles=[1, 4])
     assert np.flatnonzero(site.apply(page, template).cuts).tolist() == [0, 4, 8]
+
+
+def test_a_place_with_two_uses_is_voted_on_for_each():
+    def one(n):
+        texts = ["<nav>Shop</nav>", f"<p>Trail {n}</p>", f"<h1>Tea {n}</h1>", f"<p>Pot {n}</p>"]
+        return reading(texts, cuts=range(4), main=[2, 3] if n else [1, 2, 3])
+
+    (template,) = site.learn(map(one, range(6)))
+    assert site.apply(one(0), template).main.tolist() == [False, False, True, True]
 
 
 def test_a_fitted_site_is_saved(tmp_path):
