@@ -15,7 +15,7 @@ class Field(NamedTuple):
     kind: str
     routes: list[Route]
     fill: float  # The share of the training pages that gave it a value.
-    numeric: bool = False  # Whether each of those values, of three or more, had a digit.
+    numeric: bool | None = None  # Of three values or more: True if all had a digit, False if none.
 
     def value(self, sheet: Sheet) -> Value:
         if self.kind == "rows":
@@ -24,7 +24,8 @@ class Field(NamedTuple):
 
     def with_fill(self, sheets: Sequence[Sheet]) -> "Field":
         values = [str(value) for sheet in sheets if (value := self.value(sheet)) is not None]
-        numeric = len(values) > 2 and all(any(map(str.isdigit, text[:60])) for text in values)
+        digits = {any(map(str.isdigit, text[:60])) for text in values}
+        numeric = digits.pop() if len(values) > 2 and len(digits) == 1 else None
         return self._replace(fill=round(len(values) / len(sheets), 3), numeric=numeric)
 
     def stored(self) -> dict[str, Any]:
@@ -33,7 +34,7 @@ class Field(NamedTuple):
     @classmethod
     def restored(cls, stored: Mapping[str, Any]) -> "Field":
         routes = list(map(restored, stored["routes"]))
-        return cls(stored["kind"], routes, stored["fill"], stored.get("numeric", False))
+        return cls(stored["kind"], routes, stored["fill"], stored.get("numeric"))
 
     def __str__(self) -> str:
         if self.kind == "rows":

@@ -138,11 +138,12 @@ class Tally:
     def is_wrong(self, name: str, field: Field) -> bool:
         if self.numeric[name] >= _LEFT * self.filled[name] or field.fill < _USUAL:
             return False
+        if field.numeric is False:
+            return False
         route = field.routes[0]
         is_price = not route.parse and "price" in cues_in(f"{name} {route.place.label}")
-        return (field.numeric and self.filled[name] >= _ROWS) or (
-            is_price and not self.numeric[name]
-        )
+        is_telling = bool(field.numeric) and self.filled[name] >= _ROWS
+        return is_telling or (is_price and not self.numeric[name])
 
 
 class Check:

@@ -1,6 +1,6 @@
 import pytest
 
-from guidenb import PageTypeClassifier, drift
+from guidenb import PageTypeClassifier, TemplateExtractor, drift
 from guidenb.datasets import make_auction_pages, make_bot_check
 
 
@@ -46,3 +46,13 @@ def test_another_mix_of_sites_is_no_drift():
 def test_no_pages(model):
     with pytest.raises(ValueError, match="no pages"):
         drift(model, [])
+
+
+def test_a_price_label_that_never_had_a_number_is_no_drift():
+    pages = [
+        f"<h1>Lamp {name}</h1><p>Maker: {name} Ltd</p><p>Price policy: ask {name}</p>"
+        for name in ("Ardo", "Belux", "Cirro", "Dalen", "Eos", "Faro")
+    ]
+    model = TemplateExtractor().fit(pages)
+    assert "Price policy" in model.fields_
+    assert not drift(model, pages).drifted
