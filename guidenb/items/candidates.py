@@ -40,7 +40,7 @@ _RECORD_LINES = 12  # A record's title and author are among its first lines, or 
 _TITLE_PARTS = re.compile(r"\s[-|–—·•»«:/]+\s|\s?[|｜]\s?")
 _NAME_ENDS = re.compile(
     r"[|｜•·»«()（）\[\]【】:：]|\s[-–—/]+(?:\s|$)|\d+[:.]\d\d\s*(?:[ap]m\b|uhr\b)?|#\d+"
-    r"|\b(?:on|am|at|in|le|el|um|for|für|posted|published|updated|wrote|said|says|schrieb)\b"
+    r"|\b(?:on|am|at|in|le|el|um|for|für|posted|published|updated|edited|wrote|said|says|schrieb)\b"
     r"|\b(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\b,?\s*$",
     re.IGNORECASE,
 )

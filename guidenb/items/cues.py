@@ -30,6 +30,7 @@ _CUES = {
     "barcode": "_ean_ _upc_ _isbn _gtin",
     "updated": "updat modifi _edited aktualis geändert mis_à_jour actualiz 更新 обновл _stand_",
     "joined": "_join regist member_since dabei_seit 登録 注册",
+    "birth": "_born_ _birth _died_ _geboren geburt _gestorben naissance nacimiento 生年月日 出生",
     "last": "_last latest letzte derni _ultim _últim 最新 最後 最終 最后 послед",
     "published": """publi posted _creat veröffentl erstellt geschrieben written submitted
         投稿日 公開 发表 发布 опублик""",

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
 from itertools import islice
 from math import log2
+from operator import or_
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from guidenb.pages.parsing import Element
 _NEAR = 30  # The characters before and after a value that may be its label.
 _NAMED_LEVELS = 4
 _WORD = re.compile(r"[^\W\d_]+|[^\w\s]")
+_PRICE_SIGNS = {"own names say price", "record: starts its line True, ends it True"}
 _SIZE_AND_TYPE = re.compile(r"(?:[-_]\d+x\d*)(?:\.\w+)?$|\.\w+$")
 
 
@@ -102,15 +104,20 @@ class Evidence:
 
     def ruled_out(self, rows: list[list[str]], required: bool) -> list[bool]:
         """Which answers cannot be right, given the features of each candidate and then of none."""
-        if self.column == "price":  # A card has one if it names it, a page if print and data agree.
-            is_named = self.scope.is_record and any("own names say price" in row for row in rows)
-            required = is_named or not self.printed.keys().isdisjoint(self.stated)
-        if self.column == "sku" and any(
-            "sku" in self.stated.get(key, ()) for key in self.printed
-        ):  # Print and data agree.
-            return [key not in self.stated for key in self.keys] + [True]
+        others = [False] * len(self.found)
+        agreed = [self.stated[key] for key in self.printed if key in self.stated]
+        if self.column == "price":
+            # A card has one if it names it or gives it a line, a page if print and data agree.
+            is_named = self.scope.is_record and any(map(_PRICE_SIGNS.intersection, rows))
+            required = is_named or bool(agreed)
+        elif self.column == "sku" and any("sku" in names for names in agreed):
+            others, required = [key not in self.stated for key in self.keys], True
+        elif self.column == "date":  # Days in a person's life are not the day of a page or a post.
+            joined = ["label says joined" in row and self.scope.is_record for row in rows[:-1]]
+            born = ["label says birth" in row for row in rows[:-1]]
+            others = born if all(joined) else list(map(or_, born, joined))
         if self.column != "author" or required:
-            return [False] * len(self.found) + [required]
+            return [*others, required]
         # Any short line could pass for a name, so an author needs one of these signs.
         signs = {"cued", "outer names say author", "stated"}
         if not (self.stated or self.scope.nodes):

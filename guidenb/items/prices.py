@@ -49,7 +49,8 @@ _SCALES = {
 # A single letter after a space is more often a unit, as in "£5 m²".
 _SCALE = rf"(?:\s(?![KkMm]\b))?(?P<{{}}>{_any_of(list(_SCALES))})(?![{_LETTER}²³])"
 _PRICE = re.compile(
-    rf"(?<![{_LETTER}])(?P<before>{_BEFORE})\s?(?P<first>{_AMOUNT})(?:{_SCALE.format('scale')})?"
+    rf"(?<![{_LETTER}])(?P<before>{_BEFORE})\s?(?!0\d\d)"  # "R00001" is a name or a code.
+    rf"(?P<first>{_AMOUNT})(?:{_SCALE.format('scale')})?"
     rf"|(?<![\d.,])(?P<second>{_AMOUNT})(?:{_SCALE.format('times')}\.?)?\s?(?P<after>{_AFTER})"
     rf"(?![{_LETTER}])(?P<cents>\d\d(?!\d))?"
 )
@@ -76,7 +77,7 @@ class Price(NamedTuple):
 def find_prices(text: str) -> Iterator[Price]:
     """Each amount that has a currency beside it.
 
-    >>> [price[:2] for price in find_prices("1.049,90 €, or １２，８００円, not 12 days")]
+    >>> [price[:2] for price in find_prices("1.049,90 €, or １２，８００円, not 12 days or R00001")]
     [(1049.9, '€'), (12800.0, '円')]
     """
     for match in _PRICE.finditer(text) if _SYMBOL.search(text) else ():

@@ -120,6 +120,19 @@ def test_a_list_has_a_row_for_each_entry(count):
     ]
 
 
+def test_a_cell_with_only_an_amount_is_the_price():
+    cells = "<tr><td><img src=/{0}.jpg><td><a href=/p/{0}>{1}</a><td>${0}.34"
+    table = "".join(cells.format(n, made.words(n)) for n in range(10, 18))
+    found = rows(made.page("All goods", f"<table>{table}</table>"))
+    assert [row["price"] for row in found] == [n + 0.34 for n in range(10, 18)]
+
+
+def test_a_birthday_is_not_the_date_of_a_page():
+    html = made.article(1)
+    assert rows(html)[0]["date"] == "2024-03-12"
+    assert not rows(made.article(1, date="Born: 12 March 1950"))[0].get("date")
+
+
 def test_a_choice_of_quantity_is_no_title():
     choice = "<button>Take one {0} away</button><em>1</em><button>Add one more {0}</button>"
     cards = (
