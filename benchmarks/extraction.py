@@ -34,8 +34,9 @@ def field_f1(predicted: list[Any], truth: list[list[str]]) -> float:
     """A page is a hit if it has a prediction and all of it is true, by letters and digits."""
 
     def bare(value: Any) -> set[str]:
-        texts = value if isinstance(value, list) else [value] if isinstance(value, str) else []
-        return {re.sub(r"\W+", "", text.casefold()) for text in texts} - {""}
+        if isinstance(value, list | dict):
+            return set().union(*map(bare, value.values() if isinstance(value, dict) else value))
+        return {re.sub(r"\W+", "", value.casefold())} - {""} if isinstance(value, str) else set()
 
     pairs = [(bare(found), bare(true)) for found, true in zip(predicted, truth, strict=True)]
     hits = sum(bool(found) and found <= true for found, true in pairs)
