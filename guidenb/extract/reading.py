@@ -59,8 +59,12 @@ class Reader:
         # A few training pages may share by chance a part that this one lacks.
         if self.landmarks.likeness(sheet) < 0.3:
             return False
-        found = sum(value is not None for value in self.values(sheet).values())
-        return found >= max(2, 0.75 * sum(bool(field.routes) for field in self.fields.values()))
+        usual = [  # A format-1 extractor counts its optional fields too, as it always did.
+            field
+            for field in self.fields.values()
+            if field.routes and (field.fill >= 0.5 or not self.as_shown)
+        ]
+        return sum(field.value(sheet) is not None for field in usual) >= max(2, 0.75 * len(usual))
 
     def likeness(self, document: Document, page: Page) -> float:
         return self.landmarks.likeness(sheet_of(document, page, self.labels))

@@ -81,6 +81,25 @@ def test_other_pages_give_no_values_and_are_reported(site, n_examples):
     assert rows == [dict.fromkeys(first)] * 5
 
 
+def test_a_page_without_its_optional_fields_is_of_the_template():
+    def page(n, parts):
+        return (
+            f"<div class=card><h1>Lamp {n}</h1><p class=code>L-{n}1</p><p class=sum>${n}.50</p>"
+            + "".join(f"<p>{label}: {label[::-1]} {n}</p>" for label in parts)
+            + "</div>"
+        )
+
+    optional = ["Height", "Width", "Depth", "Weight"]
+    pages = [page(n, ["Delivery", "Returns", optional[n % 4]]) for n in range(12)]
+    examples = [
+        {"title": f"Lamp {n}", "code": f"L-{n}1", label: f"{label[::-1]} {n}"}
+        for n, label in enumerate(optional)
+    ]
+    model = TemplateExtractor().fit(pages, examples + [None] * 8)
+    (row,) = model.extract([page(20, [])])
+    assert (row["title"], row["code"], row["Height"]) == ("Lamp 20", "L-201", None)
+
+
 def test_patterns_print_and_survive_saving(tmp_path):
     pages = make_auction_pages("takaraichi", n_listings=2)
     for group in (pages[1:9], [page for page in pages if page.label == "listing"]):
