@@ -19,8 +19,7 @@ from common import best_of, table
 from corpora import halve, read_sites
 from distributed import LocalCluster
 
-from guidenb import PageTypeClassifier
-from guidenb.batch import predict_on_cluster
+from guidenb import PageTypeClassifier, predict_on_cluster
 from guidenb.collect.archive import Archive
 from guidenb.collect.client import Response
 
