@@ -227,10 +227,7 @@ class Body:
         """For each line, the boxes round it that each hold more lines than the last."""
         layout = self.leaves.layout
         lines = layout.stop - layout.start
-        top = np.where(lines[layout.parent] == lines, layout.parent, np.arange(len(lines)))
-        for _ in range(int(layout.depth.max()).bit_length()):
-            top = top[top]
-        wider = layout.parent[top]
+        wider = layout.wider(lines)
         is_whole = (lines[layout.box] > 1) & (self.leaves.kind & tag_bit("p") == 0)
         around = [np.where(is_whole, layout.box, wider[layout.box])]
         for _ in range(_LEVELS - 1):

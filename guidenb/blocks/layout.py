@@ -112,6 +112,13 @@ class Layout:
     unseen: list[Element]  # Scripts and hidden elements, which the walk passed over.
     page_title: str
 
+    def wider(self, sizes: Ints) -> Ints:
+        """For each box, the nearest one round it that has another of the boxes' `sizes`."""
+        top = np.where(sizes[self.parent] == sizes, self.parent, np.arange(len(sizes)))
+        for _ in range(int(self.depth.max()).bit_length()):
+            top = top[top]
+        return self.parent[top]
+
 
 def lay_out(document: Document, name: str | None = None, without: str | None = None) -> Layout:
     """Split the visible text at block-level elements, `<br>` and `<hr>`.

@@ -84,11 +84,7 @@ class Parts:
         """For each block, the boxes round it that each hold more blocks than the last."""
         layout = self.leaves.layout
         spans = self.box_stop - self.box_start
-        # Climb from each box to the outermost one that holds the same blocks.
-        top = np.where(spans[layout.parent] == spans, layout.parent, np.arange(len(spans)))
-        for _ in range(int(layout.depth.max()).bit_length()):
-            top = top[top]
-        wider = layout.parent[top]
+        wider = layout.wider(spans)
         box = layout.box[self.starts]
         around = [np.where(spans[box] > 1, box, wider[box])]
         for _ in range(LEVELS - 1):
