@@ -319,7 +319,8 @@ def _byline_lines(lines: Lines, scope: Scope, names: set[str]) -> list[int]:
     if scope.nodes:
         own = range(scope.start, scope.stop)
         ends = (*own[:_RECORD_LINES], *own[_RECORD_LINES:][-3:])
-        return [line for line in ends if widths[line] < SHORT]
+        looks, code = lines.layout.look_any, Look.CODE | Look.PRE
+        return [line for line in ends if widths[line] < SHORT and not looks[line] & code]
     places = np.arange(lines.count)
     short = (widths < SHORT) & (places < scope.stop)
     body = np.flatnonzero(lines.body > 0.5)

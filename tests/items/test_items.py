@@ -133,6 +133,14 @@ def test_a_birthday_is_not_the_date_of_a_page():
     assert not rows(made.article(1, date="Born: 12 March 1950"))[0].get("date")
 
 
+def test_a_line_of_code_is_no_author():
+    named = f"<div class=author><a href=/user/2>{made.NAMES[3]}</a></div>"
+    html = made.thread(1, 4)
+    assert named in html
+    found = rows(html.replace(named, "<pre class=author>Import Lamp</pre>"))
+    assert found[0]["author"] == made.NAMES[1] and found[2]["author"] != "Import Lamp"
+
+
 def test_a_choice_of_quantity_is_no_title():
     choice = "<button>Take one {0} away</button><em>1</em><button>Add one more {0}</button>"
     cards = (
