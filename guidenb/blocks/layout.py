@@ -10,7 +10,7 @@ from typing import cast
 
 import numpy as np
 
-from guidenb.blocks.arrays import Ints
+from guidenb.blocks.arrays import Flags, Ints
 from guidenb.blocks.notation import rewrites
 from guidenb.pages.page import PageError
 from guidenb.pages.parsing import Document, Element, Text
@@ -112,12 +112,16 @@ class Layout:
     unseen: list[Element]  # Scripts and hidden elements, which the walk passed over.
     page_title: str
 
-    def wider(self, sizes: Ints) -> Ints:
-        """For each box, the nearest one round it that has another of the boxes' `sizes`."""
-        top = np.where(sizes[self.parent] == sizes, self.parent, np.arange(len(sizes)))
+    def nearest(self, is_wanted: Flags) -> Ints:
+        """For each box, the nearest wanted one among itself and those round it, else `<body>`."""
+        top = np.where(is_wanted, np.arange(len(is_wanted)), self.parent)
         for _ in range(int(self.depth.max()).bit_length()):
             top = top[top]
-        return self.parent[top]
+        return top
+
+    def wider(self, sizes: Ints) -> Ints:
+        """For each box, the nearest one round it that has another of the boxes' `sizes`."""
+        return self.parent[self.nearest(sizes[self.parent] != sizes)]
 
 
 def lay_out(document: Document, name: str | None = None, without: str | None = None) -> Layout:

@@ -40,9 +40,7 @@ def _rest_of_box(lines: Lines, chances: Array) -> Flags:
     layout, leaves = lines.layout, lines.leaves
     is_named = np.array([name != "# " for _, name in leaves.names])[leaves.box_name]
     is_wrapper = is_named & (leaves.box_kind & tag_bit("div", "section", "cell") > 0)
-    owner = np.where(is_wrapper, np.arange(len(is_wrapper)), layout.parent)
-    for _ in range(int(layout.depth.max()).bit_length()):
-        owner = owner[owner]
+    owner = layout.nearest(is_wrapper)
     core = int((leaves.full_width * (chances > 0.5)).argmax())
     box = owner[layout.box[core]]
     is_own = chances[core] > 0.5 and not layout.start[box] <= lines.headline < layout.stop[box]
