@@ -18,6 +18,9 @@ MAX_DEPTH = 500  # At 512 levels the parser stops nesting, and scripts leak into
 UNPRINTED_TAGS = ("script", "style", "template", "iframe", "noframes", "noembed")
 
 _UNPRINTED = ",".join(UNPRINTED_TAGS)
+# The short path is quicker to evaluate, and rules out most pages.
+_IS_DEEP = turbohtml.XPath("/*" * 32)
+_IS_TOO_DEEP = turbohtml.XPath("/html/*" + "/*" * (MAX_DEPTH + 1))
 _BINARY_STARTS = tuple(SIGNATURES)
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _UNDECODED = "\ufffd"
@@ -45,8 +48,7 @@ def parse(page: Page, encoding: str | None = None) -> Document:
 
 
 def _check_depth(document: Document) -> None:
-    # The short path is quicker to evaluate, and rules out most pages.
-    if document.xpath("/*" * 32) and document.xpath("/html/*" + "/*" * (MAX_DEPTH + 1)):
+    if _IS_DEEP(document) and _IS_TOO_DEEP(document):
         raise PageError(
             f"its elements nest deeper than the limit of {MAX_DEPTH}. "
             "Close its unclosed tags, or leave it out."

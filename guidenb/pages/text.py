@@ -1,7 +1,8 @@
 """The ways in which page text is normalised and measured, for every part of the package."""
 
 import re
-from unicodedata import normalize
+
+from turbohtml.detect import normalize  # Several times as quick as `unicodedata`'s.
 
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
@@ -23,9 +24,12 @@ def fold(text: str) -> str:
 
     Stored terms and search indexes hold text in this form, so it cannot change.
     """
-    if not text.isascii():
-        text = normalize("NFKC", text if text.isprintable() else _INVISIBLE.sub("", text))
-    return " ".join(text.split())
+    return " ".join((text if text.isascii() else fold_characters(text)).split())
+
+
+def fold_characters(text: str) -> str:
+    """`fold`, but with the white space left as it is."""
+    return normalize("NFKC", text if text.isprintable() else _INVISIBLE.sub("", text))
 
 
 def bare(text: str) -> str:

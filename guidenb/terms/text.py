@@ -11,6 +11,7 @@ _READ, _READ_WORDS = 200, 100  # How much of a longer string is searched for a l
 _CACHED_STRINGS = 50_000
 
 _NUMBER = re.compile(r"\d\d*(?:[.,:]\d+)*")  # `re` skips ahead to a set, but not to `\d+`.
+_ASCII_NUMBER = re.compile(_NUMBER.pattern.replace(r"\d", "[0-9]"))  # It searches faster.
 # A colon ends a label, except inside a time, a URL or a name such as `std::vector`.
 _LABEL_END = re.compile(r":(?<!::)(?!:|//)(?<!\d:(?=\d))")
 _LETTER = re.compile(r"[^\W\d_]")
@@ -41,7 +42,9 @@ def term_of(text: str) -> str:
         return ""
     if term.isalpha():
         return term
-    return _NUMBER.sub("#", term) if _LETTER.search(term) else ""
+    if not (term[:1].isalpha() or _LETTER.search(term)):
+        return ""
+    return (_ASCII_NUMBER if term.isascii() else _NUMBER).sub("#", term)
 
 
 class TermCache(dict[str, str]):

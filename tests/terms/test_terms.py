@@ -48,6 +48,13 @@ def test_the_matcher_finds_just_what_fit_counts(pages):
         assert {terms[at] for at in matcher(open_page(page).document)} == expected
 
 
+@given(st.lists(st.text(st.sampled_from("aé ガ1２:,\u0301\u0316\xad\xa0ｶﾞ㈱각"), max_size=16)))
+def test_no_spelling_of_a_term_is_ruled_out_by_its_start(strings):
+    for text in strings:
+        if term := term_of(text):
+            assert Matcher([term])(open_page(f"<p>{text}").document) == [0]
+
+
 @given(TEXT)
 def test_text_is_never_taken_for_markup(text):
     assert not is_markup(term_of(f"markup: {text}"))
