@@ -23,6 +23,7 @@ from items_fitting import Choice, fit_choices, fit_words, listwise, multiclass
 from items_labels import (
     body_targets,
     covered,
+    has_no_author,
     is_right,
     kind_of_page,
     marked_up,
@@ -47,7 +48,7 @@ from guidenb.items.lines import REST_OF_MENUS, Lines, Scope
 from guidenb.items.reader import record_values, taken_lines
 from guidenb.items.record_text import record_lines, text_features
 from guidenb.items.run_features import RunFeatures
-from guidenb.items.runs import ELEMENTS, WRAPPERS, Run, find_runs, scopes_of
+from guidenb.items.runs import ELEMENTS, WRAPPERS, Run, find_runs, scopes_of, whole_posts
 from guidenb.pages.mapping import open_page
 from guidenb.pages.parsing import Document
 
@@ -64,6 +65,7 @@ _RUN_WEIGHTS = {
 }  # The runs of "genres" are found by rule.
 _KIND_WEIGHTS = {"sites": 2, "records": 3, "products": 1, "extraction": 2}
 _LOOSE = ("genres", "snippets")  # Their main content has captions, bylines and standfirsts.
+_SELDOM_SIGNED = ("documentation", "service", "product", "listing", "collection")
 _RECORDS_A_PAGE = 4
 _NO_EMBEDDED_DATA = Embedded(open_page("").document)
 
@@ -197,7 +199,8 @@ class Trainer:
         known, models = sample.known, self.unseen_by(sample)
         document, _ = open_page(known.page)
         change(document)
-        lines = Lines(document, known.url, lay_out(document, without=without))
+        url = None if change is _without_names else known.url
+        lines = Lines(document, url, lay_out(document, without=without))
         find_headline(lines, models)
         lines.body = find_body(lines, models, lines.frame)
         return Sample(replace(known, weight=known.weight / 2), lines)
@@ -276,7 +279,7 @@ class Trainer:
 
 def _without_names(document: Document) -> None:
     """Make the page's markup as plain as an old page's: no telling names, and no embedded data."""
-    document.remove("script, meta")
+    document.remove("script, meta, link, base")
     for element in document.select("[class], [id], [role], [itemprop], [itemscope]"):
         name = element.attr("class")
         for attribute in ("id", "role", "itemprop", "itemscope"):
@@ -327,6 +330,9 @@ def choice_of(evidence: Evidence, wanted: list[Any], weight: float, site: str) -
 def page_choices(column: str, sample: Sample) -> Iterator[Choice]:
     known, lines = sample.known, sample.lines
     wanted = page_values(known).get(column)
+    is_unsigned = column == "author" and known.truth.get("genre") in _SELDOM_SIGNED
+    if is_unsigned and has_no_author(lines, Scope(0, lines.count)):
+        wanted = []
     if wanted is None and kind_of_page(known) != "item" and column != "title":
         return
     evidence = Evidence(column, lines, Scope(0, lines.count))
@@ -353,7 +359,7 @@ def record_choices(column: str, sample: Sample) -> Iterator[Choice]:
     known, lines, run = sample.known, sample.lines, sample.run
     if run is None or column == "image":
         return
-    scopes = scopes_of(lines, run)
+    scopes = scopes_of(lines, whole_posts(lines, run) if kind_of_page(known) == "thread" else run)
     if known.corpus == "sites":
         for at, number, _ in pairs_of(known, lines, run)[:_RECORDS_A_PAGE]:
             wanted = row_values(known.truth["rows"][number]).get(
@@ -371,6 +377,12 @@ def record_choices(column: str, sample: Sample) -> Iterator[Choice]:
             evidence = Evidence(column, lines, scope)
             if wanted := marked_up(evidence, kind_of_page(known)):
                 yield from choice_of(evidence, wanted, 0.15, known.site)
+            elif (
+                column == "author"
+                and known.truth.get("genre") in _SELDOM_SIGNED
+                and has_no_author(lines, scope)
+            ):
+                yield from choice_of(evidence, [], 0.1, known.site)
 
 
 def line_terms(

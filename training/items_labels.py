@@ -9,8 +9,9 @@ import numpy as np
 from items_data import Known
 
 from guidenb.items.candidates import Candidate, key_of
-from guidenb.items.evidence import Evidence
-from guidenb.items.lines import Lines
+from guidenb.items.cues import cues_in
+from guidenb.items.evidence import Evidence, spells
+from guidenb.items.lines import Lines, Scope
 from guidenb.items.runs import Run
 
 _ITEM_GENRES = ("article", "documentation", "product", "service")
@@ -20,8 +21,15 @@ _PLAIN_MARKUP = {
     ("list", "date"): "time",
     ("list", "author"): "[rel=author], [itemprop=author], [class*=author] a",
     ("thread", "date"): "time, [class*=post][class*=date]",
-    ("thread", "author"): "[itemprop=author] [itemprop=name], a[class*=username], a[class*=author]",
 }
+_POSTERS = ("[itemprop=author] :is([itemprop=name], a)", "a[class*=username], a[class*=author]")
+_AUTHOR_MARKUP = (
+    "[rel~=author], [itemprop~=author], [class*=autor i], [class*=author i], [class*=byline i]"
+)
+_BYLINE = re.compile(
+    r"(?:^|(?i:written|posted|published|updated|\d|[|·•,–-]) )(?i:by|author)\b:? ?[A-Z]",
+    re.MULTILINE,
+)
 
 
 def kind_of_page(known: Known) -> str:
@@ -155,6 +163,8 @@ def stated_and_printed(evidence: Evidence) -> list[Any]:
 
 def marked_up(evidence: Evidence, kind: str) -> list[Any]:
     """A record's value, where its markup leaves no doubt. The model then learns the other signs."""
+    if (kind, evidence.column) == ("thread", "author"):
+        return _poster(evidence.found)
     selector = _PLAIN_MARKUP.get((kind, evidence.column))
     found = [
         one
@@ -165,6 +175,29 @@ def marked_up(evidence: Evidence, kind: str) -> list[Any]:
         amounts = {one.value for one in evidence.found}
         return [*amounts] if len(amounts) == 1 and kind == "list" else []
     return [max(found, key=lambda one: (-one.line, one.end - one.start)).value] if found else []
+
+
+def _poster(found: list[Candidate]) -> list[Any]:
+    """The first name that is marked as a post's author, or else that leads to its own profile."""
+    whole = [(one, one.element) for one in found if one.element]
+    whole = [(one, held) for one, held in whole if key_of(held.text) == key_of(one.value)]
+    marked = [one for names in _POSTERS for one, held in whole if held.closest(names)]
+    for one, held in whole:
+        target = (link := held.closest("a[href]")) and link.attr("href")
+        if target and "user" in cues_in(target) and spells(target, one.value):
+            marked.append(one)
+    return [one.value for one in marked if len(one.value) > 1][:1]
+
+
+def has_no_author(lines: Lines, scope: Scope) -> bool:
+    """Whether nothing in the markup, the embedded data or the words names an author."""
+    whole = scope if scope.is_record else Scope(0, 0, tuple(lines.layout.elements[:1]))
+    return not (
+        any(whole.select(_AUTHOR_MARKUP))
+        or (lines.about_people[scope.start : scope.stop].any() and scope.is_record)
+        or (lines.embedded.values("author") and not scope.is_record)
+        or _BYLINE.search("\n".join(lines.texts[scope.start : scope.stop]))
+    )
 
 
 def row_values(row: dict[str, Any]) -> dict[str, list[Any]]:

@@ -17,8 +17,8 @@ from guidenb.items.embedded import Stated
 from guidenb.items.label_text import COLONS
 from guidenb.items.lines import SHORT, Lines, Scope
 from guidenb.items.prices import Price, first_price, stated_amount
-from guidenb.pages.links import absolute, image_source
-from guidenb.pages.parsing import Element
+from guidenb.pages.links import PICTURES, absolute, image_source
+from guidenb.pages.parsing import Element, Text
 from guidenb.pages.text import bare, one_line
 
 # The printed candidates that are scored for each column, without and with a stated value: those
@@ -40,7 +40,8 @@ _RECORD_LINES = 12  # A record's title and author are among its first lines, or 
 _TITLE_PARTS = re.compile(r"\s[-|–—·•»«:/]+\s|\s?[|｜]\s?")
 _NAME_ENDS = re.compile(
     r"[|｜•·»«()（）\[\]【】:：]|\s[-–—/]+(?:\s|$)|\d+[:.]\d\d\s*(?:[ap]m\b|uhr\b)?|#\d+"
-    r"|\b(?:on|am|at|in|le|el|um|for|für|posted|published|updated|edited|wrote|said|says|schrieb)\b"
+    r"|(?<![\w-])(?:on|am|at|in|le|el|um|for|für|posted|published|updated|edited|wrote|said|says"
+    r"|schrieb)(?![\w-])"
     r"|\b(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\b,?\s*$",
     re.IGNORECASE,
 )
@@ -48,6 +49,8 @@ _AUTHORS = (
     "[rel~=author], [itemprop~=author], [class*=author i], [class*=autor i], "
     "a[href*='/autor'], a[href*='/author']"
 )
+_NOT_IN_NAMES = re.compile(r"[。！？©]|[ぁ-ん]、|^https?$|^//|\.\w+/|^\d+ \w+$|^[A-Z]$")
+_SITE_CREDIT = re.compile(r"all rights reserved|powered by|theme by", re.IGNORECASE)
 _BYLINES = 6  # The lines of a page that are searched for names.
 _BUTTON = 16  # The length of "Add to basket".
 _NAME_HEADER = re.compile(
@@ -87,6 +90,8 @@ def candidates(
     if len(found) > (most := _MOST[column][is_stated]):
         anchor = max(lines.headline, scope.start)
         is_top = (lines.leaves.kinds & tag_bit("h1") > 0) & (column == "title")
+        if column == "author" and scope.is_record:
+            is_top = lines.about_people
         found.sort(
             key=lambda one: (
                 not (is_top[one.line] or (keys and key_of(one.value) in keys)),
@@ -268,8 +273,10 @@ def _authors(lines: Lines, scope: Scope, stated: Sequence[Candidate]) -> Iterato
         text = lines.texts[line]
         cuts = [(date.start, date.end) for date in lines.dates.get(line, ())]
         cuts += [match.span() for match in BY.finditer(text) if _is_by(text, match)]
+        pieces = lines.pieces(line)
+        cuts += [(start, end) for start, end, node in pieces[:_RECORD_LINES] if _is_no_name(node)]
         spans = set(_between(text, 0, len(text), cuts))
-        if len(pieces := lines.pieces(line)) > 1:
+        if len(pieces) > 1:
             spans.update(
                 s for p in pieces[:_RECORD_LINES] for s in _between(text, p.start, p.end, cuts)
             )
@@ -282,13 +289,17 @@ def _authors(lines: Lines, scope: Scope, stated: Sequence[Candidate]) -> Iterato
                 yield Candidate(name, line, start, end)
 
 
+def _is_no_name(node: Text) -> bool:
+    """Whether it is a time, or a word such as "Offline" that only screen readers get."""
+    names = node.parent.attr("class") if isinstance(node.parent, Element) else None
+    return node.closest("time") is not None or "unseen" in cues_in((names or "")[:100])
+
+
 def _is_name(text: str) -> bool:
     """A phrase has mostly words in lower case. In Japanese or Chinese it is told by its marks."""
     words = text.split()
     is_phrase = len(words) > 3 and 2 * sum(word.islower() for word in words) > len(words)
-    return (
-        bool(_LETTER.search(text)) and not is_phrase and not re.search("[。！？]|[ぁ-ん]、", text)
-    )
+    return bool(_LETTER.search(text)) and not is_phrase and not _NOT_IN_NAMES.search(text)
 
 
 def _is_by(text: str, match: re.Match[str]) -> bool:
@@ -318,9 +329,14 @@ def _byline_lines(lines: Lines, scope: Scope, names: set[str]) -> list[int]:
     widths = lines.leaves.full_width
     if scope.nodes:
         own = range(scope.start, scope.stop)
-        ends = (*own[:_RECORD_LINES], *own[_RECORD_LINES:][-3:])
+        named = [line for line in own[_RECORD_LINES:-3] if lines.about_people[line]]
+        ends = (*own[:_RECORD_LINES], *named[:_BYLINES], *own[_RECORD_LINES:][-3:])
         looks, code = lines.layout.look_any, Look.CODE | Look.PRE
-        return [line for line in ends if widths[line] < SHORT and not looks[line] & code]
+        return [
+            line
+            for line in ends
+            if widths[line] < SHORT and not looks[line] & code and not _is_sentence(lines, line)
+        ]
     places = np.arange(lines.count)
     short = (widths < SHORT) & (places < scope.stop)
     body = np.flatnonzero(lines.body > 0.5)
@@ -335,10 +351,17 @@ def _byline_lines(lines: Lines, scope: Scope, names: set[str]) -> list[int]:
     for line in np.flatnonzero(short).tolist():
         text = lines.texts[line]
         is_named = bool(names) and any(map(text.__contains__, names))
-        if is_named or likely[line] or BY.match(text):
+        if is_named or ((likely[line] or BY.match(text)) and not _SITE_CREDIT.search(text)):
             is_cued = is_named or marked[line] or BY.search(text)
             found.append((not is_named, not is_cued, _distance(line, lines.headline), line))
     return [line for *_, line in sorted(found)[:_BYLINES]]
+
+
+def _is_sentence(lines: Lines, line: int) -> bool:
+    """Whether a record's line is a sentence of its text, and no byline with a full stop."""
+    text = lines.texts[line]
+    is_byline = line in lines.dates or lines.about_people[line] or BY.match(text)
+    return text.endswith((".", "!", "?")) and text.count(" ") > 4 and not is_byline
 
 
 def _codes(lines: Lines, scope: Scope, stated: Sequence[Candidate]) -> Iterator[Candidate]:
@@ -365,7 +388,7 @@ def _codes(lines: Lines, scope: Scope, stated: Sequence[Candidate]) -> Iterator[
 def _images(lines: Lines, scope: Scope, _: Sequence[Candidate]) -> Iterator[Candidate]:
     whole = scope if scope.nodes else Scope(0, 0, tuple(lines.layout.elements[:1]))
     aside = [] if scope.nodes else lines.aside.tolist()
-    for image in islice(whole.select("img"), _MOST_READ // 5):
+    for image in islice(whole.select(PICTURES if scope.nodes else "img"), _MOST_READ // 5):
         if source := image_source(image):
             line, link = min(lines.line_at(image), scope.stop - 1), image.closest("a[href]")
             # A picture that leads to another page, away from the page's content, is that page's.

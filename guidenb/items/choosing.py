@@ -15,6 +15,7 @@ from guidenb.pages.parsing import Element
 Weights = Mapping[str, float]
 
 _ICON_PIXELS = 40
+_LEAST_FILLED = 0.05  # What fewer records have is some other number or name in their text.
 _SCORED_RECORDS = 8  # Later records follow these, unless their markup is new.
 
 
@@ -72,14 +73,17 @@ def in_records(
             for slot, key, chance in zip(slots, evidence.keys, own, strict=False):
                 # Its own chance breaks a tie between copies of one value.
                 votes[slot].append(totals[key] - own[-1] + chance / 100)
-    leads = {slot: sum(cast) / len(cast) for slot, cast in votes.items()}
+    # The added 1 keeps a place that few records have from beating the usual one.
+    leads = {slot: sum(cast) / (len(cast) + 1) for slot, cast in votes.items()}
     if column in ("title", "sku"):  # What most records print, such as "Add to cart", names none.
         copies = Counter((slot, one.value) for pairs in slotted for slot, one in pairs)
         leads |= {
             slot: -1 for (slot, _), count in copies.items() if count > max(2, 0.9 * len(records))
         }
     best = (max(pairs, key=lambda pair: leads[pair[0]], default=(None, None)) for pairs in slotted)
-    return [one if one and leads[slot] > -required else None for slot, one in best]
+    found = [one if one and leads[slot] > -required else None for slot, one in best]
+    is_stray = sum(one is not None for one in found) < _LEAST_FILLED * len(found)
+    return [None] * len(found) if is_stray else found
 
 
 def images_of(lines: Lines, records: Sequence[Scope]) -> list[Candidate | None]:
@@ -111,7 +115,7 @@ def _slots(found: list[Candidate], record: Scope, lines: Lines) -> list[Hashable
         path: list[object] = [one.attribute, one.end - one.start == len(lines.texts[one.line])]
         node = one.element
         while isinstance(node, Element) and node not in record.nodes and len(path) < 6:
-            path.append((node.tag, lasting_names(node.attr("class"))[:1]))
+            path.append((node.tag, lasting_names(node.attr("class"))[:1], node.attr("itemprop")))
             node = node.parent  # type: ignore[assignment]
         turns[tuple(path)] += 1
         slots.append((*path, turns[tuple(path)]))

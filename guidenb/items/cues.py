@@ -35,9 +35,9 @@ _CUES = {
     "published": """publi posted _creat veröffentl erstellt geschrieben written submitted
         投稿日 公開 发表 发布 опублик""",
     "date": "_date date_ _time datum fecha 日付 日時 日期 时间 дата",
-    "author": """author _autor auteur byline writer _poster creator verfasser redakt vcard _fn_
+    "author": """author _autor auteur byline writer _poster creator verfasser redakt
         _by_ starter 投稿者 著者 作者 執筆 автор""",
-    "user": "_user member profil _nick people _u_ staff",
+    "user": "_user member profil _nick people staff",
     "name": "_name name_ _nom_ nombre наименован назван bezeichnung 名前 名称 商品名",
     "title": "title titel titre título titulo headline heading subject タイトル 件名 标题 主题",
     "site": "_site logo brand masthead blog_name blogname blog_title",
@@ -60,6 +60,7 @@ _CUES = {
     "thumbnail": "thumb _small _mini",
     "icon": """_icon avatar sprite emoji smil badge _flag spacer blank pixel rating _star_ _stars_
         button _btn banner loading _svg_ _gif_""",
+    "unseen": "_sr_ visually screen_reader",
     "label": "label _key_ _term_ caption",
     "value": "_val_ value _data_",
 }

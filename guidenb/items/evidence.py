@@ -7,6 +7,7 @@ from functools import cache, cached_property, lru_cache
 from itertools import islice
 from math import log2
 from operator import or_
+from urllib.parse import unquote
 
 import numpy as np
 
@@ -30,6 +31,11 @@ def size(number: float) -> str:
     return (
         "0" if not number else f"{'-' * (number < 0)}{2 ** min(int(log2(max(abs(number), 1))), 7)}"
     )
+
+
+def spells(address: str, name: str) -> bool:
+    """Whether an address has the name in it, as that of a user's profile does."""
+    return len(key := key_of(name)) > 2 and key in key_of(unquote(address[-3 * _NEAR :]))
 
 
 def smaller_side(image: Element) -> int | None:
@@ -116,13 +122,15 @@ class Evidence:
             joined = ["label says joined" in row and self.scope.is_record for row in rows[:-1]]
             born = ["label says birth" in row for row in rows[:-1]]
             others = born if all(joined) else list(map(or_, born, joined))
+        elif self.column == "author" and self.scope.is_record:  # "Last post by" is someone else.
+            others = ["label says last" in row and "after by" in row for row in rows[:-1]]
         if self.column != "author" or required:
             return [*others, required]
         # Any short line could pass for a name, so an author needs one of these signs.
         signs = {"cued", "outer names say author", "stated"}
         if not (self.stated or self.scope.nodes):
             signs |= {f"date in the line True, beside it {near}" for near in (True, False)}
-        return [*map(signs.isdisjoint, rows[:-1]), False]
+        return [*map(or_, others, map(signs.isdisjoint, rows)), False]
 
     def _of_value(self, one: Candidate) -> Iterator[str]:
         value, lines = one.value, self.lines
@@ -202,6 +210,9 @@ class Evidence:
                 or (target.rstrip("/").count("/") == 2 and "//" in target)
             )
             yield from (f"link says {cue}" for cue in cues_in(target[-2 * _NEAR :]))
+            if self.column == "author":
+                yield f"link spells it {spells(target, one.value)}"
+                yield f"link stays on the page {target.startswith(('#', 'javascript:'))}"
             if self.scope.nodes:
                 links = [a.attr("href") for a in islice(self.scope.select("a[href]"), _NEAR)]
                 yield f"first link {links[:1] == [target]}, linked again {links.count(target) > 1}"
@@ -236,11 +247,24 @@ class Evidence:
         yield from (f"before {word}" for word in _WORD.findall(after.casefold())[:1])
         if any(match.end() == len(before) for match in BY.finditer(before)):
             yield "after by"
+        if self.column == "author":
+            yield from self._of_byline(one, before)
         dates, prices = self.lines.dates, self.lines.prices
         is_beside = one.line - 1 in dates or one.line + 1 in dates
         yield f"date in the line {one.line in dates}, beside it {is_beside}"
         if one.line in prices:
             yield f"{min(len(prices[one.line]), 3)} prices in the line"
+
+    def _of_byline(self, one: Candidate, before: str) -> Iterator[str]:
+        """What tells "Written by Ann" from "Built by Acme" and "sorted by price"."""
+        leaves, is_lower = self.lines.leaves, one.value[0].islower()
+        yield f"{self.where}: lower case {is_lower}, one word {' ' not in one.value}"
+        yield f"{self.where}: its line ends a sentence {leaves.ending[one.line] == 1}"
+        yield f"its line has a copyright sign {'©' in self.lines.texts[one.line]}"
+        for by in (match for match in BY.finditer(before) if match.end() == len(before)):
+            word = "".join(_WORD.findall(before[: by.start()])[-1:])
+            yield f"by follows a word {word.isalpha()}, then lower case {is_lower}"
+            yield f"by follows {word.casefold()}"
 
     def _of_place(self, at: int) -> Iterator[str]:
         one, lines, scope = self.found[at], self.lines, self.scope

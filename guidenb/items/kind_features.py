@@ -36,9 +36,14 @@ def page_terms(lines: Lines) -> set[str]:
     terms.update(f"type {kind}" for kind in lines.embedded.types)
     if kind := lines.document.select_one('meta[property="og:type"]'):
         terms.add(f"og:type {kind.attr('content')}")
-    for name, text in (("title", layout.page_title[:100]), ("body", layout.names[0])):
-        terms.update(f"{name} says {cue}" for cue in cues_in(text))
+    said = {"title": layout.page_title[:100], "body": layout.names[0], "address": _path(lines)}
+    terms.update(f"{name} says {cue}" for name, text in said.items() for cue in cues_in(text))
     return terms
+
+
+def _path(lines: Lines) -> str:
+    """The page's address after its host, or "" if it is not known."""
+    return lines.address.partition("//")[2].partition("/")[2][:200]
 
 
 def _word_scores(terms: set[str], model: Mapping[str, Sequence[float]]) -> Array:
@@ -52,7 +57,7 @@ def _word_scores(terms: set[str], model: Mapping[str, Sequence[float]]) -> Array
 def page_features(lines: Lines, model: Mapping[str, Sequence[float]]) -> Floats:
     """One column, of what is known without a search for records. The words' scores come last."""
     words = _word_scores(page_terms(lines), model)
-    own = _of_page(lines) | _of_content(lines)
+    own = _of_page(lines) | _of_address(lines) | _of_content(lines)
     return np.array([*own.values(), *(words - words.mean())], np.float32)[:, None]
 
 
@@ -79,6 +84,19 @@ def _of_page(lines: Lines) -> dict[str, float]:
         "states a price": bool(lines.embedded.values("price")),
         "states a date": bool(lines.embedded.values("date")),
         **{f"is a {kind}": kind in types for kind in _TYPES},
+    }
+
+
+def _of_address(lines: Lines) -> dict[str, float]:
+    """An item's address ends in its title or number. A list's is short, or has a query."""
+    path, _, query = _path(lines).partition("?")
+    last, cues = path.rstrip("/").rpartition("/")[2], cues_in(path)
+    return {
+        "has an address": bool(lines.address),
+        "words at the end of the address": len(re.findall(r"[^\W\d_]+", last)) / 2,
+        "a number in the address": re.search(r"\d{4}", path) is not None,
+        "a query in the address": bool(query),
+        **{f"the address says {cue}": cue in cues for cue in ("list", "single", "forum")},
     }
 
 

@@ -170,6 +170,11 @@ class Lines:
         return found
 
     @cached_property
+    def about_people(self) -> Flags:
+        """The lines that are named as an author's or a user's."""
+        return self.named("author") | self.named("user")
+
+    @cached_property
     def month_first(self) -> bool | None:
         return puts_month_first(chain.from_iterable(self.dates.values()), self.locale)
 

@@ -12,7 +12,6 @@ import numpy as np
 
 from guidenb.blocks.arrays import Flags, flagged
 from guidenb.blocks.hints import hint_bit
-from guidenb.blocks.layout import Look
 from guidenb.blocks.network import log_odds
 from guidenb.items import shipped
 from guidenb.items.body_text import find_body, text_lines
@@ -20,6 +19,7 @@ from guidenb.items.candidates import COLUMNS, Candidate, stated_candidates
 from guidenb.items.choosing import images_of, in_records, ranked
 from guidenb.items.columns import column_key
 from guidenb.items.cues import DESCRIPTION, EMPTY_LIST, cues_in
+from guidenb.items.fields import fields_among, is_control, is_phrase_with_colon
 from guidenb.items.judging import find_headline, judge
 from guidenb.items.labels import LabelFinder, Labelled, distinct
 from guidenb.items.lines import SHORT, Lines, Scope
@@ -138,7 +138,7 @@ class PageReader:
         skipped = lines.aside | (lines.hints_apart & hint_bit("comment", "header", "share") > 0)
         skipped[lines.headline] = True
         found_labels = LabelFinder(lines, lines.frame).find(guess.scope, skipped)
-        guess.labelled = distinct(self._outside_prose(found_labels, is_text))
+        guess.labelled = distinct([*fields_among(lines, found_labels, is_text)])
         for one in () if "price" in guess.values else guess.labelled:
             if column_key(one.name) == "price" and (prices := lines.prices.get(one.stop - 1)):
                 place = one.stop - 1, prices[0].start, prices[0].end
@@ -153,22 +153,6 @@ class PageReader:
             if DESCRIPTION.fullmatch(one.name):
                 guess.text = list(range(one.line + 1, one.stop))
         return guess
-
-    def _outside_prose(self, found: list[Labelled], is_text: Flags) -> list[Labelled]:
-        """In running text a colon seldom marks a field, so there a label needs some other sign."""
-        lines = self.lines
-        starts, stops = {one.line for one in found}, {one.stop for one in found}
-
-        def is_field(one: Labelled) -> bool:
-            is_marked = (
-                len(lines.pieces(one.line)) > 1 and lines.layout.look_any[one.line] & Look.BOLD
-            )
-            has_neighbour = one.stop in starts or one.line in stops
-            return len(one.value or "") < (SHORT if has_neighbour else SHORT / 4 * bool(is_marked))
-
-        return [
-            one for one in found if not is_text[one.line] or lines.frame[one.line] or is_field(one)
-        ]
 
     def records(self, scopes: Sequence[Scope], kind: str) -> list[Guess]:
         lines = self.lines
@@ -185,18 +169,20 @@ class PageReader:
         if not is_text.any() and not any("title" in guess.values for guess in guesses):
             is_text[at] = ~recurring[at]
         finder = LabelFinder(lines, recurring)
-        is_title = np.zeros(lines.count, bool)
+        skipped = np.zeros(lines.count, bool)
         for title in filter(None, (guess.values.get("title") for guess in guesses)):
-            is_title[title.line] = title.end - title.start == len(lines.texts[title.line])
-        found = [finder.find(scope, is_title) for scope in scopes]
+            skipped[title.line] = title.end - title.start == len(lines.texts[title.line])
+        found = [finder.find(scope, skipped) for scope in scopes]
         counts = Counter(name for own in found for name in {one.name for one in own})
         for guess, own in zip(guesses, found, strict=True):
             # In a teaser or a post, a label that few other records have is a phrase with a colon.
             usual = [one for one in own if counts[one.name] > max(1, len(scopes) / 3)]
             for one in usual:
                 is_text[one.line : one.stop] &= len(one.value or "") > SHORT / 2
+            rare = [one for one in own if kind != "thread" and not is_text[one.line]]
+            kept = {*usual, *(one for one in rare if not is_phrase_with_colon(lines, one))}
             guess.labelled = distinct(
-                [one for one in own if one in usual or not (is_text[one.line] or kind == "thread")]
+                [one for one in own if one in kept and not is_control(lines, one)]
             )
             start, stop, _ = guess.scope
             guess.text = (start + np.flatnonzero(is_text[start:stop])).tolist()

@@ -16,6 +16,7 @@ from guidenb.blocks.hints import hint_bit, tag_bit
 from guidenb.blocks.layout import BREAK, RULE, Look
 from guidenb.items.label_text import after_label, label_key
 from guidenb.items.lines import SHORT, Lines, Scope
+from guidenb.pages.links import PICTURES
 from guidenb.pages.names import lasting_names
 from guidenb.pages.parsing import Element, Node
 
@@ -28,6 +29,7 @@ _MOST_SINGLES, _LONGEST_SINGLE = 2, 60  # The latter in lines.
 _BADGES = 2  # The lines that may stand on a card's picture, such as "Sale".
 _SAMPLED, _MOST_LEVELS = 8, 3  # The records, and the boxes round each, that may show a picture.
 _WIDEST_LABEL = 40
+_MOST_PANEL = 30  # The lines about a post's author.
 _LEAST_HALVES = 8  # Fewer records may take turns by chance.
 
 
@@ -301,12 +303,32 @@ def scopes_of(lines: Lines, run: Run) -> list[Scope]:
     return scopes
 
 
+def whole_posts(lines: Lines, run: Run) -> Run:
+    """Each post with what stands beside it in a box of its own, such as its author's panel."""
+    if run.form not in (ELEMENTS, WRAPPERS):
+        return run
+    start, stop, parent = lines.layout.start, lines.layout.stop, lines.layout.parent
+    lows = max(lines.headline + 1, run.starts[0] - _MOST_PANEL), *run.stops[:-1]
+    posts = []
+    for low, high, *post in zip(lows, (*run.starts[1:], lines.count), *run[:3], strict=True):
+        first, last, box = post
+        low, high = max(low, first - _MOST_PANEL), min(high, last + _MOST_PANEL)
+        while box and low <= start[parent[box]] and stop[parent[box]] <= high:
+            box = int(parent[box])
+            if start[box] < post[0]:
+                post = [int(start[box]), int(stop[box]), box]
+        posts.append(post)
+    starts, stops, boxes = zip(*posts, strict=True)
+    return Run(starts, stops, boxes, run.form)
+
+
 def _with_pictures(lines: Lines, boxes: Sequence[int]) -> Sequence[int]:
     """The boxes, or those round them that add a picture and little else, as a card does."""
     layout = lines.layout
 
     def pictures(own: Sequence[int]) -> int:
-        return sum(layout.elements[box].select_one("img") is not None for box in own[:_SAMPLED])
+        cards = (Scope(0, 0, (layout.elements[box],)) for box in own[:_SAMPLED])
+        return sum(next(card.select(PICTURES), None) is not None for card in cards)
 
     inner = np.array(boxes)
     for _ in range(0 if pictures(boxes) else _MOST_LEVELS):

@@ -13,6 +13,8 @@ _SAVED_FROM = re.compile(r"saved from url=\(\d+\)(\S+)")
 # Where pages keep an image's address until a script loads it.
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy")
 _LAZY_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_BACKGROUND = re.compile(r"background[^;(]{0,40}url\(\s*['\"]?([^'\")]+)", re.IGNORECASE)
+PICTURES = "img, [style*='url('][style*=background], [data-bg]"  # What `image_source` reads.
 
 
 def base_url(document: Document, url: str | None) -> str:
@@ -54,6 +56,10 @@ def stated_url(document: Document, url: str | None = None) -> str | None:
 
 def image_source(image: Element) -> str:
     """An image's address as written, or that which a script would give it. "" if it has none."""
+    if image.tag != "img":  # Its picture is its background.
+        styled = _BACKGROUND.search(image.attr("style") or "")
+        address = (image.attr("data-bg") or (styled[1] if styled else "")).strip()
+        return "" if address.startswith("data:") else address
     written = [(image.attr(name) or "").strip() for name in (*_LAZY, "src")]
     stem = next(filter(None, written), "").rpartition("/")[2].rpartition(".")[0]
     if len(stem) > 8 and f"/{stem}-" in written[-1]:

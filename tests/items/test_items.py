@@ -1,6 +1,7 @@
 """One page to its rows."""
 
 import random
+import re
 
 import made_up as made
 import pytest
@@ -187,6 +188,21 @@ def test_a_post_keeps_its_quotation_and_loses_its_signature():
     html = made.thread(0, 4).replace("<div class=message>", f"<div class=message>{quote}", 1)
     html = html.replace("</div><a href=/reply>", "<p>____________<p>My lamps</div><a href=/reply>")
     assert rows(html)[0]["text"] == f"Bo wrote:\nIs it brass?\n{made.prose((0, 0), 1)[0]}"
+
+
+def test_a_cards_picture_may_be_its_background():
+    html = re.sub(
+        r"<img src=(\S+) [^>]*>",
+        r"<div style='color:red;background-image: url(\1)'></div>",
+        made.listing(range(4)),
+    )
+    assert rows(html)[2]["image"] == "https://lumo.example/i/2.jpg"
+
+
+def test_an_amount_in_one_of_many_entries_makes_no_price_column():
+    html = re.sub(r"<span class=price>.*?</span>", "<p>Brass</p>", made.listing(range(30)))
+    found = rows(html.replace("<p>Brass</p>", "<p>$5.00</p>", 1))
+    assert len(found) == 30 and "price" not in found[0]
 
 
 def test_a_lazy_image_gives_its_real_address():
