@@ -4,6 +4,7 @@ import os
 import sqlite3
 import threading
 import weakref
+import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from itertools import groupby
@@ -182,7 +183,8 @@ class StoreFile:
             ) from error
         except sqlite3.ProgrammingError as error:
             raise ValueError(f"The store {self.path}: {error}") from error
-        except sqlite3.DatabaseError as error:
+        # SQLite has no checksums, so damage may show only as a missing row or an unreadable value.
+        except (sqlite3.DatabaseError, IndexError, UnicodeDecodeError, zlib.error) as error:
             raise ValueError(
                 f"{self.path} is not a block store, or is damaged ({error}). Name another file."
             ) from error

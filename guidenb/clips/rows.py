@@ -62,7 +62,7 @@ class OpenPage:
         """The block here that matches `clip`."""
         row = db.execute(
             "SELECT * FROM clips JOIN pages ON pages.id = page WHERE clips.id = ?", [clip.id]
-        ).fetchone()
+        ).fetchall()[0]
         old = self.lines if row["digest"] == self.packed[0] else _unpacked(row["lines"])
         if self.url and clip.url:
             other_page = self.url != clip.url
@@ -102,7 +102,7 @@ def page_id(db: Connection, packed: tuple[bytes, bytes], span: range) -> int:
     """Store a page's `packed` lines unless they are there, for a clip of the lines `span`."""
     db.execute("INSERT OR IGNORE INTO pages (digest, lines) VALUES (?, ?)", packed)
     query = "SELECT id, lines FROM pages WHERE digest = ?"
-    page, stored = db.execute(query, packed[:1]).fetchone()
+    page, stored = db.execute(query, packed[:1]).fetchall()[0]
     if stored != packed[1]:  # `delete_clip` has emptied some lines, perhaps these.
         lines = _unpacked(stored)
         lines[span.start : span.stop] = _unpacked(packed[1])[span.start : span.stop]
@@ -180,7 +180,7 @@ def restore_clip(db: Connection, deleted: Deleted) -> Clip:
 
 
 def _lines(db: Connection, page: int) -> Lines:
-    return _unpacked(db.execute("SELECT lines FROM pages WHERE id = ?", [page]).fetchone()[0])
+    return _unpacked(db.execute("SELECT lines FROM pages WHERE id = ?", [page]).fetchall()[0][0])
 
 
 def _update_lines(db: Connection, page: int, lines: list[Line]) -> None:

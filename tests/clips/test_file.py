@@ -87,6 +87,19 @@ def test_other_files_are_refused_and_left_alone(store, tmp_path):
         BlockStore(tmp_path / "absent" / "clips.db")
 
 
+@pytest.mark.parametrize(
+    "damage", ["DELETE FROM versions", "DELETE FROM pages", "UPDATE pages SET lines = x'00'"]
+)
+def test_damage_that_sqlite_does_not_notice_is_named(tmp_path, damage):
+    page = "<p>Entry is free."
+    with BlockStore(tmp_path / "one.db") as store:
+        clip_id = store.clip(page, Block("Entry is free."))
+        with closing(sqlite3.connect(store.path)) as db, db:
+            db.execute(damage)
+        with pytest.raises(ValueError, match=r"one\.db.*damaged"):
+            store.refresh(clip_id, page + "<p>Welcome")
+
+
 def test_two_processes_make_and_fill_one_store(tmp_path):
     path = tmp_path / "clips.db"
     with run(WRITER, path, "ann") as first, run(WRITER, path, "bo") as second:
