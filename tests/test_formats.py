@@ -58,3 +58,13 @@ def test_a_column_of_mixed_types_is_text(tmp_path):
 def test_an_unknown_form_is_refused(tmp_path):
     with pytest.raises(ValueError, match="xlsx"):
         written(ROWS, tmp_path, "xls")
+
+
+def test_a_date_before_those_of_excel_is_text(tmp_path):
+    _, (cell,) = cells(written([{"date": "1850-03-02"}], tmp_path, "xlsx"))
+    assert cell.value == "1850-03-02"
+
+
+def test_a_list_of_numbers_is_text_in_parquet(tmp_path):
+    table = pyarrow.parquet.read_table(written([{"Bids": [1.5, 2.0]}], tmp_path, "parquet"))
+    assert table.to_pylist() == [{"Bids": "[1.5, 2.0]"}]

@@ -17,6 +17,7 @@ Rows = Iterable[Mapping[str, Any]]
 _LIBRARIES = {"xlsx": "xlsxwriter", "parquet": "pyarrow.parquet"}
 _EXCEL_ROWS, _EXCEL_COLUMNS = 1_048_576, 16_384
 _EXCEL_TEXT = 32_767 // 2  # Its limit is in UTF-16 units, and a character may take two.
+_EXCEL_FIRST_YEAR = 1901  # It has no days before 1900, and counts a day too many in that year.
 _ROWS_A_GROUP = 10_000
 
 
@@ -39,7 +40,7 @@ def _typed(column: str, value: Any) -> Any:
     if column == "date" and isinstance(value, str) and len(value) == len("2020-12-31"):
         with suppress(ValueError):
             return date.fromisoformat(value)
-    if isinstance(value, list) and value and isinstance(value[0], dict):
+    if isinstance(value, list) and not all(isinstance(one, str | None) for one in value):
         return _as_text(value)
     return value
 
@@ -77,7 +78,8 @@ def _write_xlsx(file: IO[bytes], columns: Sequence[str], rows: Rows) -> None:
             at = 0
             for column in columns:
                 value = _typed(column, row[column])
-                if isinstance(value, bool | int | float | date):
+                is_day = isinstance(value, date) and value.year >= _EXCEL_FIRST_YEAR
+                if is_day or isinstance(value, int | float):
                     sheet.write(number, at, value)
                 elif value is not None:
                     text = _as_text(value)
