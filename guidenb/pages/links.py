@@ -28,9 +28,23 @@ def absolute(base: str, reference: str) -> str:
     """`reference` resolved against `base`, or as written if that fails; with no password."""
     reference = reference.strip()
     try:
-        return without_password(urljoin(base, reference))
+        joined = urljoin(base, reference)
+        if WEB.match(joined) and not WEB.match(reference) and _is_misjoined(base, reference):
+            from ada_url import join_url  # It is slow to import, and seldom needed.
+
+            joined = join_url(base, reference)
     except ValueError:
-        return without_password(reference)
+        joined = reference
+    return without_password(joined)
+
+
+def _is_misjoined(base: str, reference: str) -> bool:
+    """Whether `urljoin` would differ from a browser, as it does by dropping a "/" of "//".
+
+    Other links are left to it, since a browser's form has escapes in place of readable letters.
+    """
+    own, path = base.partition("?")[0], reference.partition("?")[0]
+    return own.count("//") > 1 or "//" in path[1:] or "\\" in path or reference == "?"
 
 
 def links(node: Node, base: str) -> list[str]:
