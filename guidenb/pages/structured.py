@@ -13,15 +13,12 @@ _MOST_REPAIRED = 100_000  # Characters. Repair is a hundred times slower than pa
 
 def structured_items(document: Document) -> list[tuple[str, Any]]:
     """Each top-level value, with the name of its syntax."""
-    with suppress(RecursionError):  # Items that refer to each other in a circle.
-        scripts = document.select('script[type="application/ld+json" i]')
-        blocks = [read_json(script.text) for script in scripts]
-        return [
-            *(("JSON-LD", block) for block in blocks),
-            *(("microdata", _as_dict(item)) for item in document.microdata()),
-            *(("RDFa", _as_dict(item)) for item in document.rdfa()),
-        ]
-    return []
+    scripts = document.select('script[type="application/ld+json" i]')
+    items = [("JSON-LD", read_json(script.text)) for script in scripts]
+    for syntax, read in (("microdata", document.microdata), ("RDFa", document.rdfa)):
+        with suppress(RecursionError):  # Items that refer to each other in a circle.
+            items += [(syntax, _as_dict(item)) for item in read()]
+    return items
 
 
 def read_json(text: str) -> Any:
