@@ -110,7 +110,8 @@ def _joined(parts: Sequence) -> np.ndarray | sparse.csr_matrix:
 
 
 def _fit(X: sparse.csr_matrix, y: np.ndarray, rows: np.ndarray, C: float) -> LogisticRegression:
-    return LogisticRegression(C=C, tol=5e-4, max_iter=500).fit(X[rows], y[rows])
+    weights = np.full(len(y), C)[rows]  # The same as `C=C`, which scikit-learn 1.10 deprecates.
+    return LogisticRegression(tol=5e-4, max_iter=500).fit(X[rows], y[rows], weights)
 
 
 def _short(rows: Sequence[np.ndarray]) -> np.ndarray:

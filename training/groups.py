@@ -93,8 +93,8 @@ def examples_of(site: Folder) -> list[Example]:
 def fit_weights(examples: list[Example]) -> dict[str, float]:
     features, same, weights = zip(*examples, strict=True)
     rows = [list(row.values()) for row in features]
-    model = LogisticRegression(C=C, class_weight={True: SAME_TYPE}, solver="newton-cholesky")
-    model.fit(rows, same, weights)
+    model = LogisticRegression(class_weight={True: SAME_TYPE}, solver="newton-cholesky")
+    model.fit(rows, same, C * np.array(weights))
     fitted = {"intercept": model.intercept_[0], **dict(zip(features[0], *model.coef_, strict=True))}
     return {name: round(float(weight), 2) for name, weight in fitted.items()}
 

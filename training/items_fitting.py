@@ -74,7 +74,7 @@ def fit_words(
         [dict.fromkeys(common(sites, ({n for bag in page for n in bag} for page in bags), 6), 1)]
     )
     X = sparse.csr_matrix(mix @ vectorizer.transform([bag for page in bags for bag in page]))
-    model = LogisticRegression(C=strength, tol=1e-3, max_iter=300).fit(X, targets > 0.5, weights)
+    model = LogisticRegression(tol=1e-3, max_iter=300).fit(X, targets > 0.5, strength * weights)
     return _rounded(vectorizer.feature_names_, model.coef_[0])
 
 
