@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
+from sklearn.utils.validation import check_is_fitted
+
 from guidenb.batch.rows import OTHER_TABLES, Row
 from guidenb.extract.extractor import TemplateExtractor
 from guidenb.extract.reading import Reader
@@ -82,6 +84,7 @@ class _Seen(NamedTuple):
 def field_drift(extractor: TemplateExtractor | TemplateTables, X: Any) -> FieldDrift:
     """Compare the pages `X` with those that `extractor` was trained on."""
     tables = TemplateTables.of(extractor)
+    check_is_fitted(tables, "extractors_")
     several = len(tables.extractors_) > 1
     tallies: dict[str | None, Tally] = defaultdict(Tally)
     changes: Counter[tuple[str | None, str]] = Counter()

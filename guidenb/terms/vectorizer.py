@@ -15,6 +15,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from guidenb.estimator import PageEstimator, check_labels, check_page_count
+from guidenb.extras import needing
 from guidenb.pages.mapping import map_pages
 from guidenb.parameters import COUNT, COUNT_OR_SHARE, FLAG, Rule
 from guidenb.terms.counting import Census, Table, binary_matrix
@@ -232,8 +233,10 @@ class GuideTermVectorizer(TransformerMixin, GuideTermEstimator, auto_wrap_output
         cells, names = matrix.astype(np.int8).toarray(), self._terms
         if library == "polars":
             return import_module(library).DataFrame(cells, schema=names, orient="row")
+        with needing("pandas"):
+            import pandas
         index = X.index if hasattr(X, "iloc") else None
-        return import_module(library).DataFrame(cells, index=index, columns=names)
+        return pandas.DataFrame(cells, index=index, columns=names)
 
 
 def _holds_classes(y: Any) -> bool:

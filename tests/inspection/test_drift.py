@@ -1,6 +1,6 @@
 import pytest
 
-from guidenb import PageTypeClassifier, TemplateExtractor, drift
+from guidenb import PageTypeClassifier, TemplateExtractor, TemplateTables, drift
 from guidenb.datasets import make_auction_pages, make_bot_check
 
 
@@ -46,6 +46,11 @@ def test_another_mix_of_sites_is_no_drift():
 def test_no_pages(model):
     with pytest.raises(ValueError, match="no pages"):
         drift(model, [])
+
+
+def test_an_extractor_must_be_fitted():
+    with pytest.raises(ValueError, match="not fitted"):
+        drift(TemplateTables(), ["<p>Lamp"])
 
 
 def test_a_price_label_that_never_had_a_number_is_no_drift():

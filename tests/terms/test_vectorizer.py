@@ -239,6 +239,13 @@ def test_set_output_survives_clone(library):
     assert frame["Row"].to_list() == [1, 1, 0, 0]
 
 
+def test_pandas_output_without_pandas_names_the_extra(monkeypatch):
+    vectorizer = GuideTermVectorizer().set_output(transform="pandas").fit(SHOP, KINDS)
+    monkeypatch.setitem(sys.modules, "pandas", None)
+    with pytest.raises(ImportError, match='"pandas" extra'):
+        vectorizer.transform(SHOP)
+
+
 def test_regression_targets_are_not_classes():
     model = make_pipeline(GuideTermVectorizer(), Ridge()).fit(SHOP, [0.5, 1.5, 2.5, 3.5])
     assert model[0].vocabulary_ == GuideTermVectorizer().fit(SHOP).vocabulary_
