@@ -3,7 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import chain, compress, filterfalse
+from typing import Any
 
 from guidenb.pages.page import Page
 from guidenb.pages.parsing import Document, drop_unprinted
@@ -45,8 +47,8 @@ class Matcher:
         found.update([at for at, selector in self._selectors if document.select_one(selector)])
         return sorted(found)
 
-    def __reduce__(self) -> tuple[type["Matcher"], tuple[Sequence[str]]]:
-        return type(self), (self.terms,)  # The cache is not sent to workers.
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _shared_matcher, (tuple(self.terms),)
 
     def _forget(self) -> None:
         # One attribute holds both, so that a thread never pairs old ones with new ones.
@@ -72,6 +74,12 @@ class Matcher:
             filter(self._start, filter(str.isascii, strings)),
             compress(others, map(self._start, map(fold_characters, others))),
         )
+
+
+@lru_cache(maxsize=2)
+def _shared_matcher(terms: tuple[str, ...]) -> Matcher:
+    """A worker is sent its job with every task, but compiles it once and keeps its cache."""
+    return Matcher(terms)
 
 
 def _any_of(starts: Iterable[str]) -> str:

@@ -1,3 +1,5 @@
+import pickle
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -53,6 +55,13 @@ def test_no_spelling_of_a_term_is_ruled_out_by_its_start(strings):
     for text in strings:
         if term := term_of(text):
             assert Matcher([term])(open_page(f"<p>{text}").document) == [0]
+
+
+def test_a_worker_keeps_one_matcher_for_each_vocabulary():
+    sent = [Matcher(terms) for terms in (["a", "b"], ["b"], ["a", "b"])]
+    first, other, again = (pickle.loads(pickle.dumps(matcher)) for matcher in sent)
+    assert first is again
+    assert [matcher(open_page("<p>b").document) for matcher in (first, other)] == [[1], [0]]
 
 
 @given(TEXT)
