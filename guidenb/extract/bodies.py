@@ -9,12 +9,12 @@ import numpy as np
 from guidenb.blocks.arrays import Flags
 from guidenb.blocks.hints import hint_bit
 from guidenb.extract.examples import Example, finder_of
-from guidenb.extract.passages import outermost
+from guidenb.extract.passages import outermost, paragraphs
 from guidenb.extract.places import Place, select
 from guidenb.extract.proposals import least_cost, way_of
 from guidenb.extract.routes import PARAGRAPHS, Route
 from guidenb.extract.selectors import is_named
-from guidenb.extract.sheet import APART, Sheet, is_apart, parent_of
+from guidenb.extract.sheet import APART, INLINE, Sheet, is_apart, parent_of
 from guidenb.extract.survey import Survey
 from guidenb.pages.parsing import Element
 from guidenb.pages.text import one_line
@@ -49,6 +49,19 @@ def body_routes(
     return [trimmer.trimmed(route) for route in dict.fromkeys(best) if route]
 
 
+def without_ends(survey: Survey, sheet: Sheet, guess: Example) -> Example:
+    """A guessed body less the template's heading above it, and its closing link, as "Read more"."""
+    if guess.is_trusted or not guess.values or survey.size < 3:
+        return guess
+    text = guess.values[0]
+    for element in select(sheet, "h2, h3, h4, a[href]"):
+        own = one_line(element.text)
+        if own != text and survey.is_usual(own):
+            is_link = element.tag == "a"
+            text = (text.removesuffix(own) if is_link else text.removeprefix(f"{own}\n")).strip()
+    return guess._replace(values=(text,))
+
+
 class _Trimmer:
     def __init__(self, survey: Survey, examples: Mapping[Sheet, Example]) -> None:
         self.survey, self.examples = survey, examples
@@ -56,7 +69,6 @@ class _Trimmer:
         self.wanted = {s: finder_of(s).covered(e.values[0]) for s, e in examples.items()}
         for sheet in (sheet for sheet, example in examples.items() if not example.is_trusted):
             self._fill_gaps(sheet)
-            self._drop_buttons(sheet)
         self._masks: dict[Route, Masks] = {}
 
     def _fill_gaps(self, sheet: Sheet) -> None:
@@ -72,19 +84,9 @@ class _Trimmer:
             if is_own and not holder.closest("a") and not is_apart(holder, spine, _FURNITURE):
                 wanted[i] = sizes[i]
 
-    def _drop_buttons(self, sheet: Sheet) -> None:
-        """A guess may end in a link that most sheets have, such as "Read more"."""
-        for i in np.flatnonzero(self.wanted[sheet])[1:][-1:]:
-            is_usual = self.survey.size > 2 and self.survey.is_usual(sheet.texts[i])
-            if is_usual and parent_of(sheet.nodes[i]).closest("a[href]"):
-                self.wanted[sheet][i] = 0
-
     def holders(self, sheet: Sheet) -> Iterator[Route]:
         """Routes to the elements round the longest wanted string, up to one that holds them all."""
         wanted, whole = self.wanted[sheet], 0
-        in_head = sheet.root.select_one("head > title")
-        if in_head:
-            wanted = wanted * (np.arange(len(wanted)) >= sheet.extent(in_head).stop)
         for element in sheet.nodes[wanted.argmax()].ancestors if wanted.any() else ():
             if not isinstance(element, Element) or whole == 2 or element.tag == "html":
                 return
@@ -141,12 +143,20 @@ class _Trimmer:
             if not cuts:
                 keys.update(less=", ".join(keys["less"]), without=tuple(keys["without"]))
                 return route._replace(**keys)
-            # A named part is the safest to leave out. A start or a stop may occur elsewhere too.
-            key, value = best = max(
-                cuts, key=lambda e: (e[0] == "less" and is_named(e[1]), gains[e])
-            )
+            key, value = best = max(cuts, key=lambda edit: (self._is_safe(*edit), gains[edit]))
             masks = {sheet: mask & ~cuts[best][sheet] for sheet, mask in masks.items()}
             keys[key] = [*keys[key], value] if key in ("less", "without") else value
+
+    def _is_safe(self, key: str, value: str) -> bool:
+        """A named part is safe to leave out, and so is all after a text that each page has once.
+
+        A start or a stop may occur elsewhere too.
+        """
+        if key == "until":
+            return self.survey.size > 2 and all(
+                s.texts.count(value) == 1 for s in self.survey.sheets
+            )
+        return key == "less" and is_named(value)
 
     def _gain(self, edit: Edit, cut: Masks, masks: Masks) -> float:
         """The unwanted letters that an edit takes out, or 0 if too few examples support it."""
@@ -161,8 +171,13 @@ class _Trimmer:
                 float(taken.sum() - lost.sum()) if is_clean[is_trusted & (taken > 0)].all() else 0
             )
         # A guess often drops a list or a table from a body, so a plain tag needs more support.
-        is_telling = edit[0] == "until" or (edit[0] == "less" and is_named(edit[1]))
-        least = min(2, len(masks)) if is_telling else max(2, 0.6 * len(masks))
+        key, value = edit
+        is_telling = {
+            "until": True,
+            "less": is_named(value),
+            "without": self.survey.is_usual(value),
+        }
+        least = min(2, len(masks)) if is_telling.get(key) else max(2, 0.6 * len(masks))
         is_supported = is_clean.sum() >= max(least, 0.6 * (taken > 0).sum())
         return float(max(taken.sum() - 2 * lost.sum(), 0)) if is_supported else 0
 
@@ -190,7 +205,7 @@ class _Trimmer:
                     for end in ("first", "last") if element.parent in tops else ():
                         yield "less", f":scope > {step(element)}:{end}-of-type"
             is_closing_rule = i == kept[-1] + 1 and len(sheet.texts[i]) > 1  # Such as "-----".
-            if is_fixed and (self.sizes[sheet][i] or is_closing_rule):
+            if is_fixed and (self.sizes[sheet][i] or is_closing_rule) and _is_line(sheet, i):
                 text = one_line(sheet.texts[i])
                 yield (
                     "after" if i == kept[0] - 1 else "until" if i == kept[-1] + 1 else "without",
@@ -214,3 +229,11 @@ class _Trimmer:
             return np.isin(places, printed)
         cut: Flags = places <= printed[-1] if key == "after" else places >= printed[0]
         return cut
+
+
+def _is_line(sheet: Sheet, i: int) -> bool:
+    """Whether a string is a paragraph by itself, and so can be left out by its text."""
+    block = parent_of(sheet.nodes[i])
+    while block.tag in INLINE and block != sheet.root:
+        block = parent_of(block)
+    return len(sheet.extent(block)) == 1 or one_line(sheet.texts[i]) in paragraphs(block)

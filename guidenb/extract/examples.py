@@ -159,10 +159,16 @@ class Finder:
             if not reach:
                 done += 1
                 continue
-            place = places[reach.index(max(reach))]
+            best = [place for place, size in zip(places, reach, strict=True) if size == max(reach)]
+            place = best[0] if after else min(best, key=self._is_in_title)
             done, after = done + max(reach), place + max(reach)
             marks[place + 1 : after + 1] = 1
         return np.diff(np.cumsum(marks)[self._starts])
+
+    def _is_in_title(self, place: int) -> bool:
+        """A short description may repeat the title, which is not the place of the description."""
+        node = self.sheet.nodes[bisect_right(self._starts, place) - 1]
+        return parent_of(node).closest("title, h1, h2, h3, a, [class*=breadcrumb]") is not None
 
     def typed_spans(self, value: str, kind: str) -> list[Span]:
         """The strings that may print a price, date or the like, alone or with their neighbours."""

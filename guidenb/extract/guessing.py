@@ -1,14 +1,15 @@
 """`ItemExtractor`'s guesses on a few pages of a template, as examples for the learner."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 from statistics import fmean
 
 from guidenb.blocks.arrays import running
 from guidenb.blocks.layout import lay_out
 from guidenb.extract.examples import Example
-from guidenb.extract.sheet import Sheet, letters
+from guidenb.extract.sheet import Sheet, letters, signature
 from guidenb.items.kind_features import KINDS
 from guidenb.items.lines import Lines, Scope
 from guidenb.items.reader import Guess, PageReader, text_of
@@ -16,14 +17,17 @@ from guidenb.pages.mapping import Parsed
 from guidenb.pages.names import lasting_names
 from guidenb.pages.notices import why_notice
 from guidenb.pages.parsing import Element, Node
+from guidenb.pages.text import one_line
 
 Examples = dict[str, dict[Sheet, Example]]  # By column.
 
 _EVEN, _ODD = 6, 4  # The pages that are guessed: evenly spaced ones, and those of rare markup.
 _LONG_LIST = 10
+_REPEATS = 3
 _FRAME_SHARE = 0.7  # A line that this share of the pages print is the template's.
 _CHOSEN = 0.5  # The least chance of a value that the page chose, however many rivals it had.
 _SURE = 0.95  # The chance given to a guess that comes with none.
+_DESCRIPTION = "body :is([id*=description i], [class*=description i], [itemprop=description])"
 
 
 def lines_to_guess(pages: Sequence[Parsed], taught: int) -> dict[int, Lines]:
@@ -57,7 +61,45 @@ class GuessedPage:
     @cached_property
     def item(self) -> Guess:
         """The guess of the page as one item."""
-        return self.reader.item()
+        guess = self.reader.item()
+        # One page seldom shows that a tab far below a product's summary holds its description.
+        if "price" in guess.values:
+            named = max(self._descriptions(guess), key=self._width, default=[])
+            others = [line for line in guess.text if line not in named]
+            if self._width(named) > self._width(others) and (others or not guess.text):
+                guess.text = named
+        return guess
+
+    def records(self, scopes: Sequence[Scope], kind: str) -> list[Guess]:
+        """Each record's guess. A number as its title gives way to words with the same link."""
+        guesses = self.reader.records(scopes, kind)
+        for guess in guesses:
+            title = guess.values.get("title")
+            link = title and title.element and title.element.closest("a[href]")
+            if title and link and not any(map(str.isalpha, title.value)):
+                links = (a for a in guess.scope.select("a") if a.attr("href") == link.attr("href"))
+                texts = (text for a in (link, *links) for text in a.stripped_strings)
+                words = one_line(max(texts, key=len, default=title.value))
+                # "Read more" is on every record, or repeats the title.
+                if title.value not in words and self.sheet.texts.count(words) < _REPEATS:
+                    guess.values["title"] = title._replace(value=words)
+                    guess.text = [at for at in guess.text if self.lines.texts[at] != words]
+        return guesses
+
+    def _descriptions(self, guess: Guess) -> Iterator[list[int]]:
+        """The page's own lines in each element named as a description, up to any label."""
+        lines, taken = self.lines, (self.lines.headline, guess.values["price"].line)
+        labelled = {one.line for one in guess.labelled}
+        elements = self.sheet.root.select(_DESCRIPTION)
+        counts = Counter(map(signature, elements))  # Reviews and related items have one each.
+        for element in elements:
+            start, stop, _ = self.scope([element])
+            if counts[signature(element)] == 1 and not any(start <= at < stop for at in taken):
+                own = (at for at in range(start, stop) if not lines.frame[at])
+                yield list(takewhile(lambda at: at not in labelled, own))
+
+    def _width(self, lines: list[int]) -> int:
+        return int(self.lines.leaves.plain_width[lines].sum())
 
     @cached_property
     def _lines_before(self) -> list[int]:

@@ -32,7 +32,10 @@ _STANDARD_KEYS = set(map(column_key, STANDARD))
 def labelled_fields(chooser: Chooser) -> tuple[dict[str, Field], dict[str, Any]]:
     """The columns of the chooser's sheets in page order, and the stored form of `Spare`."""
     survey = chooser.survey
-    labelled = sorted(chooser.labelled(list(_with_labels(chooser))), key=_depth)
+    possible = list(_with_labels(chooser))
+    labelled = sorted(chooser.labelled(possible), key=_depth)
+    of_terms = _markup_of_terms(possible, labelled)
+    labelled = [c for c in labelled if c.place.selector not in of_terms or c.is_common]
     used = {item.first for c in labelled for items in c.found.values() for item in items}
     labelled, tables = _inner_tables(labelled)
     others = (Column(*named, UNLABELLED, survey) for named in named_routes(survey, used))
@@ -67,8 +70,18 @@ def labelled_fields(chooser: Chooser) -> tuple[dict[str, Field], dict[str, Any]]
             fields[f"{name} (rows)" if name in fields else name] = field.with_fill(survey.sheets)
     known = {label_key(s.texts[i]) for s, labels in survey.sureness.items() for i in labels}
     known |= {label_key(header) for sheet in survey.sheets for header, _ in sheet.cells}
+    labelled = [c for c in labelled if c.place.selector not in of_terms]
     families = _families([c for c in labelled if c.is_fact or not chooser.is_in_body(c)])
     return fields, {"fields": spare, "families": families, "known": sorted(known)}
+
+
+def _markup_of_terms(possible: list[Column], wanted: list[Column]) -> set[str]:
+    """The selectors of labels that are mostly unwanted, as the terms that a manual defines are."""
+    found, kept = (
+        Counter(column.place.selector for column in own if column.found and column.place.selector)
+        for own in (possible, wanted)
+    )
+    return {selector for selector, count in found.items() if count > 2 * kept[selector] + 1}
 
 
 def _inner_tables(columns: list[Column]) -> tuple[list[Column], dict[str, Field]]:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
+from guidenb.batch.rows import STANDARD
 from guidenb.extract import examples as given
 from guidenb.extract.fields import Field
 from guidenb.extract.guessing import (
@@ -29,6 +30,7 @@ from guidenb.extract.standard import foreseen_fields, settle_labels, standard_fi
 from guidenb.extract.survey import Survey
 from guidenb.extract.taught import Taught, add_examples, taught_field
 from guidenb.extract.wanted import Chooser
+from guidenb.items.columns import column_key
 from guidenb.items.lines import Scope
 from guidenb.items.reader import Guess
 from guidenb.pages.mapping import Parsed
@@ -197,7 +199,12 @@ class Template:
         else:
             openers = {name: name for name in page_fields if name in opening}
             fields, spare = self._untaught_fields(survey, guesses, limit)
-            outside = [n for n, f in page_fields.items() if n not in openers and self._describes(f)]
+            taken = {column_key(name) for name in fields if name not in STANDARD}
+            outside = [
+                name
+                for name, field in page_fields.items()
+                if name not in openers and column_key(name) not in taken and self._describes(field)
+            ]
         counted = [fields[name] for name in self.taught or fields if name in fields]
         usual = sum(field.fill >= _USUAL for field in counted)
         is_few = survey.size <= len(pages) or (usual < 2 and survey.size < 3)
@@ -244,7 +251,7 @@ class Template:
         if not kept:
             return None, []
         apart = _apart([scopes[sheet] for sheet in kept], [*scopes.values()])
-        guesses = page.reader.records(apart, "thread" if self.kind == "thread" else "list")
+        guesses = page.records(apart, "thread" if self.kind == "thread" else "list")
         return own if own in kept else None, list(zip(kept, guesses, strict=True))
 
     def _taught_records(

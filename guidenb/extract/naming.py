@@ -18,6 +18,10 @@ from guidenb.pages.parsing import Element, Node
 _PROPOSING = 4  # Sheets.
 _LEVELS = 3  # How many elements up from a string its name may be.
 _LONGEST = 120
+_TAG_LINKS = {
+    "category": "[rel~=tag][href*=categor]",
+    "tags": "[rel~=tag][href*=tag]:not([href*=categor])",
+}
 _WORD = re.compile(r"[A-Z]?[a-z]+")
 _PHONE = re.compile(r"\+?(?:\(?\d{1,4}\)?[-./ ]{1,2}){2,4}\d{3,4}")
 _STYLE_WORDS = {"text", "font", "bg", "background", "border", "line", "theme", "has", "is", "full"}
@@ -49,7 +53,15 @@ def named_routes(survey: Survey, used: Collection[Node]) -> Iterator[tuple[str, 
                 found[Route(place)] = place.label
             else:
                 found.update(_by_markup(survey, sheet, node))
+        found.update(_tag_links(survey, sheet))
     return ((name, route) for route, name in found.items())
+
+
+def _tag_links(survey: Survey, sheet: Sheet) -> Iterator[tuple[Route, str]]:
+    """Blogs and shops mark the links to an item's tags and categories with `rel`."""
+    for name, own in _TAG_LINKS.items():
+        if link := sheet.root.select_one(f"a{own}:not(h1 a, h2 a, h3 a)"):
+            yield Route(Place(selector=survey.selectors.context(sheet, link) + own), nth=None), name
 
 
 def _place_before_unit(survey: Survey, sheet: Sheet, i: int) -> Place | None:

@@ -1,6 +1,6 @@
 """Reading a body of text, paragraph by paragraph, without the parts that are not of it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from copy import copy
 
 from guidenb.blocks.layout import BLOCK_TAGS
@@ -13,11 +13,13 @@ _BLOCKS = ",".join(sorted({*BLOCK_TAGS, "br", "hr"}))
 _HIDDEN = '[hidden], [style*="display:none" i], [style*="display: none" i]'
 
 
-def paragraphs(element: Element, less: str, start: str, stop: str) -> list[str]:
-    """The element's visible paragraphs. The other arguments are CSS selectors, or "".
+def paragraphs(
+    element: Element, less: str = "", start: str = "", stop: str = "", marks: Collection[str] = ()
+) -> list[str]:
+    """The element's visible paragraphs. `less`, `start` and `stop` are CSS selectors.
 
     The text begins after the first match of `start`, ends before the first match of `stop`, and
-    leaves out every match of `less`.
+    leaves out every match of `less`, but for the `marks` in it: texts that the caller cuts at.
     """
     body = copy(element)
     if start and (first := body.select_one(start)):
@@ -25,7 +27,9 @@ def paragraphs(element: Element, less: str, start: str, stop: str) -> list[str]:
     if stop and (last := body.select_one(stop)):
         last.insert_before(Text(_STOP))
     for skipped in body.select(f"{less}, {_HIDDEN}" if less else _HIDDEN):
-        skipped.replace_with(Text(_BREAK if skipped.tag in BLOCK_TAGS else ""))
+        kept = [mark for mark in marks if mark and mark in skipped.stripped_strings]
+        gap = _BREAK.join(["", *kept, ""]) if skipped.tag in BLOCK_TAGS else ""
+        skipped.replace_with(Text(gap))
     for code in body.select("pre"):
         code.set_text(_BREAK.join(_lines_of(code)))
     for block in body.select(_BLOCKS):

@@ -27,6 +27,7 @@ _VOTING_RUNS, _PROPOSING_RUNS = 6, 2  # Of each page.
 _LONG_LIST = 6  # A shorter run is more often one by chance, and its vote counts less.
 _WITH_PICTURE = 1.3  # Runs are compared by their text, so a card would tie with its caption.
 _ENTRY = "article, li, .hentry, .post, .entry, .product"
+_LINKED_HEADING = ":is(h1, h2, h3, h4) > a[href]:not([href^='#'])"
 _BEFORE_TITLE = 4  # Lines. A linked heading further down an entry leads to something else.
 _OF_ENTRY = ("price", "date", "author")
 _MOST_KINDS = 3  # The first classes of one list's records, such as "odd", "even" and "sticky".
@@ -92,7 +93,24 @@ def learn_records(
     other = max(others, key=lambda key: sum(votes[key]), default=None)
     if other and sum(votes[other]) > 0.75 and "siblings" not in best:
         return {"selector": f"{best['selector']}, {proposed[other]['selector']}"}
-    return best if any(votes[first]) else None
+    return (_with_headings(pages, best, selectors) or best) if any(votes[first]) else None
+
+
+def _with_headings(pages: Sequence[GuessedPage], stored: Stored, selectors: Selectors) -> Stored:
+    """The boxes round the records, if the records are bodies whose linked headings are in those."""
+    boxes = [
+        (page.sheet, record[0].parent, record[0])
+        for page in pages
+        for record in members(page.sheet, stored)[:_COMPARED]
+    ]
+    found = Counter(
+        selectors.context(sheet, box)
+        for sheet, box, record in boxes
+        if isinstance(box, Element) and isinstance(record, Element)
+        if len(box.select(_LINKED_HEADING)) == 1 and not record.select_one(_LINKED_HEADING)
+    )
+    is_each = len({box for _, box, _ in boxes}) == len(boxes) > len(pages)
+    return next(({"selector": s} for s, n in found.items() if is_each and n > 0.9 * len(boxes)), {})
 
 
 def lone_records(pages: Sequence[GuessedPage], selectors: Selectors) -> Stored | None:
@@ -111,7 +129,7 @@ def _lone_entry(page: GuessedPage) -> Element | None:
     title, guess = page.item.values.get("title"), page.item
     lines = [one.line for c, one in guess.values.items() if c in _OF_ENTRY and not one.stated]
     lines += guess.text
-    for link in page.sheet.root.select(":is(h1, h2, h3, h4) > a[href]:not([href^='#'])"):
+    for link in page.sheet.root.select(_LINKED_HEADING):
         entry = link.closest(_ENTRY)
         if entry and title and lines and letters(link.text) not in letters(str(title.value)):
             start, stop, _ = page.scope([entry])
@@ -214,7 +232,7 @@ def _selectors(page: GuessedPage, heads: list[Element], selectors: Selectors) ->
     tag = usual.tag if len({head.tag for head in heads}) == 1 and usual.tag.isalnum() else "*"
     steps = [own, *(f"{tag}.{name}" for name in sorted(shared)[:3]), tag]
     # A header, a pager or an advert among the records lacks a part that they all have.
-    parts = [selectors.step(inner) for inner in usual.select("a, [class], td")[:8]]
+    parts = [selectors.step(inner) for inner in usual.select("a, [class], td, strong, b")[:8]]
     parts = [part for part in dict.fromkeys(parts) if all(head.select_one(part) for head in heads)][
         :3
     ]

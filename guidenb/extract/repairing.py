@@ -87,7 +87,7 @@ def rename_fields(state: State, names: Mapping[str, str | None]) -> None:
         if records["linked"] and "link" in names:
             records["linked"] = names["link"] or False
     for spare in filter(None, (state["spare_"], records.get("spare"))):
-        spare["fields"] = renamed(spare["fields"])
+        spare["fields"] = renamed(spare.get("fields", {}))
         for field in spare["fields"].values():
             if "same_as" in field:
                 field["same_as"] = names.get(field["same_as"]) or field["same_as"]

@@ -70,7 +70,8 @@ PARAGRAPHS = ("paragraphs", "all paragraphs")
 def restored(stored: Mapping[str, Any]) -> Route:
     place = Place(**{name: stored[name] for name in Place._fields if name in stored})
     rest = {name: value for name, value in stored.items() if name not in Place._fields}
-    return Route(place, **rest)
+    route = Route(place, **rest)
+    return route._replace(nth=rest.get("nth")) if route.take in PARAGRAPHS else route
 
 
 def labels_of(routes: Iterable[Route]) -> list[str]:
@@ -124,8 +125,9 @@ def choices(sheet: Sheet, route: Route) -> list[Item]:
 def _paragraphs(sheet: Sheet, route: Route) -> list[Item]:
     elements = select(sheet, route.place.selector)
     items: list[Item] = []
+    marks = route.after, route.until
     for element in elements[:1] if route.take == "paragraphs" else outermost(elements):
-        for text in paragraphs(element, route.less, route.start, route.stop):
+        for text in paragraphs(element, route.less, route.start, route.stop, marks):
             if text == route.until:
                 return items
             if text == route.after:

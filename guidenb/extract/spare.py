@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from guidenb.batch.rows import PAGE, Row, Usual
+from guidenb.extract.facts import LONGEST_FACT
 from guidenb.extract.fields import Field
 from guidenb.extract.places import beside, select
 from guidenb.extract.routes import restored, whole_text
@@ -46,7 +47,8 @@ class Spare:
                 row[name] = Usual(value) if value == usual else value
         taken = None
         for name, value in self._new_labels(sheet):
-            if name not in row and any(map(str.isalnum, value)):
+            is_prose = len(value) > LONGEST_FACT and value[:LONGEST_FACT] in str(row.get("text"))
+            if name not in row and any(map(str.isalnum, value)) and not is_prose:
                 taken = taken or set(map(_key, (PAGE, *row)))
                 if _key(name) not in taken:
                     row[name] = value

@@ -1,5 +1,7 @@
 """Learning the standard columns from guesses."""
 
+import re
+from collections import Counter
 from collections.abc import Mapping
 from statistics import fmean, mode
 from typing import Any
@@ -22,6 +24,7 @@ from guidenb.pages.parsing import Element
 
 _OF_PRICE = ("currency", "regular_price", "availability")  # Without a price, these are strays.
 _NOT_PAID = {"old", "extra cost", "saving", "tax"}
+_DAY = re.compile(r"(?:19|20)\d\d([-/.])\d\d?\1\d\d?")
 _LEAST_TEXT = 20  # A shorter value under "Description" is a score or a code.
 
 
@@ -51,6 +54,10 @@ def _own_part(
     if column == "price":  # If few sheets have a price, a label or a name must say it is theirs.
         places = " ".join(f"{r.place.label} {r.place.selector} {r.take}" for r in field.routes)
         return field if field.fill >= 0.25 or "price" in cues_in(places) else None
+    if column == "sku" and all(
+        _DAY.fullmatch(str(field.value(s))) for s in guesses if field.value(s)
+    ):
+        return None
     chances = (max((one.chances or {}).values(), default=0) for one in guesses.values())
     may_be_constant = column in _OF_PRICE or (column == "author" and fmean(chances) > 0.6)
     return field if may_be_constant or _varies(survey, field) else None
@@ -198,16 +205,21 @@ def _currency(survey: Survey, price: Field, blank: Route) -> Field | None:
 
 
 def _is_own_picture(survey: Survey, field: Field) -> bool:
-    """A bare name such as "cover.jpg" is another file in each page's folder."""
-    names = {str(value).lstrip("./") for sheet in survey.sheets if (value := field.value(sheet))}
-    if len(names) != 1 or field.fill * survey.size < 3:
+    """A bare name such as "cover.jpg" is another file in each page's folder, if it is no icon."""
+    found = [item for sheet in survey.sheets for item in read(sheet, field.routes[0])]
+    if "avatar" in field.routes[0].place.selector.lower() and not survey.sheets[0].root.parent:
+        return False
+    names = Counter(item.text.lstrip("./") for item in found)
+    name, count = max(names.items(), key=lambda pair: pair[1], default=("", 0))
+    if count < max(3, 0.8 * len(found)):
         return True
-    is_logo = any(
-        {"site", "icon"}.intersection(cues_in(f"{item.first.html} {item.text}"))
-        for item in read(survey.sheets[0], field.routes[0])
-        if isinstance(item.first, Element)
-    )
-    return not is_logo and ("/" not in names.pop() or _are_copies(survey))
+    image = next(item.first for item in found if item.text.endswith(name))
+    if isinstance(image, Element) and (
+        {"site", "icon"}.intersection(cues_in(image.html))
+        or (image.closest("a[href], [onclick]") and "/" not in name)
+    ):
+        return False
+    return "/" not in name or _are_copies(survey)
 
 
 def _are_copies(survey: Survey) -> bool:

@@ -198,7 +198,8 @@ class Survey:
         for j in range(i - 1, max(i - 80, -1), -1):
             if heading_of(parent_of(sheet.nodes[j])):
                 text = sheet.texts[j]
-                return j if label_key(text) and (self.size == 1 or self.is_usual(text)) else -1
+                is_usual = self.size == 1 or self.is_usual(text)
+                return j if label_key(text) and is_usual and not after_label(text) else -1
         return -1
 
     def _spellings(self, key: str, text: str) -> tuple[str, str]:

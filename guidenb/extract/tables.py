@@ -110,6 +110,17 @@ class TemplateTables(PageEstimator):
             ]
             state.update(groups_=groups, row_kinds_=None, renamed_={})
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        state = self.__dict__
+        # Few pages need these, so a file that lacks one would fail long after it is opened.
+        parts: list[tuple[Any, Any]] = [(state, ("groups_", "row_kinds_", "renamed_"))] * (
+            "extractors_" in state
+        )
+        parts += [(kind, RowKind._fields) for kind in (state.get("row_kinds_") or {}).values()]
+        if missing := [key for part, keys in parts for key in keys if key not in part]:
+            raise ValueError(f"the key {missing[0]!r} is missing")
+
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the templates among the pages `X`, and the fields of each. `y` is ignored."""
         self._start_fit()
@@ -194,7 +205,8 @@ class TemplateTables(PageEstimator):
         columns: dict[str, list[str]] = {}
         for name, extractor in self.extractors_.items():
             own, table = [PAGE, *map(_not_page, extractor._reader.columns)], _table(name)
-            columns[table] = in_order(columns[table] + own) if table in columns else own
+            is_taught = self.row_kinds_ is None  # Then the columns are in the user's order.
+            columns[table] = own if is_taught else in_order(columns.get(table, []) + own)
         return columns
 
     @property

@@ -10,7 +10,7 @@ from heapq import heapify, heappop, heappush
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from guidenb.extract.bodies import body_routes
+from guidenb.extract.bodies import body_routes, without_ends
 from guidenb.extract.examples import LEAST_LIKENESS, LONG, Example, likeness
 from guidenb.extract.fields import Field
 from guidenb.extract.proposals import (
@@ -67,6 +67,8 @@ class FieldLearner:
         is_body: bool = False,
     ) -> None:
         self.survey, self.name, self.blank, self.is_body = survey, name, blank, is_body
+        if is_body:
+            examples = {sheet: without_ends(survey, sheet, e) for sheet, e in examples.items()}
         # The user's examples come first, and then the surest guesses.
         self.examples = dict(sorted(examples.items(), key=lambda pair: -_best_vote(pair[1])))
         self.is_taught = any(example.is_trusted for example in examples.values())

@@ -14,7 +14,9 @@ from guidenb.extract.places import find_label, heading_of, select
 from guidenb.extract.routes import Route, read
 from guidenb.extract.sheet import Sheet, colon_at, is_apart, letters, parent_of
 from guidenb.extract.survey import MARKED, Survey
+from guidenb.extract.typed import parsed
 from guidenb.items.columns import column_key
+from guidenb.items.cues import cues_in
 from guidenb.pages.links import WEB
 from guidenb.pages.parsing import Element, Node
 from guidenb.pages.text import squash
@@ -25,7 +27,8 @@ _NEVER = hint_bit("trail", "advert")  # A side bar may hold an item's facts, and
 _CONTROLS = "select, button, textarea"
 # Labels of the links that lead to other pages, or to the parts of this one.
 _NAVIGATION = re.compile(
-    r"(?:previous|prev|next|older|newer)(?: \w+)?|(?:go to )?pages?|you are here|seiten?|ページ"
+    r"(?:previous|prev|next|older|newer)(?: \w+){0,2}|(?:go to |on this )?pages?|you are here"
+    r"|seiten?|ページ"
     r"|[前次]へ?|.{0,3}[前次]の.*|[上下]一[篇页条頁]|страницы|jump to|share(?: this.*| on)?"
     r"|(?:table of )?contents|目次|(?:related|similar)(?: (?:post|article|product|item)s)?",
     re.IGNORECASE,
@@ -33,6 +36,7 @@ _NAVIGATION = re.compile(
 _SMALL_WORD = re.compile(r"an?|and|at|by|for|in|of|on|or|the|where|with", re.IGNORECASE)
 _TALLY = re.compile(r"\(\d+\)")  # What follows a filter or a tag.
 _SECTION = 8  # A value of more strings than this, with several links, is a part of the page.
+_MENU = 12  # A value of more links than this is a menu.
 _FAMILY = 3  # So many labels in one markup make it the markup of labels.
 _COMPARED = 80  # The characters of a value that are sought in the body.
 
@@ -47,6 +51,7 @@ class Column:
         self.texts = {s: " ".join(item.text for item in items) for s, items in self.found.items()}
         self.varies = len(set(self.texts.values())) > 1
         self.is_usual = len(self.found) >= max(min(2, survey.size), survey.size / 2)
+        self.is_common = len(self.found) >= max(min(2, survey.size), survey.size / 4)
 
     @cached_property
     def starts(self) -> list[Node]:
@@ -149,6 +154,7 @@ class Chooser:
         self.standard = {
             s: {letters(v) for v in row.values() if isinstance(v, str)} for s, row in rows.items()
         }
+        self.prices = {sheet: str(row.get("price")) for sheet, row in rows.items()}
         self.bodies = {sheet: squash(str(row.get("text") or "")) for sheet, row in rows.items()}
         self.taken = {column_key(name) for row in rows.values() for name in row}
 
@@ -176,6 +182,8 @@ class Chooser:
         if not any(map(str.isalnum, "".join(column.texts.values()))):
             return False
         is_aside = is_apart(_beyond_row(column.holder), self.spine)
+        if "[rel" in column.place.selector:  # An entry's footer holds its tags.
+            return column.varies and not self.skipped and not self._repeats_standard(column)
         if self._is_furniture(column, is_aside):
             return False
         # A listing's own labels are few and plain. Its filters and advice have many others.
@@ -209,7 +217,7 @@ class Chooser:
         return bool(
             _is_of_control(sheet, holder)
             or (label and _is_of_control(sheet, parent_of(label)))
-            or (column.links and _NAVIGATION.fullmatch(column.name))
+            or (column.links and _leads_away(column))
             or (not column.has_colon and _is_loose(column))
             or any(n in self.skipped for start in column.starts[:3] for n in start.ancestors)
             or is_apart(holder, self.spine, _NEVER)
@@ -231,7 +239,11 @@ class Chooser:
         hosts = {text.split("/")[2] for text in column.texts.values() if WEB.match(text)}
         if column.name == "website" and len(hosts) == 1 < len(column.texts):
             return True  # It is the page's own address.
-        same = sum(letters(text) in self.standard[sheet] for sheet, text in column.texts.items())
+        same = sum(
+            letters(text) in self.standard[sheet]
+            or (not column.sureness and parsed(text, "price", "") == [self.prices[sheet]])
+            for sheet, text in column.texts.items()
+        )
         return 2 * same > len(column.texts)
 
     def is_in_body(self, column: Column) -> bool:
@@ -259,6 +271,18 @@ def _is_section(column: Column, labels: Collection[Node]) -> bool:
         if start in labels and start != column.labels.get(sheet)
     ]
     return 2 * len(inner) > len(column.found)
+
+
+def _leads_away(column: Column) -> bool:
+    """Whether a value with links is a pager, a menu, or a section of related items."""
+    if _NAVIGATION.fullmatch(column.name):
+        return True
+    survey, label = column.survey, column.label
+    is_related = label and heading_of(parent_of(label)) and "related" in cues_in(column.name)
+    is_optional = len(column.found) < survey.size and not column.varies
+    is_button = is_optional and all(map(survey.is_fixed, column.texts.values()))
+    is_menu = column.route.nth == 0 and column.links > _MENU
+    return bool(is_related or is_button or is_menu) and not column.has_colon
 
 
 def _is_loose(column: Column) -> bool:
@@ -290,10 +314,14 @@ def _beyond_row(holder: Element) -> Element:
 
 def _is_switch(column: Column) -> bool:
     """Whether the value is a choice of links that reload the page, as "View as: Grid List" is."""
-    is_choice = any(len(own) > 1 or own[0].first != own[0].last for own in column.found.values())
-    is_fixed = len(set(column.texts.values())) < 3 < len(column.texts)
-    links = (parent_of(own[0].last).closest("a[href*='?']") for own in column.found.values())
-    return is_choice and is_fixed and any(links)
+    for sheet, span in column.spans.items():
+        links = [parent_of(sheet.nodes[i]).closest("a[href*='?']") for i in span]
+        # The present choice is no link.
+        if links.count(None) == 1 < len(links) < 5 and all(
+            column.survey.is_usual(sheet.texts[i]) for i in span
+        ):
+            return True
+    return False
 
 
 def _is_pager(column: Column) -> bool:

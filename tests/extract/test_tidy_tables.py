@@ -348,3 +348,94 @@ def test_only_a_lone_price_label_fills_a_missing_price(labels: list[str], price:
     assert {name: field.value(sheets[3]) for name, field in standard.items()} == (
         {"price": price, "currency": "EUR"} if price else {}
     )
+
+
+def rows_of(pages: list[str]) -> list[dict[str, Any]]:
+    return [row for _, rows in TemplateTables().fit(pages).extract(pages) for row in rows]
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        "<table><tr><th>Chapter {part}</th><td><a href=/>Home</a></td></tr></table>",
+        "<h2>Recently viewed</h2><p><a href=/{n}>{words}</a></p>",
+        "<p><label>View as:</label> {view}</p>",
+        "<a href=/next><img src=next.png alt=Next></a>",
+    ],
+)
+def test_navigation_gets_no_column(part):
+    views = "<b>Grid</b> <a href=?as=list>List</a>", "<a href=?as=grid>Grid</a> <b>List</b>"
+    rows = rows_with(
+        lambda n: part.format(n=n, part=WORDS[n // 2], words=words(-n, 5), view=views[n % 2])
+    )
+    assert labelled(rows) == []
+
+
+def test_the_terms_that_a_manual_defines_get_no_columns():
+    def manual(n: int) -> str:
+        terms = {
+            f"--{WORDS[n // 2]}-{WORDS[k]}": words((n, k), 5 if k < 2 else 30) for k in range(9)
+        }
+        entries = block("<dt>{label}</dt><dd><p>{value}.</p></dd>", terms)
+        return page(words(n, 4), f"<div class=content>{prose(n)}<dl>{entries}</dl></div>")
+
+    rows = rows_of(list(map(manual, range(COUNT))))
+    assert labelled(rows) == []
+    assert all(words((n, 0), 5) in row["text"] for n, row in enumerate(rows))
+
+
+def test_the_tags_in_an_entrys_footer_are_a_list():
+    def post(n: int) -> str:
+        tags = " ".join(f"<a rel=tag href=/tag/{tag}>{tag}</a>" for tag in WORDS[n : n + 2])
+        return page(words(n, 4), f"<div class=content>{prose(n)}</div><footer>{tags}</footer>")
+
+    assert [row["tags"] for row in rows_of(list(map(post, range(8))))][3] == WORDS[3:5]
+
+
+def test_a_products_text_is_its_description_without_the_heading():
+    def product(n: int) -> str:
+        return page(
+            words(n, 4),
+            f"<p class=price_color>${n + 3}.50</p>"
+            f"<div class=short-description>{words(-n, 12)}.</div>"
+            "<button>Add to cart</button><div class='tabs menu'><div id=tab-description>"
+            f"<h2>Description</h2><p>{words((n, 1), 25)}.</p></div></div>",
+        )
+
+    rows = rows_of(list(map(product, range(COUNT))))
+    assert [row["text"] for row in rows] == [f"{words((n, 1), 25)}." for n in range(COUNT)]
+    assert "color" not in rows[0]
+
+
+def test_a_mark_ends_a_text_though_it_is_in_a_part_that_is_left_out():
+    sheet = sheet_of(*open_page("<main><p>One</p><div class=head><h2>More</h2></div><p>Two</p>"))
+    route = Route(Place(selector="main"), "paragraphs", None, less=".head", until="More")
+    assert Field("lines", [route], 1.0).value(sheet) == "One"
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "<a class=row href=/{n}><time>0{k}-1{k}</time><div>{title}</div></a>",
+        "<article><header><h1><a href=/{n}>{title}</a></h1></header>"
+        "<div class=summary><p>{text}.</p><p><a href=/{n}>Read more</a></p></div></article>",
+    ],
+)
+def test_a_lists_titles_are_its_entries_linked_words(entry):
+    def listing(p: int) -> str:
+        entries = (
+            entry.format(n=n, k=n % 6 + 1, title=words(n, 6), text=words(-n, 50))
+            for n in range(6 * p, 6 * p + 6)
+        )
+        return f"<title>Blog</title><main><div class=entries>{''.join(entries)}</div></main>"
+
+    rows = rows_of(list(map(listing, range(5))))
+    assert [row["title"] for row in rows] == [words(n, 6) for n in range(30)]
+
+
+def test_a_model_whose_row_kind_lacks_a_key_is_named_as_damaged(tmp_path):
+    pages = [page(words(n, 4), prose(n)) for n in range(4)]
+    guidenb.save(TemplateTables().fit(pages), path := tmp_path / "model.json")
+    path.write_text(path.read_text("utf-8").replace('"menu"', '"other"'), "utf-8")
+    with pytest.raises(ValueError, match=r"is damaged.*'menu' is missing"):
+        guidenb.load(path)
