@@ -135,12 +135,14 @@ def all_terms(cache: TermCache, document: Document, page: Page | None = None) ->
 
 
 def class_counts(
-    presence: Any, classes: NDArray[np.intp], weights: NDArray[Any] | None = None
+    presence: sparse.csc_matrix, classes: NDArray[np.intp], weights: NDArray[Any] | None = None
 ) -> NDArray[Any]:
     """For each class and term, the number or total weight of the class's pages that show it."""
-    weights = np.ones(len(classes), np.float32) if weights is None else weights
-    membership = sparse.csr_matrix((weights, classes, np.arange(len(classes) + 1)))
-    return np.asarray((membership.T @ presence).toarray())
+    n_terms, pages = presence.shape[1], presence.indices
+    cells = classes[pages] * n_terms + np.repeat(np.arange(n_terms), np.diff(presence.indptr))
+    shape = classes.max() + 1, n_terms
+    counts = np.bincount(cells, None if weights is None else weights[pages], np.prod(shape))
+    return counts.reshape(shape)
 
 
 def binary_matrix(rows: Iterable[Iterable[int]], n_columns: int) -> sparse.csr_matrix:
