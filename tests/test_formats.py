@@ -1,5 +1,6 @@
 """Tables as Excel workbooks and Parquet files."""
 
+import io
 from datetime import date, datetime
 
 import openpyxl
@@ -7,6 +8,7 @@ import pyarrow.parquet
 import pytest
 
 from guidenb import write_tables
+from guidenb.batch.tables import print_rows
 
 ROWS = [
     {"title": "=1+1", "price": 12.5, "date": "2024-03-01", "sku": "007", "Tags": ["a", "b"]},
@@ -68,3 +70,9 @@ def test_a_date_before_those_of_excel_is_text(tmp_path):
 def test_a_list_of_numbers_is_text_in_parquet(tmp_path):
     table = pyarrow.parquet.read_table(written([{"Bids": [1.5, 2.0]}], tmp_path, "parquet"))
     assert table.to_pylist() == [{"Bids": "[1.5, 2.0]"}]
+
+
+def test_a_column_called_table_does_not_hide_the_name_of_the_table():
+    file = io.StringIO()
+    print_rows([("items", [{"table": "57%"}]), ("lists", [{"title": "Gems"}])], {}, file, "csv")
+    assert file.getvalue().split() == ["(table),title,table", "items,,57%", "lists,Gems,"]

@@ -149,8 +149,8 @@ def print_rows(
     """Write all tables to one file. If there are several, each row starts with its `table`."""
     with ExitStack() as files:
         spools = _spooled(extracted, columns, files)
-        first = ["table"] * (len(spools) > 1)
         names = in_order(name for spool in spools.values() for name in spool.columns.names)
+        first = ["(table)" if "table" in names else "table"] * (len(spools) > 1)
         writer = TableWriter(
             file,
             first + names if first else next((s.columns.names for s in spools.values()), []),
