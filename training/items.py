@@ -79,6 +79,7 @@ class Sample:
     known: Known
     lines: Lines
     run: Run | None = None  # The true records of a list or thread.
+    likely_run: Run | None = None  # Those of a list by the model, which may teach names.
 
 
 Judged = tuple[Sample, RunFeatures, np.ndarray, np.ndarray | None]
@@ -177,6 +178,8 @@ class Trainer:
                 continue  # It may have one post, or no entry.
             (scores,) = log_odds(models["run"], table)
             best, page = scores.argmax(), page_features(sample.lines, models["kind words"])
+            if kind == "list":
+                sample.likely_run = found.runs[best]
             whole = kind_features(
                 sample.lines, found.runs[best], table[:, best], scores[best], page
             )
@@ -357,6 +360,8 @@ def page_choices(column: str, sample: Sample) -> Iterator[Choice]:
 
 def record_choices(column: str, sample: Sample) -> Iterator[Choice]:
     known, lines, run = sample.known, sample.lines, sample.run
+    if known.corpus == "genres" and column in ("title", "author"):
+        run = run or sample.likely_run
     if run is None or column == "image":
         return
     scopes = scopes_of(lines, whole_posts(lines, run) if kind_of_page(known) == "thread" else run)

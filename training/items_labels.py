@@ -171,10 +171,25 @@ def marked_up(evidence: Evidence, kind: str) -> list[Any]:
         for one in evidence.found
         if selector and one.element and one.element.closest(selector) and one.value
     ]
+    if evidence.column == "title" and (named := _named_by_picture(evidence)):
+        return named
     if evidence.column == "price":
         amounts = {one.value for one in evidence.found}
         return [*amounts] if len(amounts) == 1 and kind == "list" else []
     return [max(found, key=lambda one: (-one.line, one.end - one.start)).value] if found else []
+
+
+def _named_by_picture(evidence: Evidence) -> list[Any]:
+    """The candidate that is both a picture's text and in a link's address."""
+    texts = {key_of(image.attr("alt") or "") for image in evidence.scope.select("img")}
+    targets = [link.attr("href") or "" for link in evidence.scope.select("a[href]")]
+    return [
+        one.value
+        for one in evidence.found
+        if " " in one.value
+        and key_of(one.value) in texts
+        and any(key_of(one.value)[:_CHUNK] in key_of(target) for target in targets)
+    ][:1]
 
 
 def _poster(found: list[Candidate]) -> list[Any]:

@@ -8,50 +8,33 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from guidenb.blocks.arrays import flagged
 from guidenb.blocks.hints import hint_bit, tag_bit
 from guidenb.blocks.layout import Look
+from guidenb.items.bylines import possible_names
 from guidenb.items.cues import BY, cues_in
 from guidenb.items.dates import find_dates
 from guidenb.items.embedded import Stated
-from guidenb.items.label_text import COLONS
-from guidenb.items.lines import SHORT, Lines, Scope
+from guidenb.items.lines import BESIDE, RECORD_LINES, SHORT, Lines, Scope, distance
 from guidenb.items.prices import Price, first_price, stated_amount
 from guidenb.pages.links import PICTURES, absolute, image_source
-from guidenb.pages.parsing import Element, Text
+from guidenb.pages.parsing import Element
 from guidenb.pages.text import bare, one_line
 
 # The printed candidates that are scored for each column, without and with a stated value: those
 # nearest the headline. More add time, and in cross-validation no accuracy.
 _MOST = {
-    "title": (10, 6),
+    "title": (10, 4),
     "price": (16, 16),
     "sku": (8, 8),
     "date": (8, 4),
-    "author": (12, 7),
-    "image": (6, 3),
+    "author": (12, 4),
+    "image": (6, 2),
 }
 _MOST_READ = 300
-# The parts of a page whose values are not its own, unless they are this near the headline.
-_OTHERS = {"date": hint_bit("comment"), "author": hint_bit("comment"), "price": hint_bit("related")}
-_BESIDE = 5
+# The parts of a page whose values are not its own, unless they are beside the headline.
+_OTHERS = {"date": hint_bit("comment"), "price": hint_bit("related")}
 _CODE_REACH = 20  # Lines from the headline.
-_RECORD_LINES = 12  # A record's title and author are among its first lines, or its last few.
 _TITLE_PARTS = re.compile(r"\s[-|–—·•»«:/]+\s|\s?[|｜]\s?")
-_NAME_ENDS = re.compile(
-    r"[|｜•·»«()（）\[\]【】:：]|\s[-–—/]+(?:\s|$)|\d+[:.]\d\d\s*(?:[ap]m\b|uhr\b)?|#\d+"
-    r"|(?<![\w-])(?:on|am|at|in|le|el|um|for|für|posted|published|updated|edited|wrote|said|says"
-    r"|schrieb)(?![\w-])"
-    r"|\b(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\b,?\s*$",
-    re.IGNORECASE,
-)
-_AUTHORS = (
-    "[rel~=author], [itemprop~=author], [class*=author i], [class*=autor i], "
-    "a[href*='/autor'], a[href*='/author']"
-)
-_NOT_IN_NAMES = re.compile(r"[。！？©]|[ぁ-ん]、|^https?$|^//|\.\w+/|^\d+ \w+$|^[A-Z]$")
-_SITE_CREDIT = re.compile(r"all rights reserved|powered by|theme by", re.IGNORECASE)
-_BYLINES = 6  # The lines of a page that are searched for names.
 _BUTTON = 16  # The length of "Add to basket".
 _NAME_HEADER = re.compile(
     "(?:product |item )?(?:name|title)|titel|titre|título|nom|nombre|bezeichnung|наименование"
@@ -85,7 +68,7 @@ def candidates(
     found = list(islice(_FINDERS[column](lines, scope, stated), _MOST_READ))
     if column in _OTHERS and not scope.nodes:
         hints = lines.hints_apart & _OTHERS[column]
-        found = [c for c in found if not hints[c.line] or abs(c.line - lines.headline) < _BESIDE]
+        found = [c for c in found if not hints[c.line] or abs(c.line - lines.headline) < BESIDE]
     is_stated = any(one.stated and one.stated.syntax != "title" for one in stated)
     if len(found) > (most := _MOST[column][is_stated]):
         anchor = max(lines.headline, scope.start)
@@ -96,7 +79,7 @@ def candidates(
             key=lambda one: (
                 not (is_top[one.line] or (keys and key_of(one.value) in keys)),
                 bool(lines.aside[one.line]),
-                _distance(one.line, anchor),
+                distance(one.line, anchor),
             )
         )
         del found[most:]
@@ -105,11 +88,6 @@ def candidates(
         one if one.element else one._replace(element=lines.holder(one.line, one.start, one.end))
         for one in found
     ]
-
-
-def _distance(line: int, anchor: int) -> int:
-    """Values follow their headline more often than they come before it."""
-    return line - anchor if line >= anchor else 2 * (anchor - line)
 
 
 def stated_candidates(column: str, lines: Lines) -> list[Candidate]:
@@ -187,7 +165,7 @@ def _titles(lines: Lines, scope: Scope, stated: Sequence[Candidate]) -> Iterator
 
 
 def _record_titles(lines: Lines, scope: Scope) -> Iterator[Candidate]:
-    first = range(scope.start, min(scope.stop, scope.start + _RECORD_LINES))
+    first = range(scope.start, min(scope.stop, scope.start + RECORD_LINES))
     cell = _title_cell(lines, scope)
     named = [line for line in first if cell in lines.layout.ends[line][0].ancestors] if cell else []
     for line in named or first:
@@ -200,7 +178,7 @@ def _record_titles(lines: Lines, scope: Scope) -> Iterator[Candidate]:
         if len(text) < 2 * SHORT and (is_wordy or lines.leaves.link_width[line]):
             yield _whole(lines, line)
         parts: dict[Element, tuple[int, int]] = {}
-        for start, end, node in lines.pieces(line)[:_RECORD_LINES]:
+        for start, end, node in lines.pieces(line)[:RECORD_LINES]:
             holder = node.parent
             assert isinstance(holder, Element)
             holder = holder.closest("a") or holder
@@ -240,12 +218,15 @@ def _prices(lines: Lines, scope: Scope, _: Sequence[Candidate]) -> Iterator[Cand
 
 
 def _is_side_amount(lines: Lines, line: int, price: Price) -> bool:
-    """Whether it is a reduction such as "-20 €", or a price without tax after the price itself."""
-    cues, is_negative = (
-        lines.price_cues(line, price),
-        lines.texts[line].endswith(("-", "−"), 0, price.start),
-    )
-    return ("saving" in cues and is_negative) or ("tax" in cues and price != lines.prices[line][0])
+    """Whether it is a reduction, an auction's first price beside a bid, or one without tax."""
+    cues, before = lines.price_cues(line, price), lines.texts[line][: price.start]
+    is_saved = cues_in(before) == ("saving",) and not any(map(str.isdigit, before))
+    if "saving" in cues:
+        return is_saved or before.endswith(("-", "−"))
+    if "first bid" in cues:
+        near = (one for at in range(line - 2, line + 3) for one in lines.prices.get(at, ()))
+        return any(one.amount > price.amount for one in near)
+    return "tax" in cues and price != lines.prices[line][0]
 
 
 def _dates(lines: Lines, scope: Scope, _: Sequence[Candidate]) -> Iterator[Candidate]:
@@ -269,99 +250,8 @@ def _dates(lines: Lines, scope: Scope, _: Sequence[Candidate]) -> Iterator[Candi
 
 
 def _authors(lines: Lines, scope: Scope, stated: Sequence[Candidate]) -> Iterator[Candidate]:
-    for line in _byline_lines(lines, scope, {one.value for one in stated}):
-        text = lines.texts[line]
-        cuts = [(date.start, date.end) for date in lines.dates.get(line, ())]
-        cuts += [match.span() for match in BY.finditer(text) if _is_by(text, match)]
-        pieces = lines.pieces(line)
-        cuts += [(start, end) for start, end, node in pieces[:_RECORD_LINES] if _is_no_name(node)]
-        spans = set(_between(text, 0, len(text), cuts))
-        if len(pieces) > 1:
-            spans.update(
-                s for p in pieces[:_RECORD_LINES] for s in _between(text, p.start, p.end, cuts)
-            )
-        for start, end in sorted(spans):
-            name = text[start:end]
-            label = text[:start].rstrip()  # Such as "Category:", after the date.
-            if label.endswith(COLONS) and "list" in cues_in(label[-_BUTTON:]):
-                continue
-            if len(name) <= 80 and name.count(" ") < 9 and _is_name(name):
-                yield Candidate(name, line, start, end)
-
-
-def _is_no_name(node: Text) -> bool:
-    """Whether it is a time, or a word such as "Offline" that only screen readers get."""
-    names = node.parent.attr("class") if isinstance(node.parent, Element) else None
-    return node.closest("time") is not None or "unseen" in cues_in((names or "")[:100])
-
-
-def _is_name(text: str) -> bool:
-    """A phrase has mostly words in lower case. In Japanese or Chinese it is told by its marks."""
-    words = text.split()
-    is_phrase = len(words) > 3 and 2 * sum(word.islower() for word in words) > len(words)
-    return bool(_LETTER.search(text)) and not is_phrase and not _NOT_IN_NAMES.search(text)
-
-
-def _is_by(text: str, match: re.Match[str]) -> bool:
-    """Whether the word starts a byline. In "by Anna von Stein", the second one does not."""
-    first = BY.search(text)
-    return first is not None and match.start() in (first.start(), first.end())
-
-
-def _between(
-    text: str, start: int, end: int, cuts: list[tuple[int, int]]
-) -> Iterator[tuple[int, int]]:
-    """The parts of `text[start:end]` between dates, "by" and separators."""
-    cuts = [cut for cut in cuts if cut[0] < end and start < cut[1]]
-    stop = min((cut[0] for cut in cuts if cut[0] > start), default=end)
-    cuts += [m.span() for m in _NAME_ENDS.finditer(text, start, stop)]
-    cuts += [m.span() for m in _NAME_ENDS.finditer(text, stop, end)]
-    for cut, after in (*sorted(cuts), (end, end)):
-        part = text[start : max(cut, start)]
-        if name := part.strip(" ,.;-–—/"):
-            at = start + part.index(name)
-            yield at, at + len(name)
-        start = max(start, after)
-
-
-def _byline_lines(lines: Lines, scope: Scope, names: set[str]) -> list[int]:
-    """The short lines near either end of a record or body, and those that hint at an author."""
-    widths = lines.leaves.full_width
-    if scope.nodes:
-        own = range(scope.start, scope.stop)
-        named = [line for line in own[_RECORD_LINES:-3] if lines.about_people[line]]
-        ends = (*own[:_RECORD_LINES], *named[:_BYLINES], *own[_RECORD_LINES:][-3:])
-        looks, code = lines.layout.look_any, Look.CODE | Look.PRE
-        return [
-            line
-            for line in ends
-            if widths[line] < SHORT and not looks[line] & code and not _is_sentence(lines, line)
-        ]
-    places = np.arange(lines.count)
-    short = (widths < SHORT) & (places < scope.stop)
-    body = np.flatnonzero(lines.body > 0.5)
-    first, last = body[[0, -1]] if len(body) else (lines.headline, lines.headline)
-    near = (abs(places - lines.headline - 1) <= 3) | (abs(places - first) <= 2)
-    near |= abs(places - last - 1) <= 2
-    near |= flagged(lines.dates, lines.count) & (abs(places - lines.headline) < 2 * _RECORD_LINES)
-    near |= (lines.hints_apart & hint_bit("meta") > 0) & ~lines.aside
-    marked = flagged(map(lines.line_at, lines.document.select(_AUTHORS)[:_RECORD_LINES]), len(near))
-    short &= (lines.hints_apart & _OTHERS["author"] == 0) | (abs(places - lines.headline) < _BESIDE)
-    found, likely = [], (near | marked).tolist()
-    for line in np.flatnonzero(short).tolist():
-        text = lines.texts[line]
-        is_named = bool(names) and any(map(text.__contains__, names))
-        if is_named or ((likely[line] or BY.match(text)) and not _SITE_CREDIT.search(text)):
-            is_cued = is_named or marked[line] or BY.search(text)
-            found.append((not is_named, not is_cued, _distance(line, lines.headline), line))
-    return [line for *_, line in sorted(found)[:_BYLINES]]
-
-
-def _is_sentence(lines: Lines, line: int) -> bool:
-    """Whether a record's line is a sentence of its text, and no byline with a full stop."""
-    text = lines.texts[line]
-    is_byline = line in lines.dates or lines.about_people[line] or BY.match(text)
-    return text.endswith((".", "!", "?")) and text.count(" ") > 4 and not is_byline
+    for line, start, end in possible_names(lines, scope, {one.value for one in stated}):
+        yield Candidate(lines.texts[line][start:end], line, start, end)
 
 
 def _codes(lines: Lines, scope: Scope, stated: Sequence[Candidate]) -> Iterator[Candidate]:
@@ -372,7 +262,7 @@ def _codes(lines: Lines, scope: Scope, stated: Sequence[Candidate]) -> Iterator[
     for line, _ in lines.numeric if codes or _LONG_NUMBER.search(address) else ():
         if codes or abs(line - lines.headline) < _CODE_REACH:
             found.add(line)
-    for line in sorted(found, key=lambda line: _distance(line, lines.headline)):
+    for line in sorted(found, key=lambda line: distance(line, lines.headline)):
         text = lines.texts[line]
         for match in _CODE.finditer(text):
             if line in lines.code_lines:

@@ -15,7 +15,8 @@ from guidenb.pages.parsing import Element
 Weights = Mapping[str, float]
 
 _ICON_PIXELS = 40
-_LEAST_FILLED = 0.05  # What fewer records have is some other number or name in their text.
+_LEAST_FILLED = 0.05  # A share of the records.
+_LABEL_WORDS = 4
 _SCORED_RECORDS = 8  # Later records follow these, unless their markup is new.
 
 
@@ -82,8 +83,24 @@ def in_records(
         }
     best = (max(pairs, key=lambda pair: leads[pair[0]], default=(None, None)) for pairs in slotted)
     found = [one if one and leads[slot] > -required else None for slot, one in best]
-    is_stray = sum(one is not None for one in found) < _LEAST_FILLED * len(found)
-    return [None] * len(found) if is_stray else found
+    return found if required else _without_strays(lines, found, column == "price")
+
+
+def _without_strays(
+    lines: Lines, found: list[Candidate | None], is_price: bool
+) -> list[Candidate | None]:
+    """What few records have is just something in their text, as in "Push for $40 phones"."""
+    filled = sum(one is not None for one in found) / len(found)
+    if filled < _LEAST_FILLED:
+        return [None] * len(found)
+    if not is_price or filled > 0.5:
+        return found
+    return [None if one and _is_among_words(lines, one) else one for one in found]
+
+
+def _is_among_words(lines: Lines, one: Candidate) -> bool:
+    text, pieces = lines.texts[one.line], lines.pieces(one.line)
+    return any(a <= one.start < b and text.count(" ", a, b) > _LABEL_WORDS for a, b, _ in pieces)
 
 
 def images_of(lines: Lines, records: Sequence[Scope]) -> list[Candidate | None]:

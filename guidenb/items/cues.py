@@ -17,6 +17,7 @@ _CUES = {
     "extra cost": """shipping deliver postage versand livraison _envío _envio spedizion dostaw
         доставк 送料 运费 instalment installment month _mo_ _rate_ _raten monat cuotas parcel _fee_
         _x_ payments _over_ _unit_ _per_""",
+    "first bid": "_starting_ _start_price _opening_bid startpreis 開始価格 起拍",
     "tax": "_tax_ _vat_ _net_ _netto_ 税抜",
     "saving": "_save _saving discount _off_ rabatt _sparen _sparst ahorr coupon 割引 скидк",
     "price": """price preis _prix precio preço _preco prezzo prijs _pris _cena _ceny цена стоимост

@@ -15,6 +15,7 @@ from guidenb.blocks.hints import HINTS
 from guidenb.blocks.layout import Look
 from guidenb.items.candidates import Candidate, candidates, key_of, stated_candidates
 from guidenb.items.cues import BY, cues_in
+from guidenb.items.label_text import after_label, wording_of
 from guidenb.items.lines import Lines, Scope
 from guidenb.pages.parsing import Element
 
@@ -162,6 +163,33 @@ class Evidence:
                 yield from self._against_site(value)
             if self.column == "sku" and key_of(value) in key_of(lines.address):
                 yield "is in the address"
+            if self.column == "title" and self.scope.nodes:
+                yield from self._against_record(one)
+
+    def _against_record(self, one: Candidate) -> Iterator[str]:
+        """A title is in its link's address and its picture's text. A badge or a category recurs."""
+        words = set(_WORD.findall(one.value.casefold()))
+        shared = max((len(words & own) for own in self._address_words), default=0)
+        most = max(map(len, self._address_words), default=0)
+        yield f"record: {size(shared)} words in an address"
+        if most > 2:
+            yield f"record: {3 * shared // most} thirds of the longest address"
+        yield f"record: is a picture's text {key_of(one.value) in self._picture_texts}"
+        yield f"record: its line is printed {size(int(self.lines.copies[one.line]))} times"
+        if after_label(one.value):
+            yield from (f"own label says {cue}" for cue in cues_in(wording_of(one.value)))
+
+    @cached_property
+    def _address_words(self) -> list[set[str]]:
+        """The words at the end of each address that the record links to."""
+        links = {a.attr("href") or "" for a in islice(self.scope.select("a[href]"), _NEAR)}
+        ends = (unquote(link.partition("?")[0].rstrip("/").rpartition("/")[2]) for link in links)
+        return [set(filter(str.isalpha, _WORD.findall(end[:200].casefold()))) for end in ends]
+
+    @cached_property
+    def _picture_texts(self) -> set[str]:
+        images = islice(self.scope.select("img[alt]"), _NEAR)
+        return {key_of(image.attr("alt") or "") for image in images}
 
     @cached_property
     def _site_names(self) -> list[str]:

@@ -108,7 +108,7 @@ def _of_content(lines: Lines) -> dict[str, float]:
     first, last = np.searchsorted(body.cumsum(), [0.02 * (size - 1), 0.98 * (size - 1)])
     span = slice(first, last + 1)
     dated, linked = flagged(lines.dates, lines.count) & main, (leaves.link_width > 0) & main
-    repeated = np.bincount(leaves.first_copy)[leaves.first_copy] > 2
+    repeated = lines.copies > 2
     is_post = main & (lines.hints_apart & hint_bit("comment", "meta") > 0)
     return {
         "share of the content in the body": body @ main / total,

@@ -25,6 +25,8 @@ from guidenb.pages.parsing import Document, Element, Node, Text
 from guidenb.pages.text import one_line
 
 SHORT = 200  # A longer line is prose: a price, a date or a name in it is not the item's own.
+BESIDE = 5  # Lines from the headline.
+RECORD_LINES = 12  # A record's title and author are among its first lines, or its last few.
 
 # A menu's links after its first two. They are a third of a page's lines, and tell nothing more.
 REST_OF_MENUS = (
@@ -135,6 +137,12 @@ class Lines:
     def keys(self) -> list[tuple[str, bool]]:
         """Each line's text, and whether it is a link: a page's title may be in the menu too."""
         return list(zip(self.texts, self.leaves.all_link.tolist(), strict=True))
+
+    @cached_property
+    def copies(self) -> Array:
+        """How often the page prints each line."""
+        first = self.leaves.first_copy
+        return np.bincount(first)[first]
 
     @cached_property
     def carts(self) -> int:
@@ -260,6 +268,11 @@ def first_names(names: str) -> str:
     """A box's names without its later classes, which list a theme's settings: "has-sidebar"."""
     classes, _, rest = names.partition("#")
     return f"{' '.join(classes.split()[:_CLASSES])}#{rest}"
+
+
+def distance(line: int, anchor: int) -> int:
+    """Values follow their headline more often than they come before it."""
+    return line - anchor if line >= anchor else 2 * (anchor - line)
 
 
 def _from(node: Node) -> Iterator[Node]:

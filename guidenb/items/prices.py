@@ -49,7 +49,9 @@ _SCALES = {
 # A single letter after a space is more often a unit, as in "£5 m²".
 _SCALE = rf"(?:\s(?![KkMm]\b))?(?P<{{}}>{_any_of(list(_SCALES))})(?![{_LETTER}²³])"
 _PRICE = re.compile(
-    rf"(?<![{_LETTER}])(?P<before>{_BEFORE})\s?(?!0\d\d)"  # "R00001" is a name or a code.
+    rf"(?:(?<![{_LETTER}])|(?<=[a-z]{{3}})(?=[$€£¥]))"  # Markup may leave no space: "Price$5".
+    rf"(?P<before>{_BEFORE})\s?(?!0\d\d)"  # "R00001" is a name or a code.
+    r"(?!(?<=R)\d{1,3} [A-Z])"  # So is that in "R50 Camera".
     rf"(?P<first>{_AMOUNT})(?:{_SCALE.format('scale')})?"
     rf"|(?<![\d.,])(?P<second>{_AMOUNT})(?:{_SCALE.format('times')}\.?)?\s?(?P<after>{_AFTER})"
     rf"(?![{_LETTER}])(?P<cents>\d\d(?!\d))?"

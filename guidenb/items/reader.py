@@ -20,6 +20,7 @@ from guidenb.items.choosing import images_of, in_records, ranked
 from guidenb.items.columns import column_key
 from guidenb.items.cues import DESCRIPTION, EMPTY_LIST, cues_in
 from guidenb.items.fields import fields_among, is_control, is_phrase_with_colon
+from guidenb.items.headers import under_headers, without_header
 from guidenb.items.judging import find_headline, judge
 from guidenb.items.labels import LabelFinder, Labelled, distinct
 from guidenb.items.lines import SHORT, Lines, Scope
@@ -75,7 +76,8 @@ class PageReader:
         if run is None:
             return [self.item()]
         opening = self.opening(run.starts[0]) if kind == "thread" else None
-        found = [*filter(None, [opening]), *self.records(scopes_of(self.lines, run), kind)]
+        scopes = without_header(self.lines, scopes_of(self.lines, run))
+        found = [*filter(None, [opening]), *self.records(scopes, kind)]
         has_values = any(guess.values or guess.text or guess.labelled for guess in found)
         return found if has_values else [self.item()]
 
@@ -146,8 +148,9 @@ class PageReader:
                 guess.values |= {"price": price} | offer_details(lines, guess.scope, price)
                 guess.chances.pop("price", None)
                 break
-        # A block of labelled values above a description is not part of it.
+        # Labelled values above a description are not part of it, nor is the heading "Description".
         labelled = {line for one in guess.labelled for line in range(one.line, one.stop)}
+        labelled |= {line for line in guess.text[:1] if DESCRIPTION.fullmatch(lines.texts[line])}
         guess.text = list(dropwhile(labelled.__contains__, guess.text))
         for one in guess.labelled if not guess.text else ():
             if DESCRIPTION.fullmatch(one.name):
@@ -163,8 +166,7 @@ class PageReader:
         is_text[at] = log_odds(self.models["record text"], features)[0] > 0
         if kind == "thread":
             is_text = _whole_posts(lines, scopes, is_text)
-        first_seen = lines.leaves.first_copy
-        recurring = np.bincount(first_seen)[first_seen] > max(1, len(scopes) / 2)
+        recurring = lines.copies > max(1, len(scopes) / 2)
         # Where entries have no title and no teaser, as a gallery's, their own lines are the text.
         if not is_text.any() and not any("title" in guess.values for guess in guesses):
             is_text[at] = ~recurring[at]
@@ -172,7 +174,11 @@ class PageReader:
         skipped = np.zeros(lines.count, bool)
         for title in filter(None, (guess.values.get("title") for guess in guesses)):
             skipped[title.line] = title.end - title.start == len(lines.texts[title.line])
-        found = [finder.find(scope, skipped) for scope in scopes]
+        found = [
+            [one for one in cells if not skipped[one.line : one.stop].any()]
+            or finder.find(scope, skipped)
+            for scope, cells in zip(scopes, under_headers(lines, scopes), strict=True)
+        ]
         counts = Counter(name for own in found for name in {one.name for one in own})
         for guess, own in zip(guesses, found, strict=True):
             # In a teaser or a post, a label that few other records have is a phrase with a colon.

@@ -43,6 +43,7 @@ def rows_of(lines: Lines, guesses: Sequence[Guess], sources: bool = False) -> li
     names: dict[str, str | None] = {
         column_key(column): None for row in rows for column in (PAGE, *row)
     }
+    names.setdefault("sku", "sku")  # It is the one standard column that is just as printed.
     for row, guess in zip(rows, guesses, strict=True):
         for one in guess.labelled:
             if one.value and (name := names.setdefault(column_key(one.name), one.name)):

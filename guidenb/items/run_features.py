@@ -158,7 +158,7 @@ class RunFeatures:
 
     def _of_records(self) -> dict[str, Any]:
         lines, leaves, layout = self.lines, self.lines.leaves, self.lines.layout
-        copies = np.bincount(leaves.first_copy)[leaves.first_copy]
+        copies = lines.copies
         counts = self._in_records(
             table(
                 leaves.link_width > 0,

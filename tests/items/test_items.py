@@ -34,6 +34,9 @@ def test_a_product_with_related_products_is_one_row():
         ("1.049,90 €", 1049.9, "EUR", None),
         ("１２，８００円", 12800, "JPY", None),
         ("£4<sup>99</sup>", 4.99, "GBP", None),
+        ("<b>Price</b>$24.00", 24, "USD", None),
+        ("<span>Save $5.00</span> <span>$19.00</span>", 19, "USD", None),
+        ("$200 <span>2 bids</span><br>Starting price $150", 200, "USD", None),
         ("£1.25m", 1250000, "GBP", None),
         ("1,2 Mio. €", 1200000, "EUR", None),
         ("<span class=regular-price>52,90 €</span> <span>32,90 €</span>", 32.9, "EUR", 52.9),
@@ -190,6 +193,19 @@ def test_a_post_keeps_its_quotation_and_loses_its_signature():
     assert rows(html)[0]["text"] == f"Bo wrote:\nIs it brass?\n{made.prose((0, 0), 1)[0]}"
 
 
+def test_a_list_set_like_a_table_has_its_headers_as_columns():
+    row = "<dl class=row><dt>{}<dd class=posts>{}<dd class=views>{}</dl>"
+    cells = [(f"<a href=/{n}>{made.words(n)}</a>", f"{n} Replies", 7 * n) for n in range(8)]
+    entries = "".join(f"<li>{row.format(*own)}" for own in cells)
+    found = rows(
+        made.page("Lamps", row.format("Topics", "Replies", "Views") + f"<ul>{entries}</ul>")
+    )
+    assert [(one["Replies"], one["Views"]) for one in found] == [
+        (str(n), str(7 * n)) for n in range(8)
+    ]
+    assert "Topics" not in found[0]
+
+
 def test_a_cards_picture_may_be_its_background():
     html = re.sub(
         r"<img src=(\S+) [^>]*>",
@@ -203,6 +219,12 @@ def test_an_amount_in_one_of_many_entries_makes_no_price_column():
     html = re.sub(r"<span class=price>.*?</span>", "<p>Brass</p>", made.listing(range(30)))
     found = rows(html.replace("<p>Brass</p>", "<p>$5.00</p>", 1))
     assert len(found) == 30 and "price" not in found[0]
+
+
+def test_an_amount_in_a_headline_is_no_price():
+    html = re.sub(r"<span class=price>.*?</span>", "<p>News</p>", made.listing(range(6)))
+    found = rows(html.replace(made.words(2), "The push for $40 lamps builds up slowly"))
+    assert len(found) == 6 and "price" not in found[0]
 
 
 def test_a_lazy_image_gives_its_real_address():
