@@ -278,6 +278,7 @@ def _codes(lines: Lines, scope: Scope, stated: Sequence[Candidate]) -> Iterator[
 def _images(lines: Lines, scope: Scope, _: Sequence[Candidate]) -> Iterator[Candidate]:
     whole = scope if scope.nodes else Scope(0, 0, tuple(lines.layout.elements[:1]))
     aside = [] if scope.nodes else lines.aside.tolist()
+    left = max(_MOST["image"])  # After the headline, each is further from it than the last.
     for image in islice(whole.select(PICTURES if scope.nodes else "img"), _MOST_READ // 5):
         if source := image_source(image):
             line, link = min(lines.line_at(image), scope.stop - 1), image.closest("a[href]")
@@ -288,6 +289,9 @@ def _images(lines: Lines, scope: Scope, _: Sequence[Candidate]) -> Iterator[Cand
                 or _PICTURE.search(link.attr("href") or "")
             ):
                 yield Candidate(absolute(lines.base, source), line, 0, 0, image, "image")
+                left -= not scope.nodes and line > lines.headline and not aside[line]
+                if not left:
+                    return
 
 
 _FINDERS: dict[str, Callable[[Lines, Scope, Sequence[Candidate]], Iterator[Candidate]]] = {

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import islice, pairwise
+from operator import itemgetter
 from statistics import fmean, median
 
 import numpy as np
@@ -48,8 +49,8 @@ def _path(lines: Lines) -> str:
 
 def _word_scores(terms: set[str], model: Mapping[str, Sequence[float]]) -> Array:
     """The log-odds of each of `KINDS`, by the page's words alone."""
-    weights = filter(None, map(model.get, terms))
-    sums = [*map(sum, zip([0] * len(KINDS), *weights, strict=True))]
+    weights = list(filter(None, map(model.get, terms)))
+    sums = [sum(map(itemgetter(kind), weights)) for kind in range(len(KINDS))]
     scores: Array = np.array(sums) / (len(terms) + 1) ** 0.5
     return scores
 
