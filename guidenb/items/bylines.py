@@ -14,10 +14,13 @@ from guidenb.items.lines import BESIDE, RECORD_LINES, SHORT, Lines, Scope, dista
 from guidenb.pages.parsing import Element, Text
 
 _NAME_ENDS = re.compile(
-    r"[|｜•·»«()（）\[\]【】:：]|\s[-–—/]+(?:\s|$)|\d+[:.]\d\d\s*(?:[ap]m\b|uhr\b)?|#\d+"
+    r"[|｜•·»«()（）\[\]【】:：]|\s[-–—/]+(?:\s|$)|#\d+"
+    r"|\d+[:.]\d\d\s*(?:[ap]m\b|uhr\b)?(?-i:\s*(?:[A-Z]{1,3}T|UTC|MES?Z)\b)?"  # A time.
     r"|(?<![\w-])(?:on|am|at|in|le|el|um|for|für|posted|published|updated|edited|wrote|said|says"
     r"|schrieb)(?![\w-])"
-    r"|\b(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\b,?\s*$",
+    r"|\b(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\b,?\s*$"
+    r"|\b(?:[a-zäöåø]{2,7}(?:dag|[ins]tag)|mittwoch|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche)"
+    r"\b,?\s*$",
     re.IGNORECASE,
 )
 _AUTHORS = (
