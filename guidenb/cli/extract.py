@@ -1,5 +1,7 @@
 """`guidenb extract` and `guidenb repair`."""
 
+import atexit
+import gc
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -85,6 +87,7 @@ def extract(
     from guidenb.extract.tables import TemplateTables
     from guidenb.output import check_output, printable
 
+    atexit.register(gc.freeze)  # The last search for cycles would take a tenth of a small run.
     form = form or ("csv" if folder else "jsonl")
     if sum(map(bool, (pairs, examples, model))) > 1:
         raise ValueError("Pass only one of --example, --examples and --model.")

@@ -97,7 +97,9 @@ def read(sheet: Sheet, route: Route) -> list[Item]:
 def choices(sheet: Sheet, route: Route) -> list[Item]:
     """The items that the route counts among."""
     if route.take in PARAGRAPHS:
-        return _paragraphs(sheet, route)
+        if route not in sheet.cache:
+            sheet.cache[route] = _paragraphs(sheet, route)
+        return list(sheet.cache[route])
     items = items_at(sheet, route.place, route.take, route.less)
     if not items:
         return items
