@@ -9,11 +9,12 @@ from typing import Any
 from guidenb.batch.rows import STANDARD
 from guidenb.extract.fields import Field
 from guidenb.extract.inline import inline_routes
+from guidenb.extract.label_signs import MARKED, is_marked_up
 from guidenb.extract.naming import named_routes
 from guidenb.extract.places import Place, find_label, heading_of
 from guidenb.extract.routes import Item, Route, items_at, read
 from guidenb.extract.sheet import Sheet, colon_at, letters, parent_of, signature
-from guidenb.extract.survey import MARKED, Survey, is_marked_up
+from guidenb.extract.survey import Survey
 from guidenb.extract.wanted import UNLABELLED, Chooser, Column
 from guidenb.items.columns import column_key
 from guidenb.items.label_text import label_key

@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 from itertools import islice
 
+from guidenb.extract.label_signs import MARKED
 from guidenb.extract.places import Place, select
 from guidenb.extract.routes import Route, items_at
 from guidenb.extract.sheet import Sheet, parent_of, shape_of
-from guidenb.extract.survey import MARKED, Survey
+from guidenb.extract.survey import Survey
 from guidenb.items.cues import FIELD_WORDS
 from guidenb.items.label_text import label_key
 from guidenb.items.lines import common_ancestor

@@ -10,10 +10,11 @@ from guidenb.batch.rows import Row
 from guidenb.blocks.hints import hint_bit
 from guidenb.extract.examples import LONG
 from guidenb.extract.facts import LONGEST_FACT
+from guidenb.extract.label_signs import MARKED
 from guidenb.extract.places import find_label, heading_of, select
 from guidenb.extract.routes import Route, read
 from guidenb.extract.sheet import Sheet, colon_at, is_apart, letters, parent_of
-from guidenb.extract.survey import MARKED, Survey
+from guidenb.extract.survey import Survey
 from guidenb.extract.typed import parsed
 from guidenb.items.columns import column_key
 from guidenb.items.cues import cues_in
