@@ -29,15 +29,18 @@ def learn_landmarks(
     sheet = next(iter(headlines), survey.sheets[0])
     start = sheet.position.get(headlines.get(sheet, sheet.root), 0)
     spine = set(sheet.nodes[start].ancestors) if sheet.nodes else set()
+    titles = {node.text for node in headlines.values()}
     places, tails = dict[Place, None](), dict[str, None]()
     for i in range(start, min(start + _STRINGS, len(sheet.nodes))):
         holder = parent_of(sheet.nodes[i])
         if is_apart(holder, spine) or not records.isdisjoint((holder, *holder.ancestors)):
             continue
+        # The headline of a category is on all the pages, in their menu.
+        is_own = not survey.is_fixed(sheet.texts[i]) or (i == start and len(titles) > 1)
         if i in survey.sureness[sheet] and (place := survey.place_by(sheet, i)) and not place.turn:
             if survey.size > 1 or not place.section:  # One page cannot show if a heading recurs.
                 places[place] = None
-        elif not survey.is_fixed(sheet.texts[i]) and (survey.size > 1 or not holder.closest("a")):
+        elif is_own and (survey.size > 1 or not holder.closest("a")):
             tails[_tail(list(survey.selectors.chain(sheet, holder))[::-1])] = None
     tails.pop("html > body", None)
     if records and survey.size == 1:  # All that is left may be the site's frame.

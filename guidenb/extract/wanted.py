@@ -212,8 +212,11 @@ class Chooser:
         is_marked = column.sureness == MARKED
         sheet, span = next(iter(column.spans.items()))
         fixed = sum(self.survey.is_fixed(sheet.texts[i]) for i in span)
-        is_menu = (is_aside and not column.is_in_block) or (
-            not is_marked and (fixed > 1 or self.survey.is_fixed(column.starts[0].text.strip()))
+        is_fixed = fixed > 1 or self.survey.is_fixed(column.starts[0].text.strip())
+        is_menu = (
+            (is_aside and not column.is_in_block)
+            or (is_fixed and not is_marked)
+            or (fixed > 2 and not holder.closest("td, dd"))
         )
         return bool(
             _is_of_control(sheet, holder)

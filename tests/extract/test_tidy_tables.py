@@ -439,3 +439,45 @@ def test_a_model_whose_row_kind_lacks_a_key_is_named_as_damaged(tmp_path):
     path.write_text(path.read_text("utf-8").replace('"menu"', '"other"'), "utf-8")
     with pytest.raises(ValueError, match=r"is damaged.*'menu' is missing"):
         guidenb.load(path)
+
+
+@pytest.mark.parametrize("is_taught", [False, True])
+def test_an_opening_post_in_its_own_markup_is_a_threads_first_row(is_taught):
+    def posts(n: int) -> list[dict[str, str]]:
+        return [
+            {"author": words((n, k), 2), "text": f"{words((n, k, 1), 20 + 9 * k)}."}
+            for k in range(4 + n % 6)
+        ]
+
+    def thread(n: int) -> str:
+        first, *replies = posts(n)
+        opening = (
+            "<div class=topic><p class=byline>Posted by <a class=author href=/u>{author}</a> on "
+            "<time>2020-02-{day}</time></p><div class=body><p>{text}</p></div></div>"
+        )
+        reply = (
+            "<li class=post><div class=who><a href=/u>{author}</a> <time>2020-03-{day}</time></div>"
+            "<div class=message><p>{text}</p></div><a href=#reply>Reply</a></li>"
+        )
+        rest = "".join(reply.format(day=10 + k, **post) for k, post in enumerate(replies))
+        return page(words(n, 5), f"{opening.format(day=10 + n, **first)}<ol>{rest}</ol>")
+
+    pages = list(map(thread, range(10)))
+    model = TemplateExtractor().fit(pages, [posts(0)[0], *[None] * 9] if is_taught else None)
+    for n, rows in enumerate(model.extract_records(pages)):
+        assert [{name: row[name] for name in ("author", "text")} for row in rows] == posts(n)
+
+
+def test_an_empty_category_is_of_its_template_though_the_menu_names_it():
+    names = [words(n, 2) for n in range(6)]
+    menu = "".join(f"<a href=/c/{n}>{name}</a>" for n, name in enumerate(names))
+
+    def category(n: int) -> str:
+        cards = "".join(
+            f"<li class=card><a href=/{n}/{k}>{words((n, k), 4)}</a> <b>${k + 2}.00</b></li>"
+            for k in range(0 if n == 5 else 6)
+        )
+        return f"<nav>{menu}</nav><div class=top><h1>{names[n]}</h1></div><ul>{cards}</ul>"
+
+    model = TemplateExtractor().fit(list(map(category, range(5))))
+    assert model.extract_records([category(5)]) == [[]]  # A warning would fail the test.
