@@ -88,7 +88,7 @@ def title_counts(page: Titled, scored: PageScores) -> tuple[int, int, int]:
 
 
 def title_rows(pages: list[Divided]) -> tuple[np.ndarray, np.ndarray]:
-    X = [page.leaves.title_features().T[page.block >= 0] for page in pages]
+    X = [page.leaves.title_features(page.block >= 0).T for page in pages]
     y = [(marked_titles(page.leaves) | people_titles(page))[page.block >= 0] for page in pages]
     return np.vstack(X), np.concatenate(y)
 

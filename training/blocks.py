@@ -49,16 +49,17 @@ def train(
     folds = np.array([fold(page.site, INNER_FOLDS) for page in reviewed])
     *versions, models = train_words(reviewed, [folds != n for n in range(INNER_FOLDS + 1)])
     titles = [title_examples(page, rng) for page in (*pages, *titled)]
-    models["title"] = train_network(
-        titles + titles[: len(divided)] * 2, units=32, batch=24, dropout=0.05, rate=0.005, decay=0.2
-    )
+    titles += titles[: len(divided)] * 2
+    models["title"] = train_network(titles, members=3, units=16, batch=24, rate=0.005, decay=0.2)
     all_scores = [
         PageScores(page.leaves, models | versions[fold(page.site, INNER_FOLDS)]) for page in pages
     ]
     gaps = list(map(cut_examples, divided, all_scores))
-    models["cut"] = train_network(gaps, members=4, epochs=30, batch=4, dropout=0.65, decay=1)
+    models["cut"] = train_network(
+        gaps, members=4, units=12, epochs=30, batch=4, dropout=0.65, decay=1
+    )
     edges = [edge_examples(*pair, rng) for pair in zip(pages, all_scores, strict=True)]
-    models["edge"] = train_network(edges, units=64, epochs=10, dropout=0.15)
+    models["edge"] = train_network(edges, units=32, epochs=10, dropout=0.15)
     for scored in all_scores:
         scored.models = models
     parts = [scored.parts() for scored in all_scores]

@@ -90,7 +90,8 @@ def title_examples(page: Divided | Reviewed | Titled, rng: np.random.Generator) 
         weights *= stray | titles & (
             rng.random(leaves.count) < np.where(leaves.heading, HEADING_RATE, 1)
         )
-    return weighted(leaves.title_features(), titles, weights)
+    kept = weights > 0
+    return weighted(leaves.title_features(kept), titles[kept], weights[kept])
 
 
 def cut_examples(page: Divided, scored: PageScores) -> Examples:

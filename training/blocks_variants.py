@@ -19,14 +19,16 @@ LEAF_FIELDS = "texts raw_texts link_texts leads look_all look_any before inline_
 # Set by hand: the share of pages that get each kind of variant, the share of content-only variants
 # that also lose their names, and the least share of a content-only variant's words that are main.
 SHARE, ALSO_PLAIN, LEAST_MAIN = 0.15, 0.6, 0.8
+SHORT = 3, 12  # The range of a short variant's number of leaves.
 
 
 def variants(pages: Sequence[Reviewed], rng: np.random.Generator) -> Iterator[Reviewed]:
     for page in pages:
         if rng.random() < SHARE:
             yield plainer(page, rng)
-        if rng.random() < SHARE and (part := content_only(page)):
-            yield plainer(part, rng) if rng.random() < ALSO_PLAIN else part
+        for most in (page.leaves.count, rng.integers(*SHORT)):
+            if rng.random() < SHARE and (part := content_only(page, most)):
+                yield plainer(part, rng) if rng.random() < ALSO_PLAIN else part
 
 
 def plainer(page: Reviewed, rng: np.random.Generator) -> Reviewed:
@@ -52,16 +54,16 @@ def plainer(page: Reviewed, rng: np.random.Generator) -> Reviewed:
     return replace(page, leaves=Leaves(layout))
 
 
-def content_only(page: Reviewed) -> Reviewed | None:
-    """The box that is nearest to being the main content, as the body of a page."""
+def content_only(page: Reviewed, most: int) -> Reviewed | None:
+    """A page of the first `most` leaves of the box that is nearest to being the main content."""
     layout = page.leaves.layout
     main, words = (np.append(0, np.cumsum(counts)) for counts in (page.main, page.words))
     main, words = (sums[layout.stop] - sums[layout.start] for sums in (main, words))
     body = int((main / (words + page.main.sum() + 1)).argmax())
     if main[body] < max(LEAST_MAIN * words[body], 1):
         return None
-    start, stop = layout.start[body], layout.stop[body]
-    inside = (layout.start >= start) & (layout.stop <= stop)
+    start, stop = layout.start[body], min(layout.stop[body], layout.start[body] + most)
+    inside = (layout.start >= start) & (layout.start < stop)
     boxes, kept = slice(body, np.flatnonzero(inside)[-1] + 1), slice(start, stop)
     layout = replace(
         layout,
@@ -72,7 +74,7 @@ def content_only(page: Reviewed) -> Reviewed | None:
         parent=(layout.parent[boxes] - body).clip(0),
         depth=layout.depth[boxes] - layout.depth[body],
         start=layout.start[boxes] - start,
-        stop=layout.stop[boxes] - start,
+        stop=layout.stop[boxes].clip(0, stop) - start,
     )
     counts = {name: getattr(page, name)[kept] for name in ("words", "main", "hints", "marks")}
-    return replace(page, leaves=Leaves(layout), wanted=round(main[body]), **counts)
+    return replace(page, leaves=Leaves(layout), wanted=round(counts["main"].sum()), **counts)

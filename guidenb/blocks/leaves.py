@@ -3,14 +3,26 @@
 No feature grows with the amount of content: lengths stop at `LONG`, and nothing is counted.
 """
 
+import re
 from collections import defaultdict
 from functools import cached_property
+from itertools import compress, repeat, starmap
 from itertools import count as counter
-from itertools import repeat, starmap
 
 import numpy as np
 
-from guidenb.blocks.arrays import Flags, Floats, Ints, bits, earlier, ints, later, numbered, table
+from guidenb.blocks.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    bits,
+    earlier,
+    group_means,
+    ints,
+    later,
+    numbered,
+    table,
+)
 from guidenb.blocks.hints import HINTS, TAG_BITS, TAG_KINDS, hint_bit, read_name, tag_bit
 from guidenb.blocks.layout import BREAK, IMAGE, RULE, Layout, Look
 from guidenb.pages.text import width
@@ -21,7 +33,9 @@ LONG, _WIDEST_HEADING = 100, 70
 HEADING = tag_bit("h1", "h2", "h3", "h4")
 
 _TITLE_MARKS = "■□◆◇●▼▽▲★☆◎【"  # Japanese pages often start a title with one of these.
-FULL_STOP, _COMMA = 1, 4  # Values of `Leaves.ending`, which numbers the groups below from 1.
+_NUMBERED = re.compile(r"\(?(?:\d[\d.]*|[A-Za-z]|[IVX]+)[.)]\s|\d+\.\d")  # "4. ", "(b) ", "4.1"
+# Values of `Leaves.ending`, which numbers the groups below from 1.
+FULL_STOP, _QUESTION, _COMMA = 1, 3, 4
 _ENDINGS = {
     mark: kind
     for kind, marks in enumerate((".。．!！", ":：", "?？", ",、;|", "…»>›→", "0123456789"), 1)
@@ -111,11 +125,18 @@ class Leaves:
         setting = self.box_tag[box] << 16 | (layout.look_all & ~Look.JUMP) * ~self.prose
         self.set_alike = setting == earlier(setting, -1)
         self.continues, self.in_data = self._continuity()
+        self.blends_in = self.continues & self.set_alike & ~self.stands_out
 
     @cached_property
     def first_copy(self) -> Ints:
         """For each leaf, the first one that has its text."""
         return numbered(self.layout.texts)
+
+    @cached_property
+    def style(self) -> Ints:
+        """For each leaf, the first one with its box's class and its type, and as short or long."""
+        look = self.layout.look_all << 1 | (self.width == LONG)
+        return numbered((self.box_class[self.layout.box] << 16 | look).tolist())
 
     def _continuity(self) -> tuple[Flags, Flags]:
         """Whether each leaf is in one run with the one before, and whether it is in a data row.
@@ -154,8 +175,9 @@ class Leaves:
         return joined & (layout.before[:, RULE] == 0), in_data
 
     def may_be_title(self) -> Flags:
-        """A title is a heading or a short line unlike the one before, and text follows it."""
-        alike = self.continues & self.set_alike & ~self.stands_out
+        """A title is a heading or a short line unlike the one before or above a paragraph."""
+        is_open = ((self.ending == 0) | (self.ending == _QUESTION)) & ~self.all_link
+        alike = self.blends_in & ~(is_open & later(self.width == LONG))
         whole_item = (self.kind & tag_bit("item") > 0) & (later(self.up) > 0)
         sentence = (self.ending == FULL_STOP) & ~self.stands_out
         control = self.layout.look_any & Look.CONTROL > 0
@@ -167,23 +189,27 @@ class Leaves:
     def set_as_heading(self) -> Flags:
         """Short bold or large lines above plain text, which a page uses in place of headings."""
         after_blank = (self.layout.before[:, BREAK] > 1) | (np.arange(self.count) == 0)
+        is_sentence = (self.ending == FULL_STOP) & (self.kind & tag_bit("p") > 0)
         found: Flags = (
             self.stands_out
-            & (later(self.prose) | after_blank & later(self.next_line))
+            & (later(self.prose | is_sentence) | after_blank & later(self.next_line))
             & ~later(self.stands_out | self.heading, True)
             & ~earlier(self.heading | self.stands_out)
             & (self.width < _WIDEST_HEADING)
-            & ~np.isin(self.ending, (FULL_STOP, _COMMA))
+            & (self.ending != FULL_STOP)
+            & (self.ending != _COMMA)
             & (self.layout.look_any & (Look.LINK | Look.CONTROL) == 0)
             & (self.kinds & tag_bit("item") == 0)
             & (later(self.up) <= self.down.clip(1))
         )
         return found
 
-    def title_features(self) -> Floats:
-        """A row for each feature and a column for each leaf."""
-        layout, texts = self.layout, self.layout.texts
-        outer = layout.parent[layout.box]
+    def title_features(self, chosen: Flags) -> Floats:
+        """A row for each feature and a column for each `chosen` leaf."""
+        layout, texts = self.layout, [text[:LONG] for text in compress(self.layout.texts, chosen)]
+        outer, is_long = layout.parent[layout.box], self.width == LONG
+        # The titles of a page are set alike, so each is judged with the others of its style.
+        of_style = (later(self.prose), later(is_long), self.ending == FULL_STOP)
         own = table(
             self.width,
             self.all_link,
@@ -204,7 +230,7 @@ class Leaves:
             self.kind & tag_bit("p") > 0,
             bits(layout.look_all, 6),
         )
-        return table(
+        of_all = table(
             own,
             later(own),
             # Few features of the leaf before, so that adding a paragraph there changes no score.
@@ -216,11 +242,22 @@ class Leaves:
             bits(1 << self.ending, 7),
             bits(self.hints, 8),
             self.box_hints[outer] & hint_bit("title") > 0,
-            [text[:LONG].isupper() for text in texts],
-            [text[0].islower() for text in texts],
-            [text[0].isalnum() for text in texts],
             later(self.kinds & tag_bit("list") > 0),
             later(self.up) - self.down,
             later(self.down) - later(self.up),
             later(self.width) - self.width,
+            self.prose,
+            later(self.prose),
+            self.next_line,
+            later(self.next_line),
+            *(group_means(self.style, values) for values in of_style),
+            np.bincount(self.style)[self.style] > 1,
+        )
+        return table(
+            of_all[:, chosen],
+            [text.isupper() for text in texts],
+            [text.istitle() for text in texts],
+            [text[0].islower() for text in texts],
+            [text[0].isalnum() for text in texts],
+            [_NUMBERED.match(text) is not None for text in texts],
         )

@@ -9,6 +9,7 @@ from guidenb.blocks.arrays import (
     Ints,
     bits,
     earlier,
+    group_means,
     later,
     latest,
     numbered,
@@ -52,7 +53,7 @@ class Parts:
 
         width = leaves.full_width
         linked = np.minimum(leaves.full_link_width, width)
-        first_seen = numbered(layout.texts)
+        first_seen = leaves.first_copy
         shares = table(
             linked / width,
             (width - linked) / width * (leaves.plain_width == LONG),
@@ -79,6 +80,17 @@ class Parts:
         self.features = table(
             self._own_features(), self._topic_features(), self._context_features(guess)
         )
+
+    def evened(self, chance: Array) -> Array:
+        """`chance`, moved halfway to the mean of the like boxes of prose beside each block."""
+        leaves, starts = self.leaves, self.starts
+        like = (
+            leaves.common[starts] * len(leaves.box_class) + leaves.box_class[leaves.opens[starts]]
+        )
+        is_section = (leaves.opens[starts] >= 0) & np.maximum.reduceat(leaves.prose, starts)
+        groups = numbered(np.where(is_section, like, -1 - starts).tolist())
+        evened: Array = (chance + group_means(groups, chance)) / 2
+        return evened
 
     def _boxes_around(self) -> Ints:
         """For each block, the boxes round it that each hold more blocks than the last."""

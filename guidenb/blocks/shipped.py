@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from guidenb.blocks.arrays import Flags, Floats, Ints, earlier, later, probability
+from guidenb.blocks.arrays import Flags, Floats, Ints, earlier, later, numbered, probability
 from guidenb.blocks.block import ROLES
-from guidenb.blocks.hints import tag_bit
-from guidenb.blocks.leaves import LONG, Leaves
+from guidenb.blocks.hints import hint_bit, tag_bit
+from guidenb.blocks.leaves import FULL_STOP, LONG, Leaves
 from guidenb.blocks.network import log_odds
 from guidenb.blocks.roles import Parts, choose_main
 from guidenb.blocks.runs import Runs
@@ -29,6 +29,7 @@ SURE_TITLE = 2.0  # Above this, a leaf starts a block, if its cut score is above
 CUT, CUT_AT_TITLE = 0.0, -2.5  # On the score of a gap as a cut that people would make.
 EDGE = -1.1  # On the score of a gap as the start or end of the main content.
 _HEADLINE_REACH = 3  # In blocks: a byline and a row of buttons may stand between.
+_SERIES, _COMPARED = 3, 6  # The least titles in a series, and the characters that tell them apart.
 _SCORE_LIMIT = 8  # Title scores are features of later networks, and are clipped to this.
 
 
@@ -67,13 +68,14 @@ class PageScores:
         self.title_scores = np.full(leaves.count, -_SCORE_LIMIT, dtype=np.float32)
         self.captions = captions(leaves)
         if (candidates := leaves.may_be_title() & ~self.captions).any():
-            scores = log_odds(models["title"], leaves.title_features()[:, candidates])
+            scores = log_odds(models["title"], leaves.title_features(candidates))
             self.title_scores[candidates] = scores[0].clip(-_SCORE_LIMIT, _SCORE_LIMIT)
         self.sure_titles: Flags = leaves.plain_heading | (self.title_scores > SURE_TITLE)
         self.run_ins = run_in_titles(leaves)
 
     def gaps(self) -> tuple[Runs, Floats]:
-        runs = Runs(self.leaves, self.sure_titles | (self.title_scores > MAYBE_TITLE))
+        maybe = (self.title_scores > MAYBE_TITLE) & ~self.leaves.blends_in
+        runs = Runs(self.leaves, self.sure_titles | maybe)
         return runs, runs.gap_features(self.title_scores, self.wording.scores)
 
     def parts(self) -> Parts:
@@ -83,7 +85,7 @@ class PageScores:
     def decide(self) -> Decisions:
         (titles, cuts), parts = self._titles_and_cuts, self.parts()
         within, main = self._titles_within(cuts), self._main(parts)
-        others = log_odds(self.models["role"], parts.features).argmax(axis=0) + 1
+        others = self._other_roles(parts)
         return Decisions(titles | within, cuts | within, main[parts.of_leaf], others[parts.of_leaf])
 
     def title_of(self, span: range) -> str:
@@ -101,7 +103,8 @@ class PageScores:
         starting = leaves.section_heading | self.sure_titles & (cut > CUT_AT_TITLE)
         cuts = (starting | (cut > CUT) | (edge > EDGE)) & ~leaves.in_heading
         cuts[0] = True
-        titles = cuts & (leaves.heading | (self.title_scores > TITLE))
+        cuts |= self._series & later(cuts)
+        titles = cuts & (leaves.heading | (self.title_scores > TITLE) | self._series)
         # A title is joined with what follows it, unless the box that it opens ends first.
         follows = earlier(titles | leaves.in_heading) & (leaves.up <= earlier(leaves.down).clip(1))
         cuts &= ~follows | starting
@@ -116,17 +119,40 @@ class PageScores:
         within: Flags = (scores > TITLE) & later(leaves.prose)
         within |= (scores > LIKELY_TITLE) & later(is_plain & ~cuts)
         within |= (scores > SURE_TITLE) & earlier(leaves.prose)
-        within &= ~(leaves.all_link | leaves.heading)
+        within &= ~(leaves.all_link | leaves.heading | leaves.blends_in)
         within |= leaves.plain_heading & later(leaves.prose)
         is_headline = leaves.kind & tag_bit("h1") > 0
         is_headline[self.wording.headline] |= leaves.heading[self.wording.headline]
+        within |= self._series
         within &= ~earlier(is_headline)
         within[list(self.run_ins)] = True
         return within
 
+    @cached_property
+    def _series(self) -> Flags:
+        """Doubtful titles that confirm each other: set alike, and each between two paragraphs."""
+        leaves = self.leaves
+        is_text = (leaves.width == LONG) | (leaves.ending == FULL_STOP) & ~leaves.stands_out
+        found = (self.title_scores > MAYBE_TITLE) & earlier(is_text) & later(is_text)
+        found &= ~(leaves.all_link | leaves.heading)
+        # "Source: ..." and "Advertisement" recur too, but start with the same words each time.
+        at = np.flatnonzero(found)
+        starts = numbered(leaves.layout.texts[leaf][:_COMPARED] for leaf in at)
+        found[at[starts != np.arange(len(at))]] = False
+        series: Flags = found & (np.bincount(leaves.style, found)[leaves.style] >= _SERIES)
+        return series
+
+    def _other_roles(self, parts: Parts) -> Ints:
+        scores = log_odds(self.models["role"], parts.features)
+        # Most adverts are drawn by scripts, so a block is one only if its markup says so.
+        hints = np.bitwise_or.reduceat(self.leaves.hints, parts.starts)
+        scores[ROLES.index("advert") - 1, hints & hint_bit("advert") == 0] = -np.inf
+        roles: Ints = scores.argmax(axis=0) + 1
+        return roles
+
     def _main(self, parts: Parts) -> Flags:
         chance = probability(log_odds(self.models["main"], parts.features)[0])
-        main = choose_main(chance, parts.size)
+        main = choose_main(parts.evened(chance), parts.size)
         # A headline has too few words for `choose_main` to pick, so it follows the text below it.
         headline = parts.of_leaf[parts.headline]
         is_title = self.leaves.heading[parts.headline] or self.title_scores[parts.headline] > TITLE

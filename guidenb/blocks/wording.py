@@ -21,8 +21,6 @@ GROUPS = (GENRES, ("forum",), ("product", "collection"), ("listing", "service", 
 
 # These were set by hand. Text shorter than `_LABEL` has other weights for its words than prose has.
 _LABEL, _SHORTEST_TOPIC_WORD, _SHORTEST_QUOTE = 40, 4, 9
-# The headline scores 1 for a heading, -1 for a link, and these for an <h1> and for lying in a menu.
-_H1, _IN_MENU = 3, -2
 # Chinese and Japanese are read two characters at a time. Unlike `clips.search.words_of`, this keeps
 # signs such as "©" as words, and the shipped weights were trained on it.
 _WORD = re.compile(r"[a-zA-Z]+|[\u3040-\u9fff]{1,2}|[^\W\d\u3040-\u9fff]+|[\d©$€£¥%|»›→@?!:.]")
@@ -88,17 +86,24 @@ def _weigh(rows: Sequence[Sequence[str]], model: Mapping[str, Any]) -> tuple[Arr
 
 
 def headline_of(leaves: Leaves) -> int:
-    """The leaf most likely to be the page's own title."""
+    """The leaf most likely to be the page's own title.
+
+    The weights are those of a conditional logit on 602 pages with known titles, rounded.
+    """
     title = leaves.layout.page_title.casefold()
     quoted = [
         _SHORTEST_QUOTE <= len(text) <= len(title) and text.casefold() in title
         for text in leaves.layout.texts
     ]
+    in_content = leaves.hints & hint_bit("main", "article", "content") > 0
+    in_banner = (leaves.hints & hint_bit("header") > 0) & ~in_content
+    in_menu = leaves.hints & hint_bit("nav", "footer", "overlay") > 0
     score = (
-        _H1 * (leaves.kinds & tag_bit("h1") > 0)
-        + leaves.heading
-        + np.array(quoted) * (1 + leaves.width / _LABEL)
-        - (leaves.link_width > 0)
-        + _IN_MENU * (leaves.hints & hint_bit("nav", "footer", "overlay") > 0)
+        3.4 * leaves.heading
+        + 3.4 * (leaves.kinds & tag_bit("h1") > 0) * ~leaves.all_link  # A linked one is a logo.
+        + np.array(quoted) * (2.6 + 3.1 * leaves.width / _LABEL)
+        - 0.9 * (leaves.link_width > 0)
+        - 1.4 * in_menu
+        - 3.2 * in_banner
     )
     return int(score.argmax())

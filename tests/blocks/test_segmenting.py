@@ -271,3 +271,23 @@ def test_a_headline_is_main_content_though_a_menu_parts_it_from_its_text():
     menu = "<nav><h2>Share</h2><a href=/mail>Mail</a> <a href=/print>Print</a></nav>"
     blocks = segment(f"<header><h1>Tea</h1></header>{menu}<main><p>{PROSE * 9}</main>")
     assert [block.role == "main" for block in blocks] == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    "logo", ["<h1><a href='/'>{}</a></h1>", "<div id=header><h1>{}</h1></div>"]
+)
+def test_a_sites_name_in_an_h1_is_not_the_headline(logo):
+    page = f"""<title>Green tea from Uji | The tea shop</title>{logo.format("The tea shop")}
+    <div class=post><h2>Green tea from Uji</h2><p>{PROSE}<p>{PROSE}</div>"""
+    assert [block.title for block in segment(page) if block.role == "main"] == [
+        "Green tea from Uji"
+    ]
+
+
+def test_plain_lines_between_paragraphs_are_titles_if_they_differ():
+    def titles(lines):
+        sections = "".join(f"<p>{line}</p><p>{PROSE}</p>" for line in lines)
+        return [block.title for block in segment(f"<h1>Tea</h1><p>{PROSE}</p>{sections}")]
+
+    assert titles(TITLES) == ["Tea", *TITLES]
+    assert set(titles(f"Source: {name}" for name in ("Ann", "Bo", "Cy"))) <= {"Tea", None}
