@@ -1,6 +1,7 @@
 """One block's markup, rewritten for a narrow column."""
 
 from collections.abc import Iterable
+from itertools import takewhile
 from urllib.parse import unquote
 
 from guidenb.blocks.forms import CONTROLS, FIELDS, stray_forms
@@ -12,17 +13,19 @@ from guidenb.blocks.fragments import (
     spell_out,
     unframe,
 )
-from guidenb.blocks.layout import HEADINGS
+from guidenb.blocks.hints import hint_bit, read_name
+from guidenb.blocks.layout import HEADINGS, Layout
 from guidenb.pages.links import WEB, absolute, load_image
 from guidenb.pages.parsing import Document, Element
 from guidenb.pages.sanitising import sanitise
 
-KEPT = ("id", "form", "width", "height", "loading", "tabindex", "data-scrolls")
+KEPT = ("id", "form", "width", "height", "loading", "tabindex", "data-scrolls", "data-lead")
 
 _HEADING = ",".join(HEADINGS)
 # A table with any of these is a layout table. Unlike a Markdown table, one of data may hold lists.
 _LAYOUT = f"table, form, hr, p + p, input[type=text i], input:not([type]), textarea, {_HEADING}"
 _SHOWN = f"img, hr, {FIELDS}"
+_FEW_PICTURES = 2  # With more above the story, each is shown small.
 _LONG_CELL = 400  # With no <th>, a cell of more characters marks a layout table. Chosen by hand.
 
 
@@ -136,6 +139,24 @@ def show_choices(document: Document, unseen: list[Element]) -> list[Element]:
             field.attrs.pop("hidden", None)
             hidden.remove(field)
     return [element for element in unseen if element in hidden]
+
+
+def shrink_lead(layout: Layout, start: int, story: int) -> None:
+    """Mark the pictures between the line `start` and the `story`, and drop its sharing icons."""
+    edge = layout.ends[start - 1][1] if start else None
+    nodes = takewhile(lambda node: node != edge, layout.ends[story][0].preceding)
+    elements = [node for node in nodes if isinstance(node, Element)]
+    icons = {
+        element
+        for element in elements
+        if read_name("", element.attr("class") or "")[1] & hint_bit("share")
+        and element.select_one("a, button")
+        and not element.text.strip()
+    }
+    layout.unseen += icons
+    pictures = [e for e in elements if e.tag == "img" and icons.isdisjoint(e.ancestors)]
+    for picture in pictures:
+        picture.attrs["data-lead"] = "many" if len(pictures) > _FEW_PICTURES else "few"
 
 
 def _anchor(element: Element) -> str:

@@ -23,6 +23,7 @@ h1 { font-size: 1.5em } h2 { font-size: 1.25em } h3, h4, h5, h6 { font-size: 1.0
 h1, h2, h3, h4, h5, h6 { line-height: 1.25; margin: 1em 0 .4em }
 img { height: auto; max-height: 60vh; object-fit: contain; object-position: left;
   vertical-align: middle }
+img[data-lead] { max-height: 22vh } img[data-lead=many] { max-height: 10vh }
 figure { margin: 1em 0 }
 ul, ol, menu, dir { padding-left: 1.3em } dd { margin-left: 1em } dt { font-weight: 600 }
 blockquote { margin: 1em 0; padding-left: .8em; border-left: 3px solid var(--line) }

@@ -17,8 +17,8 @@ from guidenb.clips.clip import Clip, Recommendation, as_sections, chosen_blocks
 from guidenb.pages.links import link_base
 from guidenb.pages.mapping import Parsed, open_page
 from guidenb.pages.text import storable
-from guidenb.reflowing.fitting import Fitter, show_choices
-from guidenb.reflowing.order import Run, runs_of
+from guidenb.reflowing.fitting import Fitter, show_choices, shrink_lead
+from guidenb.reflowing.order import Run, arrange, joined
 from guidenb.reflowing.page import Part, assemble, origin
 
 _KANA = re.compile("[\u3041-\u30fa]")
@@ -89,7 +89,13 @@ def _of_page(
         blocks = [] if segmenter is None else segmenter.segment([parsed])[0]
         blocks = blocks if choice is None else chosen_blocks(parsed, choice, blocks)
         sections = as_sections(layout, blocks)
-    runs = runs_of(layout, sections, chosen=choice is not None)
+    if choice is None:
+        runs, story = arrange(layout, sections)
+    else:
+        runs, story = [Run(section, "main", section.span) for section in sections], 0
+    runs = joined(layout, runs)
+    if story:
+        shrink_lead(layout, next(run.span.start for run in runs if run.zone == "main"), story)
     forms = detach_forms(document, base, "p", form_charset(document, page))
     layout.unseen = show_choices(document, layout.unseen)
     markup, count = Markup(layout), len(layout.texts)

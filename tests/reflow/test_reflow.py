@@ -245,3 +245,37 @@ def test_the_command_takes_a_saved_segmenter(tmp_path):
     for options in ([], ["--model", str(model)]):
         output = CliRunner().invoke(main, ["reflow", str(file), *options]).stdout
         assert ("Adverts" in output) == bool(options)
+
+
+STORY = "The council met again on Tuesday, and agreed to put off the vote until next spring. " * 2
+
+
+def test_links_and_sharing_boxes_do_not_stand_before_the_story():
+    html = f"""<h1>Vote put off</h1><p>By Ann</p><ul><li><a href=a>Most read</a>
+    <li><a href=b>Sport</a>
+    </ul><img src=hall.jpg><div class=share><a href=c aria-label=Post><img src=icon.png></a></div>
+    <p>{STORY}</p><div class=share>Share</div><img src=map.png><p>{STORY}</p>"""
+    blocks = [
+        Block("Vote put off", "Vote put off", "main"),
+        Block("By Ann\nMost read\nSport"),
+        Block(f"{STORY}\nShare\n{STORY}", role="main"),
+    ]
+    page = soup(html, segmenter=Given(blocks))
+    assert texts(page.select("main, aside")) == (
+        [f"Vote put off By Ann {STORY}Share {STORY.strip()}", "Most read Sport"]
+    )
+    pictures = [(image["src"][-8:], image.get("data-lead")) for image in page.select("img")]
+    assert pictures == [("hall.jpg", "few"), ("/map.png", None)]
+
+
+def test_a_products_own_price_and_picture_stay_under_its_name():
+    box = "".join(f"<p>{line}</p>" for line in ("Blue", "Red", "Green", "In stock", "$7"))
+    html = f"<h1>Cup</h1><div><img src=cup.jpg>{box}</div><h2>Details</h2><p>{STORY}"
+    blocks = [
+        Block("Cup", "Cup", "main"),
+        Block("Blue\nRed\nGreen\nIn stock\n$7", role="sidebar"),
+        Block(f"Details\n{STORY}", "Details", "main"),
+    ]
+    page = soup(html, segmenter=Given(blocks))
+    assert page.main.get_text(" ", strip=True).startswith("Cup Blue Red Green In stock $7 Details")
+    assert not page.select("[data-lead]")
