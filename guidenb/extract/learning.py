@@ -42,7 +42,7 @@ Stored = dict[str, Any]
 _FEW_PAGES = 5
 _ITEM = 0.55  # The vote that makes the pages items.
 _RECORDS = 48  # How many records are guessed and compared.
-_USUAL = 0.75  # The share of the records that fill a usual field.
+_USUAL = 0.75  # The share of the pages or records that fill a usual field.
 
 
 class Template:
@@ -159,6 +159,8 @@ class Template:
         skipped = set() if is_record else self._record_nodes()
         labelled, spare = labelled_fields(Chooser(survey, rows, spine, skipped))
         fields, labelled = settle_labels(survey, fields, labelled)
+        if not is_record:  # Optional values go last. A table's own order is kept.
+            labelled = dict(sorted(labelled.items(), key=lambda pair: pair[1].fill < _USUAL))
         spare["fields"] |= foreseen_fields(survey, fields, is_record)
         return dict(list((fields | labelled).items())[:limit]), spare if limit is None else {}
 

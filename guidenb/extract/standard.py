@@ -116,10 +116,12 @@ def settle_labels(
 
 
 def _column_meant(survey: Survey, name: str, field: Field, priced: list[str]) -> str:
-    """The standard column that "Description", or the only one of the `priced` labels, may fill."""
+    """The standard column that "Description", "Name" or the only `priced` label may fill."""
     texts = [str(value) for sheet in survey.sheets if (value := field.value(sheet))]
     if DESCRIPTION.fullmatch(name) and any(len(text) > _LEAST_TEXT for text in texts):
         return "text"
+    if column_key(name) == "name" and len(set(texts)) > survey.size / 2:
+        return "title"
     is_price = priced == [name] and _NOT_PAID.isdisjoint(cues_in(name)) and field.fill > 0.75
     return "price" * (is_price and all(any(find_prices(text)) for text in texts[:3]))
 

@@ -481,3 +481,13 @@ def test_an_empty_category_is_of_its_template_though_the_menu_names_it():
 
     model = TemplateExtractor().fit(list(map(category, range(5))))
     assert model.extract_records([category(5)]) == [[]]  # A warning would fail the test.
+
+
+def test_a_name_stands_in_for_a_missing_title_and_optional_labels_go_last():
+    def record(n: int) -> str:
+        facts = dict(reversed(facts_of(n).items())) | {"Name": words(n, 3)}
+        return page("Museums", f"<table>{block('<tr><th>{label}<td>{value}', facts)}</table>")
+
+    rows = rows_of(list(map(record, range(COUNT))))
+    assert [row["title"] for row in rows] == [words(n, 3) for n in range(COUNT)]
+    assert labelled(rows) == ["Built", "Weight", "Material", "Name", "Finish"]
