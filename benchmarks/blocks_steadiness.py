@@ -20,6 +20,8 @@ from corpora import read_records, read_sites
 
 from guidenb import TitleBlockSegmenter
 from guidenb.blocks import shipped
+from guidenb.blocks.extents import Paths
+from guidenb.blocks.labels import as_label, find_labels
 from guidenb.blocks.layout import lay_out
 from guidenb.blocks.leaves import Leaves
 from guidenb.pages.mapping import open_page
@@ -76,6 +78,28 @@ def cut_alike(html: str | bytes, edit: Callable[[Document], None], models: shipp
 
 def commonest_share(values: list) -> float:
     return Counter(values).most_common(1)[0][1] / len(values)
+
+
+def shares_alike(pages: list, segmenter: TitleBlockSegmenter) -> list[float]:
+    """The shares of pages with the commonest first main block, and set of main blocks, by path.
+
+    A block's path also depends on where it ends, so the third share compares the elements of the
+    main content's first lines. The last compares only the main blocks that start at a heading.
+    """
+
+    def place(path: str) -> str:
+        return re.sub(r":nth-of-type\(\d+\)", "", path)  # Positions vary with the content.
+
+    rows = []
+    for number, (page, blocks) in enumerate(zip(pages, segmenter.segment(pages), strict=True)):
+        layout, main = lay_out(open_page(page)[0]), [b for b in blocks if b.role == "main"]
+        paths = [place(block.path) for block in main]
+        starts = [found.start for found in find_labels(layout, map(as_label, main))]
+        lines = [place(Paths().to(layout.elements[box])) for box in layout.box[starts]]
+        headings = frozenset(line for line in lines if re.search(r"\bh[1-6]\b", line))
+        # A page with no main block is like no other.
+        rows.append((paths[0], frozenset(paths), lines[0], headings) if main else (number,) * 4)
+    return [commonest_share(column) for column in zip(*rows, strict=True)]
 
 
 def word_f1(text: str, truth: str) -> float:
@@ -141,17 +165,9 @@ def main(data: Path) -> None:
         rows = []
         for site, pages in details.items():
             segmenter = TitleBlockSegmenter().fit(pages) if fitted else TitleBlockSegmenter()
-            # Positions among siblings are left out of the paths: they vary with the content.
-            places = [
-                [re.sub(r":nth-of-type\(\d+\)", "", b.path) for b in blocks if b.role == "main"]
-                for blocks in segmenter.segment(pages)
-            ]
-            # A page with no main block is like no other.
-            first = [paths[0] if paths else n for n, paths in enumerate(places)]
-            every = [frozenset(paths) or n for n, paths in enumerate(places)]
-            rows.append((site, len(pages), commonest_share(first), commonest_share(every)))
-        name = "Site, after fit" if fitted else "Site"
-        columns = [name, "Pages", "Main content starts alike", "All main blocks start alike"]
+            rows.append((site, len(pages), *shares_alike(pages, segmenter)))
+        columns = ["Site, after fit" if fitted else "Site", "Pages", "Main content starts alike"]
+        columns += ["All main blocks start alike", "First lines alike", "Headings alike"]
         table(columns, with_means(rows))
     text_scores(data)
 

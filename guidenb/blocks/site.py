@@ -26,6 +26,7 @@ LEAST_PAGES = 3  # Of a template, and of a vote.
 _MOST_PAGES = 100  # More pages of one template teach nothing new.
 _MOST_GROUPS = 200  # Bounds the work on pages of many different sites.
 _NEARLY_ALL = 0.8
+_USUAL = 0.9  # The share of pages that must have a gap, for an untitled main block to start there.
 _ALIKE = 0.5  # The least share of their places that two pages of one template have in common.
 _LEAST_OWN = 0.1  # Of its main content's length. A page with less text of its own is a near copy.
 _COLON = 2  # As a value of `Leaves.ending`.
@@ -122,7 +123,7 @@ def _template(pages: Sequence[Reading]) -> Template:
         (p.lines[p.leads_prose & ~own & later(own)] for p, own in pairs), 0.5
     )
     keyed = [(np.where(own, p.gaps, p.lines), p.answers) for p, own in pairs]
-    template["usual"] = on_most((keys for keys, _ in keyed), 0.5)
+    template["usual"] = on_most((keys for keys, _ in keyed), _USUAL)
     template["cuts"], template["not cuts"] = _vote((keys, a.cuts, None) for keys, a in keyed)
     template["titles"], template["not titles"] = _vote((keys, a.titles, None) for keys, a in keyed)
     links = on_most((page.lines[page.has_link] for page in pages), 0, least=2)
@@ -213,7 +214,7 @@ def apply(page: Reading, template: Template) -> Decisions:
     main |= page.is_heading & titles & wanted & later(main & titles & cuts & ~page.in_series)
     if not main.any() or page.width @ own < _LEAST_OWN * (page.width @ given.main):
         return given
-    # Within main content, an untitled block starts only where most pages have such a gap.
+    # Within main content, an untitled block starts only where nearly all pages have such a gap.
     cuts &= ~main | titles | is_fixed | page.in_series | _among(keys, template["usual"])
     cuts |= main != earlier(main)
     return Decisions(titles & cuts, cuts, main, given.others)
