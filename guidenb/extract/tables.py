@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from guidenb.batch.rows import GUESSED, OTHER_TABLES, PAGE, Extracted, Row, completed, in_order
 from guidenb.estimator import PageEstimator, check_page_count
-from guidenb.extract.examples import check_examples
+from guidenb.extract.examples import LONG, check_examples
 from guidenb.extract.extractor import COMPARED, TemplateExtractor
 from guidenb.extract.merging import RowKind, menu_of
 from guidenb.extract.repairing import check_names
@@ -259,8 +259,11 @@ class TemplateTables(PageEstimator):
             guessed = self._guess(*open_page(page, self.encoding))  # The guess needs the scripts.
         if name and rows is not None and self.extractors_[name].kind_ == "thread":
             guessed = self._as_opening_post(_table(name), guessed)
-        # An empty list may pass for an item, but not for one with a price or an author.
-        is_item = any(row.get("price") or row.get("author") for row in guessed[1])
+        # An empty list may pass for an item, but not for one with a price, an author or a body.
+        is_item = any(
+            row.get("price") or row.get("author") or len(row.get("text") or "") > LONG
+            for row in guessed[1]
+        )
         is_notice = guessed[0] is None and self.row_kinds_ is not None
         if name and rows is not None and guessed[0] != _table(name) and not (is_item or is_notice):
             return _table(name), NoRows("its list is empty")

@@ -491,3 +491,14 @@ def test_a_name_stands_in_for_a_missing_title_and_optional_labels_go_last():
     rows = rows_of(list(map(record, range(COUNT))))
     assert [row["title"] for row in rows] == [words(n, 3) for n in range(COUNT)]
     assert labelled(rows) == ["Built", "Weight", "Material", "Name", "Finish"]
+
+
+def test_an_article_in_the_frame_of_a_list_is_not_called_an_empty_list():
+    def listing(n: int) -> str:
+        entry = "<li class=entry><a href=/{}>{}</a> <time>2020-03-1{}</time></li>"
+        entries = "".join(entry.format(k, words((n, k), 6), k) for k in range(9))
+        return page(words(n, 3), f"<ul>{entries}</ul>")
+
+    model = TemplateTables().fit(list(map(listing, range(6))))
+    ((table, rows),) = model.extract([page("About us", prose(0))])
+    assert (table, [row["title"] for row in rows]) == ("items", ["About us"])
