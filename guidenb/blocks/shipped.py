@@ -145,8 +145,9 @@ class PageScores:
     def _other_roles(self, parts: Parts) -> Ints:
         scores = log_odds(self.models["role"], parts.features)
         # Most adverts are drawn by scripts, so a block is one only if its markup says so.
-        hints = np.bitwise_or.reduceat(self.leaves.hints, parts.starts)
-        scores[ROLES.index("advert") - 1, hints & hint_bit("advert") == 0] = -np.inf
+        marked = self.leaves.full_width * (self.leaves.hints & hint_bit("advert") > 0)
+        is_unmarked = 2 * np.add.reduceat(marked, parts.starts) < parts.size
+        scores[ROLES.index("advert") - 1, is_unmarked] = -np.inf
         roles: Ints = scores.argmax(axis=0) + 1
         return roles
 

@@ -99,11 +99,11 @@ class Fitter:
                 element.attrs.pop(name, None)
 
     def _images(self, part: Element) -> None:
-        for image in part.select("img, input[type=image i]"):
+        for button in part.select("input[src]"):
+            button.attrs["src"] = absolute(self.base, button.attr("src") or "")
+        for image in part.select("img"):
             load_image(image, self.base)
             source = image.attr("src") or ""
-            if image.tag == "input":
-                continue
             if {image.attr("width"), image.attr("height")} & {"0", "1"}:  # Spacers and counters.
                 image.extract()
             elif (

@@ -279,3 +279,8 @@ def test_a_products_own_price_and_picture_stay_under_its_name():
     page = soup(html, segmenter=Given(blocks))
     assert page.main.get_text(" ", strip=True).startswith("Cup Blue Red Green In stock $7 Details")
     assert not page.select("[data-lead]")
+
+
+def test_a_picture_button_has_an_absolute_address():
+    page = soup("<form><p>Search <input name=q><input type=image src=go.gif alt=Go></form>")
+    assert page.select_one("input[type=image]")["src"] == "https://shop.example/a/go.gif"
