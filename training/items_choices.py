@@ -20,7 +20,7 @@ from items_labels import (
 from guidenb.items.embedded import Embedded
 from guidenb.items.evidence import Evidence
 from guidenb.items.lines import Lines, Scope
-from guidenb.items.runs import Run, scopes_of, whole_posts
+from guidenb.items.runs import Run, scopes_of, whole_records
 from guidenb.pages.mapping import open_page
 
 _SELDOM_SIGNED = ("documentation", "service", "product", "listing", "collection")
@@ -82,7 +82,7 @@ def record_choices(column: str, sample: Sample) -> Iterator[Choice]:
         run = run or sample.likely_run
     if run is None or column == "image":
         return
-    scopes = scopes_of(lines, whole_posts(lines, run) if kind_of_page(known) == "thread" else run)
+    scopes = scopes_of(lines, whole_records(lines, run) if known.corpus == "genres" else run)
     if known.corpus == "sites":
         for at, number, _ in pairs_of(known, lines, run)[:_RECORDS_A_PAGE]:
             wanted = row_values(known.truth["rows"][number]).get(

@@ -123,13 +123,19 @@ def _of_page(lines: Lines, scope: Scope, stated: set[str]) -> list[int]:
         marked.update(map(lines.line_at, lines.document.select(_AUTHORS)[:RECORD_LINES]))
         marked = {line for line in short.tolist() if line in marked or BY.match(texts[line])}
     others = marked.union(short[near[short]].tolist())
-    found = named.union(line for line in others if not _SITE_CREDIT.search(texts[line]))
+    found = named.union(line for line in others if not _is_site_credit(lines, line))
 
     def rank(line: int) -> tuple[bool, bool, int, int]:
         is_cued = line in named or line in marked or BY.search(texts[line])
         return line not in named, not is_cued, distance(line, lines.headline), line
 
     return sorted(found, key=rank)[: _BYLINES // 2 if named else _BYLINES]
+
+
+def _is_site_credit(lines: Lines, line: int) -> bool:
+    """Whether it is "Powered by" and the like, or follows that in a footer."""
+    own = lines.texts[max(line - lines.aside[line], 0) : line + 1]
+    return any(map(_SITE_CREDIT.search, own))
 
 
 def _is_sentence(lines: Lines, line: int) -> bool:

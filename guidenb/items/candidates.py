@@ -139,7 +139,8 @@ def _whole(lines: Lines, line: int) -> Candidate:
 
 def _titles(lines: Lines, scope: Scope, stated: Sequence[Candidate]) -> Iterator[Candidate]:
     if scope.nodes:
-        yield from _record_titles(lines, scope)
+        found = list(_record_titles(lines, scope))
+        yield from [one for one in found if not _is_other_number(lines, one)] or found
         return
     leaves = lines.leaves
     titles = {one.value.casefold() for one in stated}
@@ -187,6 +188,14 @@ def _record_titles(lines: Lines, scope: Scope) -> Iterator[Candidate]:
         for start, end in parts.values():
             if end - start < len(text) and _LETTER.search(text, start, end):
                 yield Candidate(text[start:end], line, start, end)
+
+
+def _is_other_number(lines: Lines, one: Candidate) -> bool:
+    """Whether it is a day or a count of comments, say. A title such as "1984" is named as one."""
+    if _LETTER.search(one.value):
+        return False
+    named = lines.holder(one.line, one.start, one.end).closest("[class]")
+    return not named or "title" not in cues_in((named.attr("class") or "")[:100])
 
 
 def _is_buttons(lines: Lines, line: int) -> bool:

@@ -13,7 +13,7 @@ from guidenb.items.kind_features import KINDS, kind_features, page_features
 from guidenb.items.label_text import label_key
 from guidenb.items.lines import Lines, Scope
 from guidenb.items.run_features import RunFeatures
-from guidenb.items.runs import Run, find_runs, scopes_of, whole_posts
+from guidenb.items.runs import Run, find_runs, scopes_of, whole_records
 from guidenb.items.shipped import Models
 
 # From this chance of being an item by `page_features` alone, a page's records are not looked at.
@@ -59,14 +59,13 @@ def judge(lines: Lines, models: Models, thorough: bool = False) -> Verdict:
     best = merits.argmax()
     known = kind_features(lines, found.runs[best], features[:, best], merits[best], page)
     chances = dict(zip(KINDS, _softmax(log_odds(models["kind"], known)[:, 0]), strict=True))
-    if _are_entries(lines, found.runs[best]):
-        item = 0.0 if _is_only_entries(lines, found.runs[best]) else chances["item"]
-        chances = {"item": item, "list": 1 - item, "thread": 0.0}
     ranked_runs = sorted(zip(_softmax(merits), found.runs, strict=True), key=lambda pair: -pair[0])
-    verdict = Verdict(chances, ranked_runs)
-    if verdict.kind == "thread":
-        verdict.runs[:] = [(chance, whole_posts(lines, run)) for chance, run in ranked_runs]
-    return verdict
+    main = whole_records(lines, found.runs[best])
+    ranked_runs[0] = ranked_runs[0][0], main
+    if _are_entries(lines, main):
+        item = 0.0 if _is_only_entries(lines, main) else chances["item"]
+        chances = {"item": item, "list": 1 - item, "thread": 0.0}
+    return Verdict(chances, ranked_runs)
 
 
 def _are_entries(lines: Lines, run: Run) -> bool:

@@ -29,6 +29,7 @@ from guidenb.items.record_text import record_lines, text_features
 from guidenb.items.runs import Run, scopes_of
 from guidenb.pages.links import absolute
 from guidenb.pages.parsing import Element
+from guidenb.pages.text import one_line
 
 _RECORD_COLUMNS = {
     "list": ("title", "price", "sku", "date", "author"),
@@ -215,6 +216,7 @@ def record_values(
         for column in _RECORD_COLUMNS[kind]
     }
     if kind == "list":
+        columns["title"] = [one and _in_full(one) for one in columns["title"]]
         columns["image"] = images_of(lines, scopes)
         columns["link"] = list(map(partial(_link, lines), scopes, columns["title"]))
     guesses = []
@@ -229,6 +231,16 @@ def record_values(
         for guess in guesses:
             del guess.values["availability"]
     return guesses
+
+
+def _in_full(title: Candidate) -> Candidate:
+    """A title that is cut short may stand whole in its tooltip."""
+    start = title.value.rstrip(".… ")
+    if title.value.endswith(("…", "...")) and title.element:
+        holder = title.element.closest("[title]")
+        if holder and (whole := one_line(holder.attr("title") or "")).startswith(start):
+            return title._replace(value=whole, element=holder, attribute="title")
+    return title
 
 
 def taken_lines(guesses: Sequence[Guess]) -> list[list[int]]:

@@ -303,23 +303,26 @@ def scopes_of(lines: Lines, run: Run) -> list[Scope]:
     return scopes
 
 
-def whole_posts(lines: Lines, run: Run) -> Run:
-    """Each post with what stands beside it in a box of its own, such as its author's panel."""
-    if run.form not in (ELEMENTS, WRAPPERS):
+def whole_records(lines: Lines, run: Run) -> Run:
+    """Each record with what precedes it in a box of its own: a heading, or its author's panel."""
+    if run.form not in (ELEMENTS, WRAPPERS) or len(run.starts) < 2:
         return run
     start, stop, parent = lines.layout.start, lines.layout.stop, lines.layout.parent
-    lows = max(lines.headline + 1, run.starts[0] - _MOST_PANEL), *run.stops[:-1]
-    posts = []
-    for low, high, *post in zip(lows, (*run.starts[1:], lines.count), *run[:3], strict=True):
-        first, last, box = post
+    # A linked headline is the title of the first entry.
+    lows = lines.headline + (not lines.leaves.all_link[lines.headline]), *run.stops[:-1]
+    records = []
+    for low, high, *own in zip(lows, (*run.starts[1:], lines.count), *run[:3], strict=True):
+        first, last, box = own
         low, high = max(low, first - _MOST_PANEL), min(high, last + _MOST_PANEL)
         while box and low <= start[parent[box]] and stop[parent[box]] <= high:
             box = int(parent[box])
-            if start[box] < post[0]:
-                post = [int(start[box]), int(stop[box]), box]
-        posts.append(post)
-    starts, stops, boxes = zip(*posts, strict=True)
-    return Run(starts, stops, boxes, run.form)
+            if start[box] < own[0]:
+                own = [int(start[box]), int(stop[box]), box]
+        records.append(own)
+    starts, stops, boxes = zip(*records, strict=True)
+    # What precedes only a few is the heading of a section.
+    is_usual = 2 * sum(map(lt, starts, run.starts)) > len(starts)
+    return Run(starts, stops, boxes, run.form) if is_usual else run
 
 
 def _with_pictures(lines: Lines, boxes: Sequence[int]) -> Sequence[int]:

@@ -227,6 +227,20 @@ def test_an_amount_in_a_headline_is_no_price():
     assert len(found) == 6 and "price" not in found[0]
 
 
+def test_a_title_that_is_cut_short_comes_from_its_tooltip():
+    html = made.listing(range(4))
+    html = html.replace(
+        f">{made.words(2)}<", f" title='{made.words(2)} for two'>{made.words(2)} ...<"
+    )
+    assert rows(html)[2]["title"] == f"{made.words(2)} for two"
+
+
+def test_a_day_before_a_title_is_not_the_title():
+    entry = "<a href=/{0} class=entry><div>09-2{0}</div><div>{1}</div></a>"
+    found = rows(made.page("Archive", "".join(entry.format(n, made.words(n, 5)) for n in range(8))))
+    assert [row["title"] for row in found] == [made.words(n, 5) for n in range(8)]
+
+
 def test_a_lazy_image_gives_its_real_address():
     html = made.listing(range(4)).replace("<img src=", "<img src='data:,' data-src=")
     assert rows(html)[2]["image"] == "https://lumo.example/i/2.jpg"
