@@ -1,5 +1,6 @@
 """The columns of a list that is set like a table, but with `<div>` or `<dl>`."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -33,7 +34,7 @@ def under_headers(lines: Lines, records: Sequence[Scope]) -> list[list[Labelled]
         names = rows.get(tuple(lines.leaves.box_class[boxes].tolist()), ())
         for name, box in zip(names, boxes, strict=False):
             start, stop = int(layout.start[box]), int(layout.stop[box])
-            at = int(np.searchsorted(starts, start, "right")) - 1
+            at = bisect_right(starts, start) - 1
             # A cell may repeat its header, for narrow screens.
             value = " ".join(lines.texts[start:stop]).removeprefix(name).removesuffix(name)
             if stop <= records[at].stop:
