@@ -70,7 +70,7 @@ class Template:
         self.known = [v for own in self.taught.values() for e in own.values() for v in e.values]
         self.survey = Survey(self.sheets, self.known)
         self.guessed = guess_pages({self.sheets[at]: own for at, own in lines.items()})
-        votes = kind_votes(self.guessed)
+        self.votes = votes = kind_votes(self.guessed)
         self.kind = (
             "item" if votes["item"] > _ITEM else max(("list", "thread"), key=lambda k: votes[k])
         )
@@ -97,6 +97,7 @@ class Template:
         if records and self.kind == "item":
             self.kind, self.records = "list", records
             self.members = self._members()
+        self.has_set_records = bool(records)
 
     def _members(self) -> dict[Sheet, list[list[Node]]]:
         return {s: members(s, self.records) if self.records else [] for s in self.sheets}
@@ -112,7 +113,7 @@ class Template:
         fields, spare = self._page_fields(opening, limit)
         records = self._records(fields, opening, limit)
         is_listing = bool(records and records["listing"])
-        if self.kind != "item" and not is_listing:
+        if self.kind != "item" and (not is_listing or self._has_own_facts(fields)):
             self.kind = "item"
             fields, spare = self._page_fields({}, limit)
             records = records and records | {"listing": False, "opening": [], "page_fields": []}
@@ -128,6 +129,12 @@ class Template:
             "records_": records,
             "landmarks_": learn_landmarks(self.survey, headlines, self._record_nodes()),
         }
+
+    def _has_own_facts(self, fields: Fields) -> bool:
+        """Whether a doubtful list is an item with related ones: it labels values of its own."""
+        labelled = [f for f in fields.values() if f.fill >= _USUAL and f.routes[0].place.label]
+        is_doubtful = self.kind == "list" and self.votes["item"] > _ITEM / 2 and not self.taught
+        return is_doubtful and len(labelled) >= 3 and not self.has_set_records
 
     def _page_fields(self, opening: Examples, limit: int | None) -> tuple[Fields, Stored]:
         """The fields of a whole page, and its spare ones."""

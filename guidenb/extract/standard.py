@@ -25,6 +25,7 @@ from guidenb.pages.parsing import Element
 _OF_PRICE = ("currency", "regular_price", "availability")  # Without a price, these are strays.
 _NOT_PAID = {"old", "extra cost", "saving", "tax"}
 _DAY = re.compile(r"(?:19|20)\d\d([-/.])\d\d?\1\d\d?")
+_IN_FOOTER = ":is(footer, #footer, .footer) *:not(article *), #footer"
 _LEAST_TEXT = 20  # A shorter value under "Description" is a score or a code.
 
 
@@ -59,8 +60,15 @@ def _own_part(
     ):
         return None
     chances = (max((one.chances or {}).values(), default=0) for one in guesses.values())
-    may_be_constant = column in _OF_PRICE or (column == "author" and fmean(chances) > 0.6)
-    return field if may_be_constant or _varies(survey, field) else None
+    is_sole_author = column == "author" and fmean(chances) > 0.6 and not _is_credit(survey, field)
+    return field if column in _OF_PRICE or is_sole_author or _varies(survey, field) else None
+
+
+def _is_credit(survey: Survey, field: Field) -> bool:
+    """Whether a value is in the site's footer, where "By" names the maker of its software."""
+    nodes = (item.first for sheet in survey.sheets for item in read(sheet, field.routes[0]))
+    holder = next(nodes, survey.sheets[0].root).parent
+    return isinstance(holder, Element) and holder.matches(_IN_FOOTER)
 
 
 def _with_like_paths(survey: Survey, field: Field) -> Field:

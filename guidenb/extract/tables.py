@@ -260,9 +260,8 @@ class TemplateTables(PageEstimator):
         if name and rows is not None and self.extractors_[name].kind_ == "thread":
             guessed = self._as_opening_post(_table(name), guessed)
         # An empty list may pass for an item, but not for one with a price, an author or a body.
-        is_item = any(
-            row.get("price") or row.get("author") or len(row.get("text") or "") > LONG
-            for row in guessed[1]
+        is_item = any(row.get("price") or row.get("author") for row in guessed[1]) or (
+            len(guessed[1]) == 1 and len(guessed[1][0].get("text") or "") > LONG
         )
         is_notice = guessed[0] is None and self.row_kinds_ is not None
         if name and rows is not None and guessed[0] != _table(name) and not (is_item or is_notice):

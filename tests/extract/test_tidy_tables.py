@@ -12,11 +12,12 @@ from click.testing import CliRunner
 import guidenb
 from guidenb import TemplateExtractor, TemplateTables, write_tables
 from guidenb.cli import main
+from guidenb.extract.examples import Example
 from guidenb.extract.fields import Field
 from guidenb.extract.places import Place
 from guidenb.extract.routes import Route
 from guidenb.extract.sheet import sheet_of
-from guidenb.extract.standard import settle_labels
+from guidenb.extract.standard import settle_labels, standard_fields
 from guidenb.extract.survey import Survey
 from guidenb.pages.mapping import open_page
 
@@ -502,3 +503,11 @@ def test_an_article_in_the_frame_of_a_list_is_not_called_an_empty_list():
     model = TemplateTables().fit(list(map(listing, range(6))))
     ((table, rows),) = model.extract([page("About us", prose(0))])
     assert (table, [row["title"] for row in rows]) == ("items", ["About us"])
+
+
+def test_the_name_in_a_sites_footer_is_no_author():
+    footer = "<div id=footer><p class=author>By <a rel=author href=/x>Ann Lee</a></p></div>"
+    pages = [page(words(n, 4), prose(n)) + footer for n in range(6)]
+    survey = Survey([sheet_of(*open_page(one)) for one in pages])
+    guesses = {sheet: Example(("Ann Lee",), {"annlee": 0.9}) for sheet in survey.sheets}
+    assert standard_fields(survey, {"author": guesses}) == {}
