@@ -31,6 +31,7 @@ from guidenb.pages.text import width
 # heading is narrower than `_WIDEST_HEADING`.
 LONG, _WIDEST_HEADING = 100, 70
 HEADING = tag_bit("h1", "h2", "h3", "h4")
+_SHORTEST_QUOTE = 9  # Set by hand.
 
 _TITLE_MARKS = "■□◆◇●▼▽▲★☆◎【"  # Japanese pages often start a title with one of these.
 _NUMBERED = re.compile(r"\(?(?:\d[\d.]*|[A-Za-z]|[IVX]+)[.)]\s|\d+\.\d")  # "4. ", "(b) ", "4.1"
@@ -131,6 +132,14 @@ class Leaves:
     def first_copy(self) -> Ints:
         """For each leaf, the first one that has its text."""
         return numbered(self.layout.texts)
+
+    @cached_property
+    def in_page_title(self) -> Flags:
+        """Whether the page's `<title>` quotes each leaf."""
+        title, texts = self.layout.page_title.casefold(), self.layout.texts
+        return np.array(
+            [_SHORTEST_QUOTE <= len(t) <= len(title) and t.casefold() in title for t in texts]
+        )
 
     @cached_property
     def style(self) -> Ints:

@@ -44,6 +44,7 @@ class Reading(NamedTuple):
     has_link: Flags
     is_label: Flags  # Short, and no link.
     leads_prose: Flags  # Set off from a paragraph that follows it.
+    is_headline: Flags  # Set off above main content, and quoted by the page's `<title>`.
     is_heading: Flags  # No vote changes whether a block starts here.
     is_subtitle: Flags  # The same, unless the line is shared: a title set in bold, or run in.
     in_series: Flags  # It opens a post or card like the one before.
@@ -73,6 +74,7 @@ def read(leaves: Leaves, answers: Decisions, run_ins: Iterable[int]) -> Reading:
         leaves.link_width > 0,
         is_label,
         is_label & is_set_off & later(leaves.prose),
+        is_set_off & ~leaves.all_link & leaves.in_page_title & later(answers.main),
         is_heading,
         is_subtitle,
         leaves.same_class & (leaves.right_stop > np.arange(leaves.count) + 1),
@@ -194,6 +196,7 @@ def apply(page: Reading, template: Template) -> Decisions:
 
     given, own = page.answers, ~_among(page.lines, template["shared"])
     keys, labels = np.where(own, page.gaps, page.lines), _among(page.lines, template["labels"])
+    labels |= page.is_headline & own
     is_fixed = page.is_heading | page.is_subtitle & own
     cuts = np.where(is_fixed, given.cuts, voted("cuts", keys, given.cuts) | labels)
     titles = voted("titles", keys, given.titles) & (page.width < LONG) | labels
@@ -202,6 +205,7 @@ def apply(page: Reading, template: Template) -> Decisions:
 
     # A block's own lines decide for it. A label or a table's header goes with them.
     wanted = voted("main", page.places, voted("main steps", _steps(page), given.main))
+    wanted |= page.is_headline & own
     own |= _within_text(page, own & wanted) & wanted & given.main
     frame = ~own & ~page.in_data & ~(page.is_label & later(own)) & ~titles
     starts, block = np.flatnonzero(cuts), np.cumsum(cuts) - 1

@@ -20,7 +20,7 @@ GENRES = ("article", "collection", "documentation", "forum", "listing", "product
 GROUPS = (GENRES, ("forum",), ("product", "collection"), ("listing", "service", "collection"))
 
 # These were set by hand. Text shorter than `_LABEL` has other weights for its words than prose has.
-_LABEL, _SHORTEST_TOPIC_WORD, _SHORTEST_QUOTE = 40, 4, 9
+_LABEL, _SHORTEST_TOPIC_WORD = 40, 4
 # Chinese and Japanese are read two characters at a time. Unlike `clips.search.words_of`, this keeps
 # signs such as "©" as words, and the shipped weights were trained on it.
 _WORD = re.compile(r"[a-zA-Z]+|[\u3040-\u9fff]{1,2}|[^\W\d\u3040-\u9fff]+|[\d©$€£¥%|»›→@?!:.]")
@@ -90,18 +90,13 @@ def headline_of(leaves: Leaves) -> int:
 
     The weights are those of a conditional logit on 602 pages with known titles, rounded.
     """
-    title = leaves.layout.page_title.casefold()
-    quoted = [
-        _SHORTEST_QUOTE <= len(text) <= len(title) and text.casefold() in title
-        for text in leaves.layout.texts
-    ]
     in_content = leaves.hints & hint_bit("main", "article", "content") > 0
     in_banner = (leaves.hints & hint_bit("header") > 0) & ~in_content
     in_menu = leaves.hints & hint_bit("nav", "footer", "overlay") > 0
     score = (
         3.4 * leaves.heading
         + 3.4 * (leaves.kinds & tag_bit("h1") > 0) * ~leaves.all_link  # A linked one is a logo.
-        + np.array(quoted) * (2.6 + 3.1 * leaves.width / _LABEL)
+        + leaves.in_page_title * (2.6 + 3.1 * leaves.width / _LABEL)
         - 0.9 * (leaves.link_width > 0)
         - 1.4 * in_menu
         - 3.2 * in_banner

@@ -148,3 +148,15 @@ def test_the_command_fits_by_itself_even_beside_a_bad_page(tmp_path):
             (block.text, block.role) for blocks in segmenter.segment(PAGES) for block in blocks
         ]
         assert result.exit_code == 1
+
+
+@pytest.mark.parametrize(("title", "starts"), [("Shop: Green tea {}", [1]), ("Shop", [2])])
+def test_a_line_that_the_page_title_quotes_heads_the_main_content_below_it(title, starts):
+    def one(n):
+        top = f"<title>{title.format(n)}</title><nav>Shop</nav>"
+        texts = [top, f"<div class=title>Green tea {n}</div>", f"<p>{n} {PLEA}</p>"]
+        return reading(texts, cuts=[0, 2], main=[2])
+
+    answers = site.apply(one(9), *site.learn(map(one, range(5))))
+    assert np.flatnonzero(answers.cuts & answers.main).tolist() == starts
+    assert answers.titles[1] == (starts == [1])
