@@ -70,7 +70,7 @@ class Template:
         self.known = [v for own in self.taught.values() for e in own.values() for v in e.values]
         self.survey = Survey(self.sheets, self.known)
         self.guessed = guess_pages({self.sheets[at]: own for at, own in lines.items()})
-        self.votes = votes = kind_votes(self.guessed)
+        votes = kind_votes(self.guessed)
         self.kind = (
             "item" if votes["item"] > _ITEM else max(("list", "thread"), key=lambda k: votes[k])
         )
@@ -133,7 +133,8 @@ class Template:
     def _has_own_facts(self, fields: Fields) -> bool:
         """Whether a doubtful list is an item with related ones: it labels values of its own."""
         labelled = [f for f in fields.values() if f.fill >= _USUAL and f.routes[0].place.label]
-        is_doubtful = self.kind == "list" and self.votes["item"] > _ITEM / 2 and not self.taught
+        items = sum(page.reader.verdict.kind == "item" for page in self.guessed)
+        is_doubtful = self.kind == "list" and 2 * items >= len(self.guessed) and not self.taught
         return is_doubtful and len(labelled) >= 3 and not self.has_set_records
 
     def _page_fields(self, opening: Examples, limit: int | None) -> tuple[Fields, Stored]:
