@@ -17,13 +17,11 @@ from guidenb.pages.mapping import Parsed
 from guidenb.pages.names import lasting_names
 from guidenb.pages.notices import why_notice
 from guidenb.pages.parsing import Element, Node
-from guidenb.pages.text import one_line
 
 Examples = dict[str, dict[Sheet, Example]]  # By column.
 
 _EVEN, _ODD = 6, 4  # The pages that are guessed: evenly spaced ones, and those of rare markup.
 _LONG_LIST = 10
-_REPEATS = 3
 _FRAME_SHARE = 0.7  # A line that this share of the pages print is the template's.
 _CHOSEN = 0.5  # The least chance of a value that the page chose, however many rivals it had.
 _SURE = 0.95  # The chance given to a guess that comes with none.
@@ -69,22 +67,6 @@ class GuessedPage:
             if self._width(named) > self._width(others) and (others or not guess.text):
                 guess.text = named
         return guess
-
-    def records(self, scopes: Sequence[Scope], kind: str) -> list[Guess]:
-        """Each record's guess. A number as its title gives way to words with the same link."""
-        guesses = self.reader.records(scopes, kind)
-        for guess in guesses:
-            title = guess.values.get("title")
-            link = title and title.element and title.element.closest("a[href]")
-            if title and link and not any(map(str.isalpha, title.value)):
-                links = (a for a in guess.scope.select("a") if a.attr("href") == link.attr("href"))
-                texts = (text for a in (link, *links) for text in a.stripped_strings)
-                words = one_line(max(texts, key=len, default=title.value))
-                # "Read more" is on every record, or repeats the title.
-                if title.value not in words and self.sheet.texts.count(words) < _REPEATS:
-                    guess.values["title"] = title._replace(value=words)
-                    guess.text = [at for at in guess.text if self.lines.texts[at] != words]
-        return guesses
 
     def _descriptions(self, guess: Guess) -> Iterator[list[int]]:
         """The page's own lines in each element named as a description, up to any label."""

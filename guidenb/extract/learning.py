@@ -254,7 +254,7 @@ class Template:
         if not kept:
             return None, []
         apart = _apart([scopes[sheet] for sheet in kept], [*scopes.values()])
-        guesses = page.records(apart, "thread" if self.kind == "thread" else "list")
+        guesses = page.reader.records(apart, "thread" if self.kind == "thread" else "list")
         return own if own in kept else None, list(zip(kept, guesses, strict=True))
 
     def _taught_records(

@@ -93,24 +93,7 @@ def learn_records(
     other = max(others, key=lambda key: sum(votes[key]), default=None)
     if other and sum(votes[other]) > 0.75 and "siblings" not in best:
         return {"selector": f"{best['selector']}, {proposed[other]['selector']}"}
-    return (_with_headings(pages, best, selectors) or best) if any(votes[first]) else None
-
-
-def _with_headings(pages: Sequence[GuessedPage], stored: Stored, selectors: Selectors) -> Stored:
-    """The boxes round the records, if the records are bodies whose linked headings are in those."""
-    boxes = [
-        (page.sheet, record[0].parent, record[0])
-        for page in pages
-        for record in members(page.sheet, stored)[:_COMPARED]
-    ]
-    found = Counter(
-        selectors.context(sheet, box)
-        for sheet, box, record in boxes
-        if isinstance(box, Element) and isinstance(record, Element)
-        if len(box.select(_LINKED_HEADING)) == 1 and not record.select_one(_LINKED_HEADING)
-    )
-    is_each = len({box for _, box, _ in boxes}) == len(boxes) > len(pages)
-    return next(({"selector": s} for s, n in found.items() if is_each and n > 0.9 * len(boxes)), {})
+    return best if any(votes[first]) else None
 
 
 def lone_records(pages: Sequence[GuessedPage], selectors: Selectors) -> Stored | None:
