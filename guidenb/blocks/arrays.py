@@ -14,8 +14,8 @@ Ints = NDArray[np.intp]
 
 def table(*rows: ArrayLike) -> Floats:
     # As np.vstack, whose checks take longer than the copying does on a small page.
-    stacked = [row if row.ndim > 1 else row[None] for row in map(np.asarray, rows)]
-    return np.concatenate(stacked, dtype=np.float32, casting="unsafe")
+    values = np.concatenate(rows, axis=None, dtype=np.float32, casting="unsafe")
+    return values.reshape(-1, np.asarray(rows[0]).shape[-1])
 
 
 def ints(values: Iterable[int]) -> Ints:
@@ -43,14 +43,16 @@ def bits(masks: Array, count: int) -> Array:
 
 def earlier(values: Array, first: float = 0) -> Array:
     """For each column, the values of the one before."""
-    shifted = np.empty_like(values)
+    shifted = values.copy()
     shifted[..., 0], shifted[..., 1:] = first, values[..., :-1]
     return shifted
 
 
 def later(values: Array, last: float = 0) -> Array:
     """For each column, the values of the one after."""
-    return earlier(values[..., ::-1], last)[..., ::-1]
+    shifted = values.copy()
+    shifted[..., :-1], shifted[..., -1] = values[..., 1:], last
+    return shifted
 
 
 def running(values: Array) -> Array:

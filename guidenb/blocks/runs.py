@@ -16,6 +16,7 @@ from guidenb.blocks.arrays import (
     earlier,
     group_means,
     later,
+    numbered,
     running,
     table,
 )
@@ -45,16 +46,16 @@ class Runs:
         """The highest value among each run's leaves."""
         return np.maximum.reduceat(values, self.first)
 
-    def evened(self, scores: Floats) -> Array:
-        """`scores`, with one value for all the gaps in a series of cards or posts."""
+    def evened(self, scores: Floats) -> list[Array]:
+        """Each row of `scores`, with one value for all the gaps in a series of cards or posts."""
         leaves, first = self.leaves, self.first
         like = (
             leaves.common[first] * (leaves.box_class.max() + 1)
             + leaves.box_class[leaves.opens[first]]
         )
         series = leaves.same_class[first] & (leaves.right_stop[first] > first + 1)
-        groups = np.unique(np.where(series, like, -1 - first), return_inverse=True)[1]
-        return group_means(groups, scores)
+        groups = numbered(np.where(series, like, -1 - first).tolist())
+        return [group_means(groups, row) for row in scores]
 
     def gap_features(self, title_scores: Floats, wording: Floats) -> Floats:
         """A row for each feature, and a column for the gap before each run."""

@@ -10,7 +10,7 @@ from guidenb.blocks.arrays import Flags, Floats, Ints, earlier, later, numbered,
 from guidenb.blocks.block import ROLES
 from guidenb.blocks.hints import hint_bit, tag_bit
 from guidenb.blocks.leaves import FULL_STOP, LONG, Leaves
-from guidenb.blocks.network import log_odds
+from guidenb.blocks.network import log_odds, stacked_log_odds
 from guidenb.blocks.roles import Parts, choose_main
 from guidenb.blocks.runs import Runs
 from guidenb.blocks.titles import captions, run_in_titles, title_text
@@ -84,8 +84,9 @@ class PageScores:
 
     def decide(self) -> Decisions:
         (titles, cuts), parts = self._titles_and_cuts, self.parts()
-        within, main = self._titles_within(cuts), self._main(parts)
-        others = self._other_roles(parts)
+        scores = stacked_log_odds([self.models["main"], self.models["role"]], parts.features)
+        main, others = self._main(parts, scores[0]), self._other_roles(parts, scores[1:])
+        within = self._titles_within(cuts)
         return Decisions(titles | within, cuts | within, main[parts.of_leaf], others[parts.of_leaf])
 
     def title_of(self, span: range) -> str:
@@ -97,8 +98,8 @@ class PageScores:
         leaves = self.leaves
         runs, features = self.gaps()
         cut, edge = np.full((2, leaves.count), -np.inf)
-        cut[runs.first] = runs.evened(log_odds(self.models["cut"], features)[0])
-        edge[runs.first] = runs.evened(log_odds(self.models["edge"], features)[0])
+        scores = stacked_log_odds([self.models["cut"], self.models["edge"]], features)
+        cut[runs.first], edge[runs.first] = runs.evened(scores)
         # A heading always starts a block. Any other title does unless its cut score is very low.
         starting = leaves.section_heading | self.sure_titles & (cut > CUT_AT_TITLE)
         cuts = (starting | (cut > CUT) | (edge > EDGE)) & ~leaves.in_heading
@@ -142,8 +143,7 @@ class PageScores:
         series: Flags = found & (np.bincount(leaves.style, found)[leaves.style] >= _SERIES)
         return series
 
-    def _other_roles(self, parts: Parts) -> Ints:
-        scores = log_odds(self.models["role"], parts.features)
+    def _other_roles(self, parts: Parts, scores: Floats) -> Ints:
         # Most adverts are drawn by scripts, so a block is one only if its markup says so.
         marked = self.leaves.full_width * (self.leaves.hints & hint_bit("advert") > 0)
         is_unmarked = 2 * np.add.reduceat(marked, parts.starts) < parts.size
@@ -151,9 +151,8 @@ class PageScores:
         roles: Ints = scores.argmax(axis=0) + 1
         return roles
 
-    def _main(self, parts: Parts) -> Flags:
-        chance = probability(log_odds(self.models["main"], parts.features)[0])
-        main = choose_main(parts.evened(chance), parts.size)
+    def _main(self, parts: Parts, scores: Floats) -> Flags:
+        main = choose_main(parts.evened(probability(scores)), parts.size)
         # A headline has too few words for `choose_main` to pick, so it follows the text below it.
         headline = parts.of_leaf[parts.headline]
         is_title = self.leaves.heading[parts.headline] or self.title_scores[parts.headline] > TITLE
