@@ -62,6 +62,30 @@ def running(values: Array) -> Array:
     return sums
 
 
+def shares_nearby(part: Array, whole: Array, reaches: Iterable[int]) -> Array:
+    """For each of `reaches`, `part`'s share of `whole` in that many columns behind, and ahead."""
+    offsets = np.array([edge for reach in reaches for edge in (-reach, 0, 1, 1 + reach)])
+    edges = offsets[:, None] + np.arange(len(part))
+    sums = running(np.array([part, whole])).take(edges, axis=1, mode="clip")
+    parts, wholes = sums[:, 1::2] - sums[:, ::2]
+    shares: Array = parts / (wholes + 1)
+    return shares
+
+
+def best_stretch(gains: Array) -> tuple[int, int]:
+    """The start and stop of the run of columns with the highest sum."""
+    sums = running(gains)
+    stop = int((sums - np.minimum.accumulate(sums)).argmax())
+    return int(sums[: stop + 1].argmin()), stop
+
+
+def smallest_shared(start: Ints, stop: Ints, place: int, count: int) -> Ints:
+    """For each of `count` places, the innermost of the nested spans that holds it and `place`."""
+    chain, places = ((start <= place) & (place < stop)).nonzero()[0], np.arange(count)
+    holding = start[chain].searchsorted(places, "right")
+    return chain.take(np.minimum(holding, (-stop[chain]).searchsorted(-places)) - 1)
+
+
 def latest(flags: Array) -> Ints:
     """For each position, the last one so far that is flagged, or 0."""
     return np.maximum.accumulate(np.where(flags, np.arange(len(flags)), 0))

@@ -19,6 +19,7 @@ from guidenb.blocks.arrays import (
     Flags,
     Floats,
     Ints,
+    best_stretch,
     bits,
     earlier,
     group_means,
@@ -27,6 +28,8 @@ from guidenb.blocks.arrays import (
     numbered,
     probability,
     running,
+    shares_nearby,
+    smallest_shared,
     table,
 )
 from guidenb.blocks.hints import ASIDE, HINTS, TAG_KINDS, hint_bit, tag_bit
@@ -171,7 +174,10 @@ class Body:
         sums = self._in_boxes(table(leaves.full_width, self.prose, self.plain))
         lines = layout.stop - layout.start
         boxes = table(sums[1] / total, sums[1:] / sums[0], sums[0] / lines, lines, self.holds_core)
-        with_core, with_headline = self._shared_box(self.core), self._shared_box(self.headline)
+        with_core, with_headline = (
+            smallest_shared(layout.start, layout.stop, line, leaves.count)
+            for line in (self.core, self.headline)
+        )
         depth = layout.depth[layout.box]
         return {
             "is the headline": places == self.headline,
@@ -199,18 +205,12 @@ class Body:
         in_body, in_size = self._in_boxes(np.array([kept, size]))
         agreement = 2 * in_body / (in_size + total)
         best = agreement.argmax()
-        start, stop = _best_stretch(kept - size / 2)
-        sums = running(np.array([kept, size]))
-        windows = []
-        for reach in (3, 10):
-            behind = sums[:, places] - sums[:, np.maximum(places - reach, 0)]
-            ahead = sums[:, np.minimum(places + 1 + reach, len(size))] - sums[:, places + 1]
-            windows += [behind[0] / (behind[1] + 1), ahead[0] / (ahead[1] + 1)]
-        layout = self.leaves.layout
+        start, stop = best_stretch(kept - size / 2)
+        layout, sums = self.leaves.layout, running(kept)
         context = {
             "guess": table(guess, earlier(guess), later(guess), guess - guess.max()),
-            "guess behind and ahead": table(*windows),
-            "body before and after": table(sums[0, :-1], total - sums[0, 1:]) / total,
+            "guess behind and ahead": shares_nearby(kept, size, (3, 10)),
+            "body before and after": table(sums[:-1], total - sums[1:]) / total,
             "guess in boxes": (in_body[self.around] - kept) / (in_size[self.around] - size + 1),
             "share of the body in boxes": in_body[self.around] / total,
             "guess in this style": group_means(self.style, kept) / group_means(self.style, size),
@@ -238,20 +238,6 @@ class Body:
         sums, layout = running(values), self.leaves.layout
         return sums[..., layout.stop] - sums[..., layout.start]
 
-    def _shared_box(self, line: int) -> Ints:
-        """For each line, the smallest box that also holds `line`."""
-        layout, places = self.leaves.layout, np.arange(self.leaves.count)
-        chain = np.flatnonzero((layout.start <= line) & (line < layout.stop))
-        holding = np.searchsorted(layout.start[chain], places, "right")
-        return chain.take(np.minimum(holding, np.searchsorted(-layout.stop[chain], -places)) - 1)
-
 
 def _weigh(weights: Mapping[str, float], words: Sequence[str]) -> float:
     return sum(map(weights.get, words, repeat(0.0))) / sqrt(len(words) or 1)
-
-
-def _best_stretch(gains: Array) -> tuple[int, int]:
-    """The start and stop of the run of lines with the highest sum."""
-    sums = running(gains)
-    stop = int((sums - np.minimum.accumulate(sums)).argmax())
-    return int(sums[: stop + 1].argmin()), stop

@@ -10,7 +10,7 @@ from typing import cast
 
 import numpy as np
 
-from guidenb.blocks.arrays import Flags, Ints
+from guidenb.blocks.arrays import Flags, Ints, ints
 from guidenb.blocks.notation import rewrites
 from guidenb.pages.page import PageError
 from guidenb.pages.parsing import Document, Element, Text
@@ -266,8 +266,8 @@ def lay_out(document: Document, name: str | None = None, without: str | None = N
     # `read` refers to itself, which would keep the tree until the next garbage collection.
     read = None  # type: ignore[assignment]
 
-    leaf_table = np.array(leaves, dtype=np.intp).reshape(-1, 7)
-    parent, depth, start = np.array(boxes, dtype=np.intp).reshape(-1, 3).T
+    leaf_table = ints(leaves).reshape(-1, 7)
+    parent, depth, start = ints(boxes).reshape(-1, 3).T
     title = document.select_one("head > title")
     return Layout(
         texts=texts,
@@ -286,7 +286,7 @@ def lay_out(document: Document, name: str | None = None, without: str | None = N
         parent=parent,
         depth=depth,
         start=start,
-        stop=np.array(stops, dtype=np.intp),
+        stop=ints(stops),
         unseen=unseen,
         page_title=one_line(title.text) if title else "",
     )
@@ -296,10 +296,13 @@ def _check_size(document: Document, name: str | None) -> None:
     def count(path: str) -> float:
         return cast(float, document.xpath(f"count({path})"))
 
+    nodes = count("//node()")
+    if nodes <= min(MAX_ELEMENTS, MAX_NODES, MAX_DEEP_ELEMENTS):
+        return
     elements = count("//*")
     if elements > MAX_ELEMENTS:
         limit = f"{MAX_ELEMENTS:,} elements"
-    elif count("//node()") > MAX_NODES:
+    elif nodes > MAX_NODES:
         limit = f"{MAX_NODES:,} elements, texts and comments"
     elif elements > MAX_DEEP_ELEMENTS and (
         elements - sum(count("/*" * (depth + 1)) for depth in range(DEEP)) > MAX_DEEP_ELEMENTS

@@ -7,14 +7,18 @@ from guidenb.blocks.arrays import (
     Flags,
     Floats,
     Ints,
+    best_stretch,
     bits,
     earlier,
+    flagged,
     group_means,
     later,
     latest,
     numbered,
     probability,
     running,
+    shares_nearby,
+    smallest_shared,
     table,
 )
 from guidenb.blocks.hints import HINTS, TAG_KINDS, hint_bit, tag_bit
@@ -44,8 +48,8 @@ class Parts:
 
     def __init__(self, leaves: Leaves, starts: Ints, wording: Wording) -> None:
         self.leaves, self.starts, self.wording = leaves, starts, wording
-        layout, count = leaves.layout, len(starts)
-        self.of_leaf = np.repeat(np.arange(count), np.diff(starts, append=leaves.count))
+        layout = leaves.layout
+        self.of_leaf = flagged(starts, leaves.count).cumsum() - 1
         # Each box holds part of the blocks from `box_start` up to `box_stop`.
         self.box_start = self.of_leaf[layout.start]
         self.box_stop = self.of_leaf[layout.stop - 1] + 1
@@ -130,11 +134,7 @@ class Parts:
             spans,
         )
         headline = self.of_leaf[self.headline]
-        with_headline = np.flatnonzero((self.box_start <= headline) & (headline < self.box_stop))
-        # The smallest box that holds both a block and the headline.
-        holding = np.searchsorted(self.box_start[with_headline], places, "right")
-        holding = np.minimum(holding, np.searchsorted(-self.box_stop[with_headline], -places))
-        shared = with_headline[holding - 1]
+        shared = smallest_shared(self.box_start, self.box_stop, headline, count)
 
         alike = leaves.box_class[layout.box[widest]]
         own = table(size, means[:5], leaves.up[starts], leaves.down[starts])
@@ -208,24 +208,17 @@ class Parts:
         # The box that would give the best F1 if it were taken whole, and the best run of blocks.
         agreement = 2 * in_main / (in_size + total)
         best = agreement.argmax()
-        gains = running(main - size / 2)
-        stop = (gains - np.minimum.accumulate(gains)).argmax()
-        start = gains[: stop + 1].argmin()
-        sums = running(np.array([main, size]))
-        windows = []
-        for reach in _WINDOWS:
-            behind = sums[:, places] - sums[:, (places - reach).clip(0)]
-            ahead = sums[:, (places + 1 + reach).clip(0, len(size))] - sums[:, places + 1]
-            windows += [behind[0] / (behind[1] + 1), ahead[0] / (ahead[1] + 1)]
+        start, stop = best_stretch(main - size / 2)
+        sums = running(main)
         alike = leaves.box_class[leaves.layout.box[self.starts]]
         return table(
             guess,
             earlier(guess),
             later(guess),
-            *windows,
+            shares_nearby(main, size, _WINDOWS),
             guess - guess.max(),
-            sums[0, :-1] / total,
-            1 - sums[0, 1:] / total,
+            sums[:-1] / total,
+            1 - sums[1:] / total,
             main / total,
             (in_main[self.around] - main) / (in_size[self.around] - size + 1),
             in_main[self.around] / total,

@@ -57,6 +57,13 @@ class Runs:
         groups = numbered(np.where(series, like, -1 - first).tolist())
         return [group_means(groups, row) for row in scores]
 
+    def _summaries(self, sums: Array, *spans: tuple[Ints, Ints]) -> Floats:
+        """For each start and stop, counts and means over the runs that hold those leaves."""
+        start, stop = np.array(spans).swapaxes(0, 1)
+        totals = sums.take(self.of_leaf[stop - 1] + 1, 1) - sums.take(self.of_leaf[start], 1)
+        rows = table(totals[:3], totals[:-1] / totals[-1], totals[-1], totals[4])
+        return rows.reshape(-1, *start.shape).swapaxes(0, 1)
+
     def gap_features(self, title_scores: Floats, wording: Floats) -> Floats:
         """A row for each feature, and a column for the gap before each run."""
         leaves, layout, first = self.leaves, self.leaves.layout, self.first
@@ -78,18 +85,19 @@ class Runs:
         )
         sums, markup = running(own), wording[MARKUP, first]
 
-        def summary(start: Ints, stop: Ints) -> Floats:
-            """Counts and means over the runs that hold the leaves from `start` to `stop`."""
-            totals = sums[:, self.of_leaf[stop - 1] + 1] - sums[:, self.of_leaf[start]]
-            return table(totals[:3], totals[:-1] / totals[-1], totals[-1], totals[4])
-
         left_start, right_stop = leaves.left_start[first], leaves.right_stop[first]
-        left, right = summary(left_start, first.clip(1)), summary(first, right_stop)
-        whole = summary(layout.start[common], layout.stop[common])
-        so_far = summary(layout.start[common], first.clip(1))
+        left_stop = np.maximum(first, 1)
+        left, right, whole, so_far = self._summaries(
+            sums,
+            (left_start, left_stop),
+            (first, right_stop),
+            (layout.start[common], layout.stop[common]),
+            (layout.start[common], left_stop),
+        )
+        page = np.maximum(sums[[-1, 4], -1:], 1)
         outer = layout.parent[common]
         left_run = self.of_leaf[left_start]
-        after = right_stop.clip(0, leaves.count - 1)
+        after = np.minimum(right_stop, leaves.count - 1)
         is_last = right_stop == layout.stop[common]
         hints, hints_before = leaves.hints[first], earlier(leaves.hints)[first]
         detail = table(
@@ -111,10 +119,10 @@ class Runs:
             whole,
             so_far[[0, 1, 2, -2, -1]],
             np.minimum(left[-2:], right[-2:]),
-            right[-2:] / whole[-2:].clip(1),
-            whole[-2:] / sums[[-1, 4], -1:].clip(1),
-            left[-2:] / sums[[-1, 4], -1:].clip(1),
-            right[-2:] / sums[[-1, 4], -1:].clip(1),
+            right[-2:] / np.maximum(whole[-2:], 1),
+            whole[-2:] / page,
+            left[-2:] / page,
+            right[-2:] / page,
             np.minimum(left[-2], right[-2]) / len(first),
             levels >= np.arange(2, 5)[:, None],
             earlier(levels),

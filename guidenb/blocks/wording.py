@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from itertools import chain, repeat
+from itertools import chain, compress, repeat
 from typing import Any
 
 import numpy as np
@@ -46,9 +46,10 @@ class Wording:
 
     def __init__(self, leaves: Leaves, names: Mapping[str, Any], words: Mapping[str, Any]) -> None:
         layout = leaves.layout
-        numbers: dict[str, int] = {}  # A page repeats many lines, and each is read once.
-        row_of = ints([numbers.setdefault(text, len(numbers)) for text in layout.texts])
-        rows = [_start_words(text[:LONG]) for text in numbers]
+        # A page repeats many lines, and each is read once.
+        is_first = leaves.first_copy == np.arange(leaves.count)
+        row_of = is_first.cumsum()[leaves.first_copy] - 1
+        rows = [_start_words(text[:LONG]) for text in compress(layout.texts, is_first.tolist())]
         by_name, name_genres = _weigh(leaves.name_words, names)
         by_words, word_genres = _weigh(rows, words)
         # A box's weight is added where it opens, and taken off again where it closes.
@@ -78,11 +79,11 @@ def _weigh(rows: Sequence[Sequence[str]], model: Mapping[str, Any]) -> tuple[Arr
     numbers, sizes = positions(rows, model["known"])
     sums = np.zeros((len(sizes), model["weights"].shape[1]))
     if len(numbers):
-        starts = (np.cumsum(sizes) - sizes)[sizes > 0]
+        starts = (sizes.cumsum() - sizes)[sizes > 0]
         sums[sizes > 0] = np.add.reduceat(model["weights"].take(numbers, axis=0), starts)
-    scores = sums.T / np.sqrt(sizes.clip(1))
+    scores = sums.T / np.sqrt(np.maximum(sizes, 1))
     present = np.flatnonzero(np.bincount(numbers))
-    return scores, model["genres"][present].sum(axis=0) / np.sqrt(len(present) + 1)
+    return scores, model["genres"].take(present, axis=0).sum(axis=0) / np.sqrt(len(present) + 1)
 
 
 def headline_of(leaves: Leaves) -> int:
