@@ -153,7 +153,7 @@ class Markup:
 
 
 def _start_tag(element: Element) -> str:
-    attributes = (f' {name}="{escape(element.attr(name) or "")}"' for name in element.attrs)
+    attributes = [f' {name}="{escape(element.attr(name) or "")}"' for name in element.attrs]
     return f"<{element.tag}{''.join(attributes)}>"
 
 
@@ -185,7 +185,8 @@ class Paths:
             seen: dict[str, int] = {}
             for child in parent:
                 if isinstance(child, Element):
-                    self.numbers[child] = seen[child.tag] = seen.get(child.tag, 0) + 1
+                    tag = child.tag
+                    self.numbers[child] = seen[tag] = seen.get(tag, 0) + 1
         tag = element.tag
         if not tag.isalnum():
             tag = _NOT_IN_A_NAME.sub(lambda found: f"\\{ord(found[0]):06x}", tag)

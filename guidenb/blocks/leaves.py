@@ -171,7 +171,7 @@ class Leaves:
         joined |= between_singles(joined) & self.same_tag & (kind & tag_bit("item") > 0)
         # A row of data has several cells, and no prose or further structure in them.
         cell = kind & tag_bit("cell") > 0
-        others, cells = np.cumsum(~cell & ~self.next_line | self.prose), np.cumsum(cell)
+        others, cells = np.cumsum(~cell & ~self.next_line | self.prose), cell.cumsum()
         first, last = layout.start, layout.stop - 1
         rows = (others[last] == others[first]) & (cells[last] > cells[first]) & ~self.prose[first]
         rows &= self.box_kind & tag_bit("row") > 0

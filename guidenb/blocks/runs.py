@@ -39,7 +39,7 @@ class Runs:
         )
         starts[0] = True
         self.first = np.flatnonzero(starts)  # Each run's first leaf.
-        self.of_leaf = np.cumsum(starts) - 1
+        self.of_leaf = starts.cumsum() - 1
         self.title = titles[self.first]
 
     def most(self, values: Array) -> Array:
@@ -56,13 +56,6 @@ class Runs:
         series = leaves.same_class[first] & (leaves.right_stop[first] > first + 1)
         groups = numbered(np.where(series, like, -1 - first).tolist())
         return [group_means(groups, row) for row in scores]
-
-    def _summaries(self, sums: Array, *spans: tuple[Ints, Ints]) -> Floats:
-        """For each start and stop, counts and means over the runs that hold those leaves."""
-        start, stop = np.array(spans).swapaxes(0, 1)
-        totals = sums.take(self.of_leaf[stop - 1] + 1, 1) - sums.take(self.of_leaf[start], 1)
-        rows = table(totals[:3], totals[:-1] / totals[-1], totals[-1], totals[4])
-        return rows.reshape(-1, *start.shape).swapaxes(0, 1)
 
     def gap_features(self, title_scores: Floats, wording: Floats) -> Floats:
         """A row for each feature, and a column for the gap before each run."""
@@ -85,15 +78,16 @@ class Runs:
         )
         sums, markup = running(own), wording[MARKUP, first]
 
+        def summary(start: Ints, stop: Ints) -> Floats:
+            """Counts and means over the runs that hold the leaves from `start` to `stop`."""
+            totals = sums.take(self.of_leaf[stop - 1] + 1, 1) - sums.take(self.of_leaf[start], 1)
+            return table(totals[:3], totals[:-1] / totals[-1], totals[-1], totals[4])
+
         left_start, right_stop = leaves.left_start[first], leaves.right_stop[first]
         left_stop = np.maximum(first, 1)
-        left, right, whole, so_far = self._summaries(
-            sums,
-            (left_start, left_stop),
-            (first, right_stop),
-            (layout.start[common], layout.stop[common]),
-            (layout.start[common], left_stop),
-        )
+        left, right = summary(left_start, left_stop), summary(first, right_stop)
+        whole = summary(layout.start[common], layout.stop[common])
+        so_far = summary(layout.start[common], left_stop)
         page = np.maximum(sums[[-1, 4], -1:], 1)
         outer = layout.parent[common]
         left_run = self.of_leaf[left_start]

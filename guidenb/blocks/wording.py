@@ -23,7 +23,9 @@ GROUPS = (GENRES, ("forum",), ("product", "collection"), ("listing", "service", 
 _LABEL, _SHORTEST_TOPIC_WORD = 40, 4
 # Chinese and Japanese are read two characters at a time. Unlike `clips.search.words_of`, this keeps
 # signs such as "©" as words, and the shipped weights were trained on it.
-_WORD = re.compile(r"[a-zA-Z]+|[\u3040-\u9fff]{1,2}|[^\W\d\u3040-\u9fff]+|[\d©$€£¥%|»›→@?!:.]")
+_WORD = re.compile(  # Taking in the space is quicker than failing to match at it.
+    r" ?([a-zA-Z]+|[\u3040-\u9fff]{1,2}|[^\W\d\u3040-\u9fff]+|[\d©$€£¥%|»›→@?!:.])"
+)
 
 
 @lru_cache(maxsize=1 << 13)  # The pages of a site repeat its menus.
