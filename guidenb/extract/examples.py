@@ -20,7 +20,7 @@ from guidenb.extract.routes import URL_ATTRIBUTES, Route
 from guidenb.extract.scripts import leaves
 from guidenb.extract.sheet import INLINE, Sheet, letters, parent_of
 from guidenb.extract.typed import parsed
-from guidenb.pages.links import absolute, image_source
+from guidenb.pages.links import PICTURES, absolute, image_source
 from guidenb.pages.parsing import Element, Node
 from guidenb.pages.text import bare, one_line
 
@@ -218,7 +218,7 @@ class Finder:
                     continue
                 if kind or written == text or (is_url and absolute(base, written) == url):
                     found.append((element, f"@{name}"))
-        images = select(self.sheet, "img") if "." in value and not kind else ()
+        images = select(self.sheet, PICTURES) if "." in value and not kind else ()
         lazy = [i for i in images if ending in (s := image_source(i)) and absolute(base, s) == url]
         others = [
             (element, take) for element, take in found if element not in lazy or "alt" in take

@@ -11,7 +11,7 @@ from guidenb.extract.sheet import INLINE, Sheet, parent_of, shape_of, signature
 from guidenb.extract.typed import parsed
 from guidenb.items.label_text import COLONS, SEPARATORS, after_label, label_key
 from guidenb.items.prices import STRUCK
-from guidenb.pages.links import absolute, image_source
+from guidenb.pages.links import PICTURES, absolute, image_source
 from guidenb.pages.parsing import Element, Node, Text
 
 Run = Iterable[Node | tuple[Text, str]]
@@ -172,7 +172,7 @@ def _items(
     if take[0] == "@":
         return _attributes(chain.from_iterable(runs), take[1:], sheet.base)
     if take == "address":
-        images = (n for run in runs for n in run if isinstance(n, Element) and n.tag == "img")
+        images = (n for run in runs for n in run if isinstance(n, Element) and _is_picture(n))
         return (Item(absolute(sheet.base, s), i, i) for i in images if (s := image_source(i)))
     return _joined(runs, _JOINS[take])
 
@@ -241,6 +241,10 @@ def _line(parts: list[str], printed: list[Node], across: frozenset[str] | None) 
     text = " ".join("".join(parts).split()).lstrip(":： ")
     is_value = text.strip(SEPARATORS) or (text in ("-", "–", "—") and across != _EMPHASIS)
     return [Item(text, printed[0], printed[-1])] if printed and is_value else []
+
+
+def _is_picture(element: Element) -> bool:
+    return element.tag == "img" or element.matches(PICTURES)
 
 
 def _attributes(run: Run, name: str, base: str) -> Iterator[Item]:

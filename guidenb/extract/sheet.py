@@ -89,7 +89,9 @@ def is_apart(holder: Element, spine: Collection[Node], hints: int = APART) -> bo
     for element in (holder, *holder.ancestors):
         if element in spine or not isinstance(element, Element) or element.tag == "body":
             break
-        names = first_names(f"{element.attr('class') or ''}#{element.attr('id') or ''}")
+        names = first_names(
+            element.tag, f"{element.attr('class') or ''}#{element.attr('id') or ''}"
+        )
         if read_name(element.tag, names)[1] & hints:
             return True
     return False

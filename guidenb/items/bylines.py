@@ -14,7 +14,7 @@ from guidenb.items.lines import BESIDE, RECORD_LINES, SHORT, Lines, Scope, dista
 from guidenb.pages.parsing import Element, Text
 
 _NAME_ENDS = re.compile(
-    r"[|｜•·»«()（）\[\]【】:：]|\s[-–—/]+(?:\s|$)|#\d+"
+    r"[|｜•·»«()（）\[\]【】:：]|\s[-–—/]+(?:\s|$)|#\d+|<[^<>\s]+@[^<>\s]+>"
     r"|\d+[:.]\d\d\s*(?:[ap]m\b|uhr\b)?(?-i:\s*(?:[A-Z]{1,3}T|UTC|MES?Z)\b)?"  # A time.
     r"|(?<![\w-])(?:on|am|at|in|le|el|um|for|für|posted|published|updated|edited|wrote|said|says"
     r"|schrieb)(?![\w-])"

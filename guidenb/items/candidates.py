@@ -14,6 +14,7 @@ from guidenb.items.bylines import possible_names
 from guidenb.items.cues import BY, cues_in
 from guidenb.items.dates import find_dates
 from guidenb.items.embedded import Stated
+from guidenb.items.label_text import COLONS
 from guidenb.items.lines import BESIDE, RECORD_LINES, SHORT, Lines, Scope, distance
 from guidenb.items.prices import Price, first_price, stated_amount
 from guidenb.pages.links import PICTURES, absolute, image_source
@@ -41,6 +42,7 @@ _NAME_HEADER = re.compile(
     "|название|名前|名称|商品名|タイトル|标题",
     re.IGNORECASE,
 )
+_READ_MORE = re.compile(r"(?:read|learn) more\b|continue reading|weiterlesen|続きを読む", re.I)
 _LETTER = re.compile(r"[^\W\d_]")
 _CODE = re.compile(r"[A-Za-z0-9](?:[\w./-]{0,38}[A-Za-z0-9])?")
 _LONG_NUMBER = re.compile(r"(?:\d\D*){5}")
@@ -171,6 +173,8 @@ def _record_titles(lines: Lines, scope: Scope) -> Iterator[Candidate]:
     named = [line for line in first if cell in lines.layout.ends[line][0].ancestors] if cell else []
     for line in named or first:
         text = lines.texts[line]
+        if _is_field(lines, line) or _READ_MORE.match(text):
+            continue
         if _is_buttons(lines, line) and not lines.leaves.heading[line]:
             continue
         if any(price.end - price.start > len(text) - 3 for price in lines.prices.get(line, ())):
@@ -188,6 +192,15 @@ def _record_titles(lines: Lines, scope: Scope) -> Iterator[Candidate]:
         for start, end in parts.values():
             if end - start < len(text) and _LETTER.search(text, start, end):
                 yield Candidate(text[start:end], line, start, end)
+
+
+def _is_field(lines: Lines, line: int) -> bool:
+    """Whether a line is a label that other records have too, or its value unless that is a name."""
+    for at in range(max(line - 1, 0), line + 1):
+        if (text := lines.texts[at]).endswith(COLONS) and lines.copies[at] > 1:
+            is_name = lines.leaves.heading[line] or {"name", "title"} & {*cues_in(text[:SHORT])}
+            return at == line or not is_name
+    return False
 
 
 def _is_other_number(lines: Lines, one: Candidate) -> bool:

@@ -39,6 +39,7 @@ _LABEL = 30  # The length of a short label or a price.
 _MOST_NODES = 400  # Of one line, when it is split into its pieces.
 _CLASSES = 4
 _NOT_PAID = {"old", "struck", "extra cost", "saving", "tax"}
+_TABS = re.compile("[Tt]abs")
 _DIGIT = re.compile(r"\d")
 
 
@@ -71,7 +72,7 @@ class Lines:
     """`headline`, `body` and `frame` start as rough guesses, and the reader then sets them."""
 
     def __init__(self, document: Document, url: str | None, layout: Layout) -> None:
-        layout = replace(layout, names=list(map(first_names, layout.names)))
+        layout = replace(layout, names=list(map(first_names, layout.tags, layout.names)))
         self.document, self.layout, self.leaves = document, layout, Leaves(layout)
         self.texts, self.count = layout.texts, len(layout.texts)
         self.embedded = Embedded(document)
@@ -264,9 +265,12 @@ class Lines:
 
 
 @lru_cache(maxsize=1 << 14)
-def first_names(names: str) -> str:
-    """A box's names without its later classes, which list a theme's settings: "has-sidebar"."""
-    classes, _, rest = names.partition("#")
+def first_names(tag: str, names: str) -> str:
+    """A box's names without its later classes, which list a theme's settings: "has-sidebar".
+
+    A list that is named "tabs" is a menu. A `<div>` of that name holds the panels too.
+    """
+    classes, _, rest = (_TABS.sub("Panels", names) if tag == "div" else names).partition("#")
     return f"{' '.join(classes.split()[:_CLASSES])}#{rest}"
 
 

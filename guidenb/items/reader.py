@@ -39,6 +39,7 @@ _REQUIRED = {"list": "title", "thread": "author"}
 _LEAST_TITLE = 0.1  # A chance.
 _LEAST_POST = 30  # The width of a short sentence.
 _SIGNATURE = re.compile("_{10,}|--")  # The line before one.
+_SENDER = re.compile(r'From ?: "?([^<>"]{1,80}?)"? ?<[^<>\s]+@')  # In an archive of e-mail.
 _NO_TARGET = re.compile(r"\s*(#|javascript:|mailto:|tel:|$)", re.IGNORECASE)
 
 
@@ -114,7 +115,7 @@ class PageReader:
     def says_empty(self, run: Run | None) -> bool:
         """Whether a line at the top of the content says that the list has no entries."""
         lines = self.lines
-        stop = min(run.starts[0] if run else lines.count, lines.count)
+        stop = run.starts[0] if run and run.stops[-1] > lines.headline else lines.count
         if not run and (
             lines.body @ lines.leaves.full_width > 2 * SHORT or lines.embedded.values("price")
         ):
@@ -138,7 +139,10 @@ class PageReader:
                 guess.values[column] = named[0]
                 del guess.chances[column]
         is_text = flagged(guess.text, lines.count)
-        skipped = lines.aside | (lines.hints_apart & hint_bit("comment", "header", "share") > 0)
+        # A hint that the whole body has, such as "header", comes from a wrapper of the page.
+        of_body = np.bitwise_and.reduce(lines.leaves.hints[is_text]) if guess.text else 0
+        apart = lines.hints_apart & ~of_body & hint_bit("comment", "header", "share")
+        skipped = lines.aside | (apart > 0)
         skipped[lines.headline] = True
         found_labels = LabelFinder(lines, lines.frame).find(guess.scope, skipped)
         guess.labelled = distinct([*fields_among(lines, found_labels, is_text)])
@@ -149,6 +153,11 @@ class PageReader:
                 guess.values |= {"price": price} | offer_details(lines, guess.scope, price)
                 guess.chances.pop("price", None)
                 break
+        for one in () if "author" in guess.values else guess.labelled:
+            if one.name == "From" and (sender := _SENDER.search(lines.texts[one.line])):
+                place = one.line, *sender.span(1)
+                guess.values["author"] = Candidate(sender[1], *place, lines.holder(*place))
+                guess.chances.pop("author", None)
         # Labelled values above a description are not part of it, nor is the heading "Description".
         labelled = {line for one in guess.labelled for line in range(one.line, one.stop)}
         labelled |= {line for line in guess.text[:1] if DESCRIPTION.fullmatch(lines.texts[line])}

@@ -197,3 +197,11 @@ def test_drift_sees_numbers_turn_into_words(shop):
     hidden = [re.sub(r"\d+ cm", f"Ask {made.words(n)}", made.product(n)) for n in range(8)]
     fields = guidenb.drift(shop, hidden).fields
     assert [name for name, fill in fields.items() if fill.fell] == ["template-1: Height"]
+
+
+def test_a_cards_background_is_its_image():
+    pages = [made.listing(range(5 * k, 5 * k + 5), f"Page {k}") for k in range(5)]
+    styled = r"<div class=picture style='background-image: url(\1)'></div>"
+    pages = [re.sub(r"<img src=(\S+) [^>]*>", styled, page) for page in pages]
+    ((_, rows),) = TemplateTables().fit(pages).extract(pages[1:2])
+    assert [row["image"] for row in rows] == [f"/i/{n}.jpg" for n in range(5, 10)]

@@ -241,6 +241,23 @@ def test_a_day_before_a_title_is_not_the_title():
     assert [row["title"] for row in found] == [made.words(n, 5) for n in range(8)]
 
 
+def test_an_entry_with_no_title_does_not_take_its_label_or_link_for_one():
+    rest = "<div>Finish:</div><div>brass</div><a href=/more>Read more</a></li>"
+    html = made.listing(range(8)).replace("</span></li>", f"</span>{rest}")
+    found = rows(html.replace(f">{made.words(2)}<", "><"))
+    assert [row["title"] for row in found] == [None if n == 2 else made.words(n) for n in range(8)]
+
+
+def test_a_mails_author_is_its_sender():
+    head = "<ul><li><em>From</em>: Ann Lee &lt;ann@lumo.example&gt;<li><em>To</em>: all</ul>"
+    assert rows(made.page("Wicks", head + made.paragraphs(made.prose(1))))[0]["author"] == "Ann Lee"
+
+
+def test_the_panels_of_tabs_are_no_menu():
+    panel = "<div class=product-tabs><div><table><tr><th>Finish<td>Brass</table></div></div>"
+    assert rows(made.product(3).replace("<section", f"{panel}<section"))[0]["Finish"] == "Brass"
+
+
 def test_a_lazy_image_gives_its_real_address():
     html = made.listing(range(4)).replace("<img src=", "<img src='data:,' data-src=")
     assert rows(html)[2]["image"] == "https://lumo.example/i/2.jpg"
