@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -122,14 +123,14 @@ def _of_page(lines: Lines, scope: Scope, stated: set[str]) -> list[int]:
     if not named:  # Only then is the whole page searched.
         marked.update(map(lines.line_at, lines.document.select(_AUTHORS)[:RECORD_LINES]))
         marked = {line for line in short.tolist() if line in marked or BY.match(texts[line])}
-    others = marked.union(short[near[short]].tolist())
-    found = named.union(line for line in others if not _is_site_credit(lines, line))
+    found = named.union(marked, short[near[short]].tolist())
 
     def rank(line: int) -> tuple[bool, bool, int, int]:
         is_cued = line in named or line in marked or BY.search(texts[line])
         return line not in named, not is_cued, distance(line, lines.headline), line
 
-    return sorted(found, key=rank)[: _BYLINES // 2 if named else _BYLINES]
+    kept = (at for at in sorted(found, key=rank) if at in named or not _is_site_credit(lines, at))
+    return list(islice(kept, _BYLINES // 2 if named else _BYLINES))
 
 
 def _is_site_credit(lines: Lines, line: int) -> bool:

@@ -65,6 +65,8 @@ def is_phrase_with_colon(lines: Lines, one: Labelled) -> bool:
     value, words = (one.value or "")[:SHORT], one.name.split()
     if (lines.layout.look_any[one.line + 1 : one.stop] & Look.PRE).any():
         return True
+    if one.name.count("(") > one.name.count(")"):  # The colon stands within brackets.
+        return True
     if not words or not _is_wordy(value) or DESCRIPTION.fullmatch(one.name):
         return False
     if (len(words) > 2 and words[0].islower()) or _NUMBERED.search(one.name):

@@ -42,7 +42,6 @@ def is_label(text: str) -> bool:
     return (
         width(text) <= _WIDEST_LABEL
         and text.count(" ") < _MOST_WORDS
-        and text.count("(") <= text.count(")")
         and _LETTER.search(text) is not None
         and _NOT_A_LABEL.search(text) is None
         and not any(find_prices(text))

@@ -143,6 +143,7 @@ class PageReader:
         of_body = np.bitwise_and.reduce(lines.leaves.hints[is_text]) if guess.text else 0
         apart = lines.hints_apart & ~of_body & hint_bit("comment", "header", "share")
         skipped = lines.aside | (apart > 0)
+        skipped |= is_text & ~lines.frame & (lines.leaves.full_width > 2 * SHORT)  # Paragraphs.
         skipped[lines.headline] = True
         found_labels = LabelFinder(lines, lines.frame).find(guess.scope, skipped)
         guess.labelled = distinct([*fields_among(lines, found_labels, is_text)])

@@ -126,3 +126,13 @@ def test_examples_may_be_a_frame_with_gaps():
     frame = pd.DataFrame([{"a": "x", "b": "y", "c": None}, {"a": "z"}])
     rows = TemplateExtractor().fit(pages, frame).extract(pages)
     assert rows == [{"a": "x", "b": "y", "c": None}, {"a": "z", "b": None, "c": None}]
+
+
+def test_one_example_follows_a_label_with_a_link_in_brackets():
+    def film(rating, before):
+        notes = "<div class=block><h4>Note</h4>Old</div>" * before
+        label = "<h4>Rating (<a href=/board>Board</a>)</h4>"
+        return f"<h1>Film</h1>{notes}<div class=block>{label}{rating}</div>"
+
+    model = TemplateExtractor().fit([film("Rated for all", 1)], [{"rating": "Rated for all"}])
+    assert model.extract([film("Rated for adults", 3)])[0]["rating"] == "Rated for adults"
