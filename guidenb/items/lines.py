@@ -28,10 +28,12 @@ SHORT = 200  # A longer line is prose: a price, a date or a name in it is not th
 BESIDE = 5  # Lines from the headline.
 RECORD_LINES = 12  # A record's title and author are among its first lines, or its last few.
 
-# A menu's links after its first two. They are a third of a page's lines, and tell nothing more.
+# A menu's entries after its first two. They are a third of a page's lines, and tell nothing more.
+# A list that is only named a menu may be of dishes, so there an entry must be just a link.
 REST_OF_MENUS = (
-    f":is({FURNITURE}, #footer, .footer, #sidebar, .sidebar, ul[class*=menu i], ul[id*=menu i], "
-    "ul[class*=nav i], ul[id*=nav i]):not(article *, :has(h1, main)) "
+    f":is({FURNITURE}, #footer, .footer, #sidebar, .sidebar):not(article *, :has(h1, main)) "
+    "li:nth-child(n+3), "
+    ":is(ul[class*=menu i], ul[id*=menu i], ul[class*=nav i], ul[id*=nav i]):not(article *) "
     "li:nth-child(n+3):has(> a:only-child, > a + ul)"
 )
 
