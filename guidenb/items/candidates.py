@@ -11,7 +11,7 @@ import numpy as np
 from guidenb.blocks.hints import hint_bit, tag_bit
 from guidenb.blocks.layout import Look
 from guidenb.items.bylines import possible_names
-from guidenb.items.cues import BY, cues_in
+from guidenb.items.cues import BY, cues_in, is_cart_button
 from guidenb.items.dates import find_dates
 from guidenb.items.embedded import Stated
 from guidenb.items.label_text import COLONS
@@ -36,7 +36,6 @@ _MOST_READ = 300
 _OTHERS = {"date": hint_bit("comment"), "price": hint_bit("related")}
 _CODE_REACH = 20  # Lines from the headline.
 _TITLE_PARTS = re.compile(r"\s[-|–—·•»«:/]+\s|\s?[|｜]\s?")
-_BUTTON = 16  # The length of "Add to basket".
 _NAME_HEADER = re.compile(
     "(?:product |item )?(?:name|title)|titel|titre|título|nom|nombre|bezeichnung|наименование"
     "|название|名前|名称|商品名|タイトル|标题",
@@ -213,7 +212,7 @@ def _is_other_number(lines: Lines, one: Candidate) -> bool:
 
 def _is_buttons(lines: Lines, line: int) -> bool:
     """Whether a line is "Add to cart", or has buttons at both ends, as a choice of quantity has."""
-    if len(text := lines.texts[line]) < _BUTTON and "cart" in cues_in(text):
+    if is_cart_button(lines.texts[line]):
         return True
     if not lines.layout.look_any[line] & Look.CONTROL:
         return False

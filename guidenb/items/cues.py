@@ -67,6 +67,7 @@ _CUES = {
 }
 _STEMS = [(cue, stem.replace("_", " ")) for cue, stems in _CUES.items() for stem in stems.split()]
 _FIND = AhoCorasick([stem for _, stem in _STEMS]).find_matches_as_indexes
+_BUTTON = 16  # The length of "Add to basket".
 _WORD = re.compile(r"[A-Z]*[^\W\d_A-Z]+|[A-Z]+|#")
 
 # What stands right before an author's name.
@@ -124,6 +125,10 @@ def cues_in(text: str) -> tuple[str, ...]:
     """
     found = _FIND(f" {' '.join(_WORD.findall(text)).lower()} ", overlapping=True)
     return tuple(dict.fromkeys([_STEMS[stem][0] for stem, _, _ in found])) if found else ()
+
+
+def is_cart_button(text: str) -> bool:
+    return len(text) < _BUTTON and "cart" in cues_in(text)
 
 
 def which_have(cue: str, lines: str) -> Iterator[int]:

@@ -6,12 +6,11 @@ from statistics import fmean
 
 from guidenb.blocks.arrays import Flags
 from guidenb.blocks.layout import Look
-from guidenb.items.cues import DESCRIPTION, cues_in
+from guidenb.items.cues import DESCRIPTION, cues_in, is_cart_button
 from guidenb.items.labels import Labelled
 from guidenb.items.lines import SHORT, Lines
 
 _VALUE_WORDS = 5  # A longer value is a phrase, unless it is a list or has numbers.
-_BUTTON = 16  # The length of "Add to basket".
 _NUMBERED = re.compile(r"^\d+[.)]? |\s#?\d[\d.-]*$|\d\. ")  # "2. Pay", "Step 1", "Figure 9-3"
 _NO_VALUE = re.compile(r"[*#→»_+]+|\d+\.")  # A mark, or the number of a list's entry.
 _WORD = re.compile(r"[^\W\d_]{2,}")
@@ -89,11 +88,7 @@ def is_control(lines: Lines, one: Labelled) -> bool:
     label = lines.holder(one.line, one.start, one.start + 1)
     return bool(
         _NO_VALUE.fullmatch(value)
-        or (
-            len(value) < _BUTTON
-            and "cart" in cues_in(value)
-            and lines.layout.look_any[last] & Look.LINK
-        )
+        or (is_cart_button(value) and lines.layout.look_any[last] & Look.LINK)
         or lines.holder(last, at, at + 1).closest("select, button")
         or (last in lines.prices and "unseen" in cues_in(label.attr("class") or ""))
     )

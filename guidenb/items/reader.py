@@ -138,27 +138,8 @@ class PageReader:
             if named := [one for one in stated if one.stated and one.stated.name.endswith(name)]:
                 guess.values[column] = named[0]
                 del guess.chances[column]
-        is_text = flagged(guess.text, lines.count)
-        # A hint that the whole body has, such as "header", comes from a wrapper of the page.
-        of_body = np.bitwise_and.reduce(lines.leaves.hints[is_text]) if guess.text else 0
-        apart = lines.hints_apart & ~of_body & hint_bit("comment", "header", "share")
-        skipped = lines.aside | (apart > 0)
-        skipped |= is_text & ~lines.frame & (lines.leaves.full_width > 2 * SHORT)  # Paragraphs.
-        skipped[lines.headline] = True
-        found_labels = LabelFinder(lines, lines.frame).find(guess.scope, skipped)
-        guess.labelled = distinct([*fields_among(lines, found_labels, is_text)])
-        for one in () if "price" in guess.values else guess.labelled:
-            if column_key(one.name) == "price" and (prices := lines.prices.get(one.stop - 1)):
-                place = one.stop - 1, prices[0].start, prices[0].end
-                price = Candidate(prices[0].amount, *place, lines.holder(*place))
-                guess.values |= {"price": price} | offer_details(lines, guess.scope, price)
-                guess.chances.pop("price", None)
-                break
-        for one in () if "author" in guess.values else guess.labelled:
-            if one.name == "From" and (sender := _SENDER.search(lines.texts[one.line])):
-                place = one.line, *sender.span(1)
-                guess.values["author"] = Candidate(sender[1], *place, lines.holder(*place))
-                guess.chances.pop("author", None)
+        guess.labelled = _labelled(lines, guess)
+        _fill_from_labels(lines, guess)
         # Labelled values above a description are not part of it, nor is the heading "Description".
         labelled = {line for one in guess.labelled for line in range(one.line, one.stop)}
         labelled |= {line for line in guess.text[:1] if DESCRIPTION.fullmatch(lines.texts[line])}
@@ -204,6 +185,35 @@ class PageReader:
             start, stop, _ = guess.scope
             guess.text = (start + np.flatnonzero(is_text[start:stop])).tolist()
         return guesses
+
+
+def _labelled(lines: Lines, guess: Guess) -> list[Labelled]:
+    """An item's labelled values, outside the page's furniture and comments."""
+    is_text = flagged(guess.text, lines.count)
+    # A hint that the whole body has, such as "header", comes from a wrapper of the page.
+    of_body = np.bitwise_and.reduce(lines.leaves.hints[is_text]) if guess.text else 0
+    apart = lines.hints_apart & ~of_body & hint_bit("comment", "header", "share")
+    skipped = lines.aside | (apart > 0)
+    skipped |= is_text & ~lines.frame & (lines.leaves.full_width > 2 * SHORT)  # Paragraphs.
+    skipped[lines.headline] = True
+    found_labels = LabelFinder(lines, lines.frame).find(guess.scope, skipped)
+    return distinct([*fields_among(lines, found_labels, is_text)])
+
+
+def _fill_from_labels(lines: Lines, guess: Guess) -> None:
+    """Take a price or an author that the models passed over from beside its label."""
+    for one in () if "price" in guess.values else guess.labelled:
+        if column_key(one.name) == "price" and (prices := lines.prices.get(one.stop - 1)):
+            place = one.stop - 1, prices[0].start, prices[0].end
+            price = Candidate(prices[0].amount, *place, lines.holder(*place))
+            guess.values |= {"price": price} | offer_details(lines, guess.scope, price)
+            guess.chances.pop("price", None)
+            break
+    for one in () if "author" in guess.values else guess.labelled:
+        if one.name == "From" and (sender := _SENDER.search(lines.texts[one.line])):
+            place = one.line, *sender.span(1)
+            guess.values["author"] = Candidate(sender[1], *place, lines.holder(*place))
+            guess.chances.pop("author", None)
 
 
 def _whole_posts(lines: Lines, posts: Sequence[Scope], is_text: Flags) -> Flags:
