@@ -215,8 +215,9 @@ def test_the_block_view_and_a_long_clip(site, tab, folder):
     )
     site.stop()
     site.start()
-    tab.goto(site.address)
+    tab.goto("about:blank")  # Setting the clock fails while a page's frames are loading.
     tab.clock.install(time=0)
+    tab.goto(site.address)
     page = open_news(tab)
     expect(page.get_by_role("heading", name="Flood")).to_be_in_viewport()
     assert page.locator("body").evaluate("body => body.scrollHeight") < 6000
