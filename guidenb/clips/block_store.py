@@ -188,8 +188,7 @@ class BlockStore:
 
         _check_limit(limit)
         with self._file.reading() as db:
-            found = related_ids(db, rows.clip_row(db, clip_id)["id"], limit)
-            return [rows.read_clip(db, one) for one in found]
+            return rows.read_listed(db, related_ids(db, rows.clip_row(db, clip_id)["id"], limit))
 
     def relate(self, posts: str | os.PathLike[str] | Iterable[Any]) -> list[tuple[int, Post]]:
         """Link posts to the clips that they are surely about, and return (clip id, post) pairs.
@@ -375,7 +374,7 @@ def _check_limit(limit: int) -> None:
 
 
 def _clips(db: Connection, query: str, values: list[Any]) -> list[Clip]:
-    return [rows.read_clip(db, row[0]) for row in db.execute(query, values).fetchall()]
+    return rows.read_listed(db, [row[0] for row in db.execute(query, values)])
 
 
 def _text(value: object, name: str) -> str:

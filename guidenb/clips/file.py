@@ -176,17 +176,18 @@ class StoreFile:
     def _errors(self) -> Iterator[None]:
         try:
             yield
-        except sqlite3.OperationalError as error:
-            raise OSError(
-                f"The store {self.path} cannot be used ({error}). Check that its folder exists, "
-                "can be written and has room, and that no other program holds it."
-            ) from error
         except sqlite3.ProgrammingError as error:
             raise ValueError(f"The store {self.path}: {error}") from error
         # SQLite has no checksums, so damage may show only as a missing row or an unreadable value.
         except (sqlite3.DatabaseError, IndexError, UnicodeDecodeError, zlib.error) as error:
+            if _is_outside_the_file(error):
+                raise OSError(
+                    f"The store {self.path} cannot be used ({error}). Check that its folder "
+                    "exists, can be written and has room, and that no other program holds it."
+                ) from error
             raise ValueError(
-                f"{self.path} is not a block store, or is damaged ({error}). Name another file."
+                f"{self.path} is not a block store, or is damaged ({error!s:.60}). "
+                "Name another file, or restore a copy."
             ) from error
 
     def _format(self, db: sqlite3.Connection) -> int:
@@ -201,6 +202,16 @@ class StoreFile:
                 f"format {FORMAT}. Upgrade guidenb."
             )
         return int(found)
+
+
+def _is_outside_the_file(error: Exception) -> bool:
+    """Whether the fault is the disk's, a lock's or SQLite's own, and not that of what is stored.
+
+    A garbled schema gives SQLite's general error code, and garbled text gives none.
+    """
+    code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR)
+    is_specific = code != sqlite3.SQLITE_ERROR or str(error) == "no such module: fts5"
+    return isinstance(error, sqlite3.OperationalError) and is_specific
 
 
 def purge_index(db: sqlite3.Connection) -> None:

@@ -2,13 +2,15 @@
 
 import hashlib
 import json
+import re
 import zlib
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import cached_property
 from numbers import Integral
 from pathlib import Path
-from sqlite3 import Connection, Row
-from typing import Any, NamedTuple
+from sqlite3 import Connection, DatabaseError, Row
+from typing import Any, NamedTuple, cast
 
 from guidenb.blocks.block import Block
 from guidenb.blocks.forms import form_charset
@@ -27,6 +29,7 @@ from guidenb.pages.text import storable
 
 _CONTENT = ("title", "role", "path", "base_url", "text", "html")
 _ORIGIN = ("url", "source", "page_title", "canonical")
+_UUID = re.compile(r"urn:uuid:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 class NoSuchClip(KeyError, ValueError):
@@ -107,7 +110,7 @@ def page_id(db: Connection, packed: tuple[bytes, bytes], span: range) -> int:
         lines = _unpacked(stored)
         lines[span.start : span.stop] = _unpacked(packed[1])[span.start : span.stop]
         _update_lines(db, page, lines)
-    return int(page)
+    return cast(int, page)
 
 
 def delete_clip(db: Connection, clip_id: int) -> None:
@@ -145,12 +148,14 @@ class Deleted(NamedTuple):
 
 def copy_clip(db: Connection, clip_id: int) -> Deleted:
     row = clip_row(db, clip_id)
-    chosen = {"pages": "id = :page", "clips": "id = :id", "links": ":id IN (clip, target)"}
+    chosen = {"clips": "id = :id", "links": ":id IN (clip, target)"}
     chosen |= dict.fromkeys(("versions", "annotations", "posts", "entities"), "clip = :id")
+    own = {"id": row["id"]}
     tables = {
-        table: db.execute(f"SELECT * FROM {table} WHERE {where} ORDER BY rowid", dict(row))
+        table: db.execute(f"SELECT * FROM {table} WHERE {where} ORDER BY rowid", own)
         for table, where in chosen.items()
     }
+    tables["pages"] = db.execute("SELECT digest, lines FROM pages WHERE id = ?", [row["page"]])
     return Deleted(row["id"], {table: list(map(dict, found)) for table, found in tables.items()})
 
 
@@ -258,13 +263,26 @@ def read_clip(db: Connection, clip_id: int) -> Clip:
     return read_versions(db, clip_id, 1)[0]
 
 
+def read_listed(db: Connection, ids: Iterable[int]) -> list[Clip]:
+    """Clips whose ids the store itself gave."""
+    try:
+        return [read_clip(db, clip_id) for clip_id in ids]
+    except NoSuchClip as error:
+        raise DatabaseError(f"clip {error.args[0]} is listed but missing") from None
+
+
 def read_versions(db: Connection, clip_id: int, most: int = -1) -> list[Clip]:
     """A clip as it was in each version, the newest first."""
     row = clip_row(db, clip_id)
+    if not _UUID.fullmatch(str(row["uri"])):
+        raise DatabaseError(f"the URI of clip {clip_id} is garbled")
 
     def rows(columns: str, table: str, order: str = "") -> list[Row]:
         query = f"SELECT {columns} FROM {table} WHERE clip = ? ORDER BY rowid {order}"
-        return db.execute(query, [row["id"]]).fetchall()
+        found = db.execute(query, [row["id"]]).fetchall()
+        if any(bytes in map(type, values) for values in found):
+            raise DatabaseError(f"clip {clip_id} has bytes in place of text")
+        return found
 
     annotations = rows("kind, text", "annotations")
     shared: dict[str, Any] = {name: row[name] for name in ("id", "uri", "status", "checked")} | {

@@ -100,6 +100,28 @@ def test_damage_that_sqlite_does_not_notice_is_named(tmp_path, damage):
             store.refresh(clip_id, page + "<p>Welcome")
 
 
+@pytest.mark.parametrize(
+    ("damage", "use"),
+    [
+        ("ALTER TABLE pages RENAME digest TO dig", lambda store: store.delete(1)),
+        ("ALTER TABLE clips RENAME page TO pag", lambda store: store.delete(1)),
+        ("UPDATE versions SET html = CAST(x'ff' AS TEXT)", lambda store: store.delete(1)),
+        ("UPDATE versions SET text = CAST(text AS BLOB)", BlockStore.export),
+        ("UPDATE clips SET uri = 'urn:uuid:?'", BlockStore.export),
+        ("UPDATE search SET rowid = 7", lambda store: store.search("entry")),
+    ],
+)
+def test_garbled_rows_are_named_as_damage_and_nothing_is_deleted(tmp_path, damage, use):
+    with BlockStore(tmp_path / "one.db") as store:
+        store.clip("<p>Entry is free.", Block("Entry is free."))
+    with closing(sqlite3.connect(store.path)) as db, db:
+        db.execute(damage)
+    with BlockStore(store.path) as store:
+        with pytest.raises(ValueError, match=r"one\.db.*damaged"):
+            use(store)
+        assert len(store) == 1
+
+
 def test_two_processes_make_and_fill_one_store(tmp_path):
     path = tmp_path / "clips.db"
     with run(WRITER, path, "ann") as first, run(WRITER, path, "bo") as second:
