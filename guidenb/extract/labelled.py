@@ -8,6 +8,7 @@ from typing import Any
 
 from guidenb.batch.rows import STANDARD
 from guidenb.extract.fields import Field
+from guidenb.extract.guarding import guarded
 from guidenb.extract.inline import inline_routes
 from guidenb.extract.label_signs import MARKED, is_marked_up
 from guidenb.extract.naming import named_routes
@@ -49,7 +50,8 @@ def labelled_fields(chooser: Chooser) -> tuple[dict[str, Field], dict[str, Any]]
     fixed = Counter(frozenset(c.found) for c in labelled if not c.varies and len(c.found) > 2)
     for name, alike in named.items():
         kind = "list" if any(column.route.nth is None for column in alike) else "text"
-        field = Field(kind, [column.route for column in alike], 0.0).with_fill(survey.sheets)
+        routes = [guarded(name, column.route, survey.sheets) for column in alike]
+        field = Field(kind, routes, 0.0).with_fill(survey.sheets)
         values = [field.value(sheet) for sheet in survey.sheets]
         same = firsts.setdefault(tuple(map(str, values)), name)
         # That a link such as "Add to cart" is on some rows only tells nothing.

@@ -56,4 +56,4 @@ def _pieces(survey: Survey, name: str, field: Field) -> Iterator[tuple[str, list
         titles = [item.text[::-1] for sheet in survey.sheets for item in read(sheet, first)]
         ending = commonprefix(titles)[::-1].partition(" ")[2]  # noqa: RUF071
         if ending and len(titles) > 2:
-            yield "without its ending", [first._replace(until=f" {ending}")]
+            yield "without its ending", [first._replace(until=f" {ending}", slots=())]

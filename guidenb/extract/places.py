@@ -31,6 +31,7 @@ class Place(NamedTuple):
     reach: int = 0  # 0: the value starts on the label's line; n: up to n - 1 blocks further out.
     wrap: int = 0  # How many elements up the label ends, if it is several strings.
     alike: bool = False  # The value is marked up as its label is.
+    within: int = 0  # How many elements up from the label its next or previous string must be.
 
 
 def stretches(sheet: Sheet, place: Place, brief: bool = False) -> list[Stretch]:
@@ -63,6 +64,10 @@ def _stretches(sheet: Sheet, place: Place, brief: bool) -> list[Stretch]:
         return [[link, node] if link else [node]]
     j = neighbour(sheet, i, 1 if place.side == "next" else -1)
     if j is None or sheet.texts[j].endswith(COLONS):
+        return []
+    if place.within and set(islice(node.ancestors, place.within)).isdisjoint(
+        sheet.nodes[j].ancestors
+    ):
         return []
     is_label = after_label(sheet.texts[j]) and has_colon(sheet.texts[i])
     return (

@@ -1,5 +1,6 @@
 """A route to a value: a place, what to take there, and which part of it."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -8,6 +9,7 @@ from guidenb.extract.passages import outermost, paragraphs
 from guidenb.extract.places import Place, neighbour, select, stretches
 from guidenb.extract.scripts import follow
 from guidenb.extract.sheet import INLINE, Sheet, parent_of, shape_of, signature
+from guidenb.extract.slots import MOST_SLOTS, fillers, marks_of
 from guidenb.extract.typed import parsed
 from guidenb.items.label_text import COLONS, SEPARATORS, after_label, label_key
 from guidenb.items.prices import STRUCK
@@ -20,6 +22,8 @@ URL_ATTRIBUTES = ("href", "src", "data-src", "data-original", "data-lazy-src", "
 _EMPHASIS = frozenset(("abbr", "b", "code", "em", "i", "mark", "strong", "sub", "sup", "u", "wbr"))
 _JOINS = {"phrase": _EMPHASIS, "line": INLINE, "whole": None}
 _BRIEF = ("text", "phrase", "line")
+TEXTS = (*_BRIEF, "whole")
+_COUNTED = re.compile(r":nth-(?:last-)?of-type\(\d+\)")
 ANY_NUMBER = "*9*"
 
 
@@ -55,6 +59,9 @@ class Route(NamedTuple):
     stop: str = ""  # and stop before.
     parse: str = ""  # Take prices, dates and so on out of the text; see `typed.parsed`.
     locale: str = ""
+    slots: tuple[str, ...] = ()  # The marks of the like values that it stands among; see `slots`.
+    slot: int = 0  # Which of those it is.
+    steady: bool = False  # Nothing if one of them is missing, and it may be this one.
 
     def stored(self) -> dict[str, Any]:
         """The route as plain data, less its defaults."""
@@ -80,6 +87,12 @@ def labels_of(routes: Iterable[Route]) -> list[str]:
 
 def read(sheet: Sheet, route: Route) -> list[Item]:
     """What the route finds on the sheet: at most one item, unless it takes a list."""
+    if route.slots and len(row := peers(sheet, route)) != len(route.slots):
+        return _in_slot(sheet, route, row)
+    return _counted(sheet, route)
+
+
+def _counted(sheet: Sheet, route: Route) -> list[Item]:
     place, take, nth = route[:3]
     if nth is not None and nth >= 0 and route[3:] == _UNFILTERED:
         # Most fields are the first thing at their place, which saves reading the others.
@@ -92,6 +105,38 @@ def read(sheet: Sheet, route: Route) -> list[Item]:
         return []
     item = items[nth]
     return [] if route.instead_of and _relabelled(sheet, item, route.instead_of) else [item]
+
+
+def peers(sheet: Sheet, route: Route) -> list[Item]:
+    """All that the route counts its way among, with an empty item for each blank element."""
+    selector = _COUNTED.sub("", route.place.selector)
+    route = route._replace(place=route.place._replace(selector=selector))
+    mark = route.after or route.until
+    if mark.strip() and not mark.strip(SEPARATORS) and route.until.strip() in ("", mark.strip()):
+        route = route._replace(after="", until="", split=mark)
+    items, elements = choices(sheet, route), select(sheet, selector)
+    if len(items) >= len(elements) or len(elements) > MOST_SLOTS or route.take not in TEXTS:
+        return items
+    blanks = [Item("", element, element) for element in elements if not element.text.strip()]
+    return sorted(blanks + items, key=lambda item: sheet.extent(item.first).start)
+
+
+def peer_marks(row: Iterable[Item], route: Route) -> list[set[str]]:
+    """The marks of each item. Those of a price or a date are of the string that it was read in."""
+    is_read = route.parse and route.take in TEXTS
+    return [marks_of(i.first.text.strip() if is_read else i.text, i.first) for i in row]
+
+
+def _in_slot(sheet: Sheet, route: Route, row: list[Item]) -> list[Item]:
+    """The item for the route's slot in a row of another length than usual."""
+    counted = _counted(sheet, route)
+    if not 0 < len(row) <= MOST_SLOTS or (counted and counted[0] not in row):
+        return counted
+    found = fillers(route.slots, route.slot, peer_marks(row, route))
+    is_lenient = not route.steady or len(row) > len(route.slots)
+    if is_lenient and (row.index(counted[0]) if counted else None) in found:
+        return counted
+    return [row[at] for at in found if len(found) == 1 and at is not None and row[at].text]
 
 
 def choices(sheet: Sheet, route: Route) -> list[Item]:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from guidenb.extract.bodies import body_routes, without_ends
 from guidenb.extract.examples import LEAST_LIKENESS, LONG, Example, likeness
 from guidenb.extract.fields import Field
+from guidenb.extract.guarding import guarded
 from guidenb.extract.proposals import (
     BY_LABEL,
     BY_NAME,
@@ -101,13 +102,21 @@ class FieldLearner:
                 break
         if first is None:
             return None
-        self.routes += self._stand_ins(first)
+        stand_ins = self._stand_ins(first)
+        self.routes = list(map(self._guarded, self.routes))
+        # Another cut of the same string would give the neighbour that the slots rule out.
+        has_slots = any(route.slots for route in self.routes)
+        self.routes += [r for r in stand_ins if not (has_slots and (r.after or r.until))]
         is_body = any(route.take in PARAGRAPHS for route in self.routes)
         has_lines = any(
             "\n" in text for e in self.examples.values() if e.is_trusted for text in e.values
         )
         kind = "text" if not is_body else "lines" if has_lines or not self.is_taught else "passage"
         return Field(kind, self.routes, 0.0).with_fill(self.survey.sheets)
+
+    def _guarded(self, route: Route) -> Route:
+        right = [sheet for sheet in self.examples if (self._vote(sheet, route) or 0) > 0]
+        return guarded(self.name, route, self.survey.sheets, right)
 
     def _propose(self, sheets: Sequence[Sheet], missed: Sequence[Sheet]) -> None:
         if self.is_body and sheets:
