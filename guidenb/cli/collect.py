@@ -19,6 +19,8 @@ _REMEMBERED = (
     "max_bytes", "max_unknown", "timeout", "retries", "per_host", "user_agent", "other_hosts",
     "exclude", "ignore_nofollow", "render", "encoding",
 )  # fmt: skip
+# These are taken only until a run has written tables, as after a first run on a site that was down.
+_OF_TABLES = ("extract", "pairs", "examples", "extractor", "form")
 
 
 def _pairs(separator: str) -> Any:
@@ -112,7 +114,8 @@ def collect(output: Path, update: bool, **given: Any) -> None:
     settings = warc.with_name(_SETTINGS) if warc != output else None
     is_known = bool(update and settings and settings.exists())
     if settings and is_known:
-        given |= _remembered(settings)
+        is_settled = has_tables(output) or any(map(given.get, _OF_TABLES))
+        given |= _remembered(settings, _REMEMBERED + (() if is_settled else _OF_TABLES))
     if not given["urls"]:
         raise click.UsageError("Give a URL, or --update and the folder of an earlier run.")
     outcome = _collect(warc, update, **given)
@@ -127,15 +130,16 @@ def _remember(path: Path, given: dict[str, Any]) -> None:
     from guidenb.output import replacing
     from guidenb.pages.page import without_password
 
-    kept = {name: value for name, value in given.items() if name in _REMEMBERED}
+    kept = {name: value for name, value in given.items() if name in _REMEMBERED + _OF_TABLES}
     kept["urls"] = [without_password(url) for url in kept["urls"]]
-    if kept["model"] and Path(kept["model"]).exists():
-        kept["model"] = str(Path(kept["model"]).resolve())
+    for name in ("model", "examples", "extractor"):
+        if kept[name] and Path(kept[name]).exists():
+            kept[name] = str(Path(kept[name]).resolve())
     with replacing(path) as file:
-        json.dump({name: v for name, v in kept.items() if v is not None}, file, indent=1)
+        json.dump({n: v for n, v in kept.items() if v is not None}, file, indent=1, default=str)
 
 
-def _remembered(path: Path) -> dict[str, Any]:
+def _remembered(path: Path, names: tuple[str, ...]) -> dict[str, Any]:
     """The first run's options, less those that are given again."""
     context = click.get_current_context()
     try:
@@ -143,7 +147,7 @@ def _remembered(path: Path) -> dict[str, Any]:
         return {
             name: option.type_cast_value(context, stored[name])
             for option in context.command.params
-            if (name := str(option.name)) in _REMEMBERED and name in stored
+            if (name := str(option.name)) in names and name in stored
             if context.params[name] in (None, ()) or context.params[name] is False
         }
     except (ValueError, TypeError, click.BadParameter) as error:

@@ -62,5 +62,5 @@ class Report:
         )
         line += f", {len(self.unchanged)} not modified" if self.unchanged else ""
         reasons = Counter(self.skipped.values()).most_common(8)
-        passed = (f"Links passed over because {reason}: {n}." for reason, n in reasons)
+        passed = (f"Links passed over: {n}, each because {reason}." for reason, n in reasons)
         return "\n".join([f"{line}. Failed: {len(self.failures)}.", *passed])

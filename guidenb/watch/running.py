@@ -153,13 +153,15 @@ def collect_tables(
             notes.append(f"An update uses {folder / EXTRACTOR}, not other examples or extractors.")
     else:
         had_pages = warc.exists()
-        pages, report = crawl(again=False)
-        if update and (earlier := [path for one in FORMS for path in earlier_tables(folder, one)]):
+        earlier = [path for one in FORMS for path in earlier_tables(folder, one)] if update else []
+        # A capture that gave no tables may hold only an error page, so an update fetches anew.
+        pages, report = crawl(again=update and had_pages and not earlier)
+        if earlier:
             notes.append("The earlier tables had no extractor beside them, and are in history/.")
             for path in earlier:
                 move_to_history(path)
         first = _first_run(pages, Outcome(report), folder, form, model, examples, update, shelf)
-        if not (update and had_pages and first._tables):
+        if not (earlier and had_pages and first._tables):
             return first
         last = LastRun.load(folder / LAST_RUN, shelf)
     model = TemplateTables.of(load(folder / EXTRACTOR))

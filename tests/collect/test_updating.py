@@ -278,6 +278,22 @@ def test_a_site_that_is_down_costs_nothing(shop):
     assert {path: path.read_bytes() for path in Path("out").glob("[!c]*.*")} == kept
 
 
+@pytest.mark.parametrize(
+    ("options", "name", "column"),
+    [
+        ("--extract --format jsonl", "template-1.jsonl", "Maker"),
+        ("-e by=Dalen", "template-1.csv", "by"),
+    ],
+)
+def test_an_update_makes_the_tables_that_a_failed_first_run_asked_for(shop, options, name, column):
+    shop.broken["/list"] = 404
+    assert run(f"collect {shop.url}/list -o out --items --delay 0 {options}").exit_code == 1
+    shop.broken.clear()
+    for _ in range(2):
+        assert run("collect -o out --update").exit_code == 0
+        assert column in Path("out", name).read_text().splitlines()[0]
+
+
 def test_the_users_fields_are_repaired_under_their_names(shop):
     update(shop, examples={"cost": "$53.50", "by": "Dalen"})
     shop.is_redesigned, shop.products[11]["price"] = True, "$7.00"
