@@ -1,5 +1,6 @@
 """Every estimator as a user stored it in format 1. Never write the fixtures again."""
 
+import pickle
 from pathlib import Path
 
 import joblib
@@ -61,3 +62,14 @@ def test_tables(stored):
 
 def test_segmenter(stored):
     assert stored("segmenter").segment([ITEM])[0][-1].role == "advert"
+
+
+def test_a_pickled_clip_opens_under_its_old_module_and_without_the_newer_fields():
+    with guidenb.BlockStore(":memory:") as store:
+        clip = store.get(store.clip("<p>Entry is free.", guidenb.Block("Entry is free.")))
+    for name in ("canonical", "within", "posts", "entities"):
+        del vars(clip)[name]
+    stored = pickle.dumps(clip, 0).replace(b"guidenb.clips.clip", b"guidenb.blocks.store.clip")
+    assert b"blocks.store" in stored
+    opened = pickle.loads(stored)
+    assert (type(opened), opened.markdown, opened.posts) == (guidenb.Clip, "Entry is free.", ())
