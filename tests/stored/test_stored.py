@@ -69,7 +69,7 @@ def test_a_pickled_clip_opens_under_its_old_module_and_without_the_newer_fields(
         clip = store.get(store.clip("<p>Entry is free.", guidenb.Block("Entry is free.")))
     for name in ("canonical", "within", "posts", "entities"):
         del vars(clip)[name]
-    stored = pickle.dumps(clip, 0).replace(b"guidenb.clips.clip", b"guidenb.blocks.store.clip")
-    assert b"blocks.store" in stored
-    opened = pickle.loads(stored)
+    # As the release wrote it: a new object of the class, and then its state.
+    new = b"cguidenb.blocks.store.clip\nClip\n)\x81"
+    opened = pickle.loads(new + pickle.dumps(vars(clip), 0).removesuffix(b".") + b"b.")
     assert (type(opened), opened.markdown, opened.posts) == (guidenb.Clip, "Entry is free.", ())
