@@ -7,12 +7,14 @@ from statistics import median
 from typing import Any
 
 from guidenb.batch.rows import STANDARD
+from guidenb.extract.controls import CONTROLS, panel_of
 from guidenb.extract.fields import Field
+from guidenb.extract.glossaries import GLOSSARY, markup_of_terms, terms_in_texts
 from guidenb.extract.guarding import guarded
 from guidenb.extract.inline import inline_routes
-from guidenb.extract.label_signs import MARKED, is_marked_up
+from guidenb.extract.label_signs import MARKED, RECURRING, is_marked_up
 from guidenb.extract.naming import named_routes
-from guidenb.extract.places import Place, find_label, heading_of
+from guidenb.extract.places import Place, find_label, heading_of, select
 from guidenb.extract.routes import Item, Route, items_at, read
 from guidenb.extract.sheet import Sheet, colon_at, letters, parent_of, signature
 from guidenb.extract.survey import Survey
@@ -21,7 +23,7 @@ from guidenb.items.columns import column_key
 from guidenb.items.label_text import label_key
 from guidenb.items.labels import is_label, name_of
 from guidenb.items.prices import find_prices
-from guidenb.pages.parsing import Element
+from guidenb.pages.parsing import Element, Node
 
 _FEW_ROWS = 10  # Fewer rows may all have one value by chance.
 # What is no part of a label's name: a passing note, a count, or an emoji in front.
@@ -36,16 +38,19 @@ def labelled_fields(chooser: Chooser) -> tuple[dict[str, Field], dict[str, Any]]
     survey = chooser.survey
     possible = list(_with_labels(chooser))
     labelled = sorted(chooser.labelled(possible), key=_depth)
-    of_terms = _markup_of_terms(possible, labelled)
+    of_terms = markup_of_terms(possible, labelled)
+    terms = terms_in_texts(chooser, possible, labelled)
     labelled = [c for c in labelled if c.place.selector not in of_terms or c.is_common]
+    of_terms |= {column.place.selector for column in terms}
     used = {item.first for c in labelled for items in c.found.values() for item in items}
-    labelled, tables = _inner_tables(labelled)
+    labelled, tables = _inner_tables(labelled, terms)
     others = (Column(*named, UNLABELLED, survey) for named in named_routes(survey, used))
+    panels = _panels(chooser, used)
     varying = {column.place.selector for column in labelled if column.varies}
     fields: dict[str, Field] = {}
     spare: dict[str, Any] = {}
     firsts: dict[tuple[str, ...], str] = {}
-    named = _by_name([*labelled, *filter(chooser.is_wanted, others)], chooser)
+    named = _by_name([*labelled, *panels, *filter(chooser.is_wanted, others)], chooser)
     # Labels that come and go together, each with one value, are a legend or the like.
     fixed = Counter(frozenset(c.found) for c in labelled if not c.varies and len(c.found) > 2)
     for name, alike in named.items():
@@ -78,17 +83,10 @@ def labelled_fields(chooser: Chooser) -> tuple[dict[str, Field], dict[str, Any]]
     return fields, {"fields": spare, "families": families, "known": sorted(known)}
 
 
-def _markup_of_terms(possible: list[Column], wanted: list[Column]) -> set[str]:
-    """The selectors of labels that are mostly unwanted, as the terms that a manual defines are."""
-    found, kept = (
-        Counter(column.place.selector for column in own if column.found and column.place.selector)
-        for own in (possible, wanted)
-    )
-    return {selector for selector, count in found.items() if count > 2 * kept[selector] + 1}
-
-
-def _inner_tables(columns: list[Column]) -> tuple[list[Column], dict[str, Field]]:
-    """A field for each table of several rows, and the columns that are not in such a table."""
+def _inner_tables(
+    columns: list[Column], terms: set[Column]
+) -> tuple[list[Column], dict[str, Field]]:
+    """A field for each table of several rows, and the other columns. `terms` give neither."""
     under: dict[tuple[Sheet, Element | None], list[Column]] = defaultdict(list)
     for column in columns:
         for sheet in column.found if column.place.side == "below" else ():
@@ -101,7 +99,7 @@ def _inner_tables(columns: list[Column]) -> tuple[list[Column], dict[str, Field]
                 (group for group in groups if 2 * len({*own} & {*group}) >= len(own)), None
             )
             groups.append(own) if group is None else group.extend(own)
-    tables, inside = {}, set[Column]()
+    tables, inside = {}, set(terms)
     for group in groups:
         inside.update(group)
         cells = {item.first for c in group for items in c.found.values() for item in items}
@@ -115,7 +113,8 @@ def _inner_tables(columns: list[Column]) -> tuple[list[Column], dict[str, Field]
             name = f"{name}: {best.name}" if name in tables else name
             while name in tables:
                 name += " (more)"
-            tables[name] = Field("rows", [best.route], 0.0)
+            if 2 * len(terms.intersection(group)) < len(set(group)):
+                tables[name] = Field("rows", [best.route], 0.0)
     return [column for column in columns if column not in inside], tables
 
 
@@ -150,8 +149,31 @@ def _with_labels(chooser: Chooser) -> Iterator[Column]:
         name = name_of(_NOT_NAME.sub("", place.label.rpartition("|")[2]))
         if place not in on_records and _is_name(name) and letters(name) not in values:
             column = Column(name, _route(survey, place), sureness, survey)
-            is_entry = of_entries[place.selector] > 2 and not (column.is_usual or column.has_colon)
+            most = GLOSSARY if column.is_usual or column.has_colon else 2
+            is_entry = of_entries[place.selector] > most
             if not is_entry and column.label not in divided:
+                yield column
+
+
+def _panels(chooser: Chooser, used: set[Node]) -> Iterator[Column]:
+    """A column for each tab or button whose panel holds a text of its own, and no other column."""
+    survey, places = chooser.survey, dict[Place, None]()
+    for sheet in survey.sheets:
+        for control in select(sheet, CONTROLS):
+            is_link = control.tag == "a" and not (control.attr("href") or "#").startswith("#")
+            if not is_link and (span := sheet.extent(control)):
+                panel, text = panel_of(sheet.nodes[span.start], sheet.root), sheet.texts[span.start]
+                # A link to a heading is an entry in a table of contents.
+                is_tab = panel and not (heading_of(panel) or panel.select_one("h1"))
+                if is_tab and survey.pages_with_text[text] > 1:
+                    places[survey.anchor(sheet, span.start, "panel") or Place()] = None
+    for place in places:
+        if _is_name(name := name_of(place.label)) and "#" not in place.label and not place.turn:
+            column = Column(name, Route(place, "whole"), RECURRING, survey)
+            if all(text.startswith(f"{place.label} ") for text in column.texts.values()):
+                column = Column(name, column.route._replace(after=place.label), RECURRING, survey)
+            inner = (s.nodes[i] for s, span in column.spans.items() for i in span)
+            if column.varies and used.isdisjoint(inner) and chooser.is_panel_wanted(column):
                 yield column
 
 

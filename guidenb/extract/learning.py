@@ -10,6 +10,7 @@ from typing import Any
 
 from guidenb.batch.rows import STANDARD
 from guidenb.extract import examples as given
+from guidenb.extract.controls import pictured_labels, print_labels
 from guidenb.extract.fields import Field
 from guidenb.extract.guessing import (
     Examples,
@@ -19,13 +20,14 @@ from guidenb.extract.guessing import (
     kind_votes,
     lines_to_guess,
 )
+from guidenb.extract.headers import headers_of
 from guidenb.extract.labelled import labelled_fields
 from guidenb.extract.membership import learn_landmarks
 from guidenb.extract.pieces import with_pieces
 from guidenb.extract.record_selectors import are_facts, holding, learn_records, lone_records
 from guidenb.extract.records import members, record_sheet, with_cells
 from guidenb.extract.routes import read
-from guidenb.extract.sheet import Sheet, as_shown, sheet_of
+from guidenb.extract.sheet import Sheet, as_shown, parent_of, sheet_of
 from guidenb.extract.standard import foreseen_fields, settle_labels, standard_fields
 from guidenb.extract.survey import Survey
 from guidenb.extract.taught import Taught, add_examples, taught_field
@@ -34,7 +36,7 @@ from guidenb.items.columns import column_key
 from guidenb.items.lines import Scope
 from guidenb.items.reader import Guess
 from guidenb.pages.mapping import Parsed
-from guidenb.pages.parsing import Node
+from guidenb.pages.parsing import Element, Node
 
 Fields = dict[str, Field]
 Stored = dict[str, Any]
@@ -60,8 +62,10 @@ class Template:
     ) -> None:
         lines = lines_to_guess(pages, len(examples))
         self.sheets = [sheet_of(*page) for page in pages]
+        self.pictured = pictured_labels([document for document, _ in pages])
         for document, _ in pages:
             as_shown(document)
+            print_labels(document, self.pictured)
         self.taught: dict[str, Taught] = {}
         for at, (values, position) in enumerate(zip(examples, positions, strict=True)):
             name = pages[at].page.name
@@ -127,7 +131,8 @@ class Template:
             "fields_": {name: field.stored() for name, field in fields.items()},
             "spare_": spare,
             "records_": records,
-            "landmarks_": learn_landmarks(self.survey, headlines, self._record_nodes()),
+            "landmarks_": learn_landmarks(self.survey, headlines, self._record_nodes())
+            | {"pictures": sorted(self.pictured)},
         }
 
     def _has_own_facts(self, fields: Fields) -> bool:
@@ -214,10 +219,12 @@ class Template:
         if not usual or (self.kind == "item" and is_few):
             return None
         is_taught_record = bool(self.taught) and usual > 1 and not outside
+        headers = {tuple(headers_of(sheet.cells)) for sheet in survey.sheets}
         return self.records | {
             "fields": {name: field.stored() for name, field in fields.items()},
             "spare": spare,
             "least": 0.5,
+            "headers": [list(own) for own in sorted(headers - {()})],
             "linked": False,
             "listing": self.kind != "item" or (is_taught_record and survey.size > 2 * len(pages)),
             "page_fields": outside,
@@ -227,6 +234,7 @@ class Template:
     def _describes(self, field: Field) -> bool:
         """Whether a page's field belongs on each of its rows, as its title or its category does."""
         route, records = field.routes[0], self._record_nodes() if self.kind == "list" else set()
+        records |= {parent_of(row) for row in records if type(row) is Element and row.tag == "tr"}
         found = (item.first for page in self.guessed for item in read(page.sheet, route)[:1])
         listing = (sheet for sheet, own in self.members.items() if own)
         is_usual = field.fill >= 0.5 or (

@@ -8,10 +8,13 @@ from guidenb.extract.places import Place, find_label
 from guidenb.extract.routes import Route, read, restored
 from guidenb.extract.sheet import INLINE, Sheet, is_apart, parent_of
 from guidenb.extract.survey import Survey
+from guidenb.pages.names import lasting_names
 from guidenb.pages.parsing import Node
 
 _MOST = 16
 _STRINGS = 150  # How far past the headline landmarks are sought.
+_ENOUGH_PAGES = 5  # Fewer pages share much of their markup by chance.
+_REPLACED = 0.08  # The share of the usual markup that no page of a type replaces. From 28 sites.
 _LABEL_WEIGHT = 2  # Labels outlast a redesign, and the markup does not.
 
 
@@ -47,11 +50,22 @@ def learn_landmarks(
         tails.clear()
     usual = list(islice((place for place in places if is_usual(_labels_a_value, place)), _MOST))
     markup = (tail for tail in tails if is_usual(lambda s, tail: s.root.select_one(tail), tail))
+    names = list(map(_element_names, survey.sheets)) if survey.size >= _ENOUGH_PAGES else []
     return {
         "labels": [Route(place).stored() for place in usual],
         "repeated": [place.label for place in usual if survey.twin_count(place) > 1],
         "markup": list(islice(markup, _MOST)),
+        "usual_names": sorted(set.intersection(*names)) if names else [],
+        "seen_names": sorted(set[str]().union(*names)),
     }
+
+
+def _element_names(sheet: Sheet) -> set[str]:
+    """The tag and first class of each element that has a class."""
+    written = {
+        (element.tag, element.attr("class")) for element in sheet.root.select("body [class]")
+    }
+    return {f"{tag}.{name}" for tag, names in written for name in lasting_names(names)[:1]}
 
 
 def _tail(steps: list[str]) -> str:
@@ -69,6 +83,7 @@ class Landmarks:
         self.routes = [restored(route) for route in stored["labels"]]
         self.markup: list[str] = stored["markup"]
         self._repeated = set(stored["repeated"])
+        self._usual, self._seen = (set(stored.get(f"{k}_names", ())) for k in ("usual", "seen"))
         self._total = _LABEL_WEIGHT * len(self.routes) + len(self.markup)
 
     def lost_labels(self, sheet: Sheet) -> list[str]:
@@ -76,6 +91,12 @@ class Landmarks:
 
     def lost_markup(self, sheet: Sheet) -> list[str]:
         return [selector for selector in self.markup if not sheet.root.select_one(selector)]
+
+    def is_replaced(self, sheet: Sheet) -> bool:
+        """Whether the page has new markup in place of some that all the training pages had."""
+        names = _element_names(sheet) if self._usual else set()
+        replaced = min(len(self._usual - names), len(names - self._seen))
+        return replaced > max(_REPLACED * len(self._usual), 1)
 
     def likeness(self, sheet: Sheet) -> float:
         """The weighted share of the landmarks that the page has."""

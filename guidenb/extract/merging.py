@@ -36,7 +36,7 @@ class RowKind(NamedTuple):
         # Products differ in their labels. Other things with different labels are different things.
         if (
             "price" not in standard[0]
-            and (more > 2 or fewer)
+            and (more > 1 or fewer)
             and 2 * len(labels[0] & labels[1]) < max(fewer, 1)
         ):
             return 0

@@ -44,7 +44,7 @@ def named_routes(survey: Survey, used: Collection[Node]) -> Iterator[tuple[str, 
             ):
                 continue
             count = _COUNT.fullmatch(label_key(text))
-            if name := _name_of_form(text):
+            if (name := _name_of_form(text)) and not parent_of(node).closest("code, pre"):
                 selector = survey.selectors.context(sheet, parent_of(node))
                 found[Route(Place(selector=selector), shape=shape_of(text))] = name
             elif count and (place := survey.count_place(sheet, i)):

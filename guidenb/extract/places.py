@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from guidenb.extract.controls import panel_of
 from guidenb.extract.sheet import HEADINGS, INLINE, Sheet, are_alike, has_colon, parent_of
 from guidenb.items.grid import cells_below
 from guidenb.items.label_text import COLONS, SEPARATORS, after_label, label_key
@@ -20,8 +21,9 @@ class Place(NamedTuple):
 
     label: str = ""
     # "beside", "below" (a table header), "in" (the string itself, as in "3 bids"), "next" or
-    # "previous" (the neighbouring string, wherever it is), "column" (a table row's cell). With
-    # "script", `selector` names a JSON script, and with "xpath" it is an XPath.
+    # "previous" (the neighbouring string, wherever it is), "column" (a table row's cell),
+    # "panel" (what a tab opens). With "script", `selector` names a JSON script, and with "xpath"
+    # it is an XPath.
     side: str = ""
     selector: str = ""  # With a label: what holds the label.
     plural: str = ""  # Another spelling of the label.
@@ -59,6 +61,9 @@ def _stretches(sheet: Sheet, place: Place, brief: bool) -> list[Stretch]:
         return (
             [list(cell.descendants) for cell in cells_below(header, sheet.cache)] if header else []
         )
+    if place.side == "panel":
+        panel = panel_of(node, sheet.root)
+        return [list(panel.descendants)] if panel else []
     if place.side == "in":
         link = parent_of(node).closest("a")
         return [[link, node] if link else [node]]

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from guidenb.batch.rows import Row
+from guidenb.extract.controls import print_labels
 from guidenb.extract.fields import Field
 from guidenb.extract.membership import Landmarks
 from guidenb.extract.records import RecordReader
@@ -28,8 +29,12 @@ class Reader:
         self.is_listing: bool = records.get("listing", False)
         self.page_fields: list[str] = records.get("page_fields", [])
         self.opening: list[str] = records.get("opening", [])
-        routes = (r for field in (self.fields | self.spare.fields).values() for r in field.routes)
+        routes = [r for field in (self.fields | self.spare.fields).values() for r in field.routes]
+        # A field that was taught later may have a picture as its label too.
+        self._pictured = {r.place.label for r in routes if r.place.selector.endswith(" img")} - {""}
+        self._pictured.update(state["landmarks_"].get("pictures", ()))
         self.labels = Labels(labels_of([*routes, *self.landmarks.routes]))
+        self._certain = [name for name, field in self.fields.items() if field.fill == 1]
         self._labelled = [
             field._replace(routes=field.routes[:1])
             for field in self.fields.values()
@@ -40,24 +45,27 @@ class Reader:
         sheet = sheet_of(document, page, self.labels, scripts)
         if self.as_shown:
             as_shown(document)
+            print_labels(document, self._pictured)
         return sheet
 
     def accepts(self, sheet: Sheet) -> bool:
         if self.records and self.is_listing:
+            if self.records.is_other_table(sheet):
+                return False
             # The records themselves outlast a redesign, and the landmarks an empty list.
             has_landmarks = self.landmarks.routes or self.landmarks.markup
             is_known = bool(has_landmarks) and self.landmarks.are_on(sheet)
             return is_known or self.records.are_on(sheet)
         if self.as_shown and not (self.landmarks.routes or self.landmarks.markup):
-            return any(self.values(sheet).values())
-        if self.landmarks.are_on(sheet):
+            return any(self.values(sheet).values()) and not self._is_other_type(sheet)
+        if self.landmarks.are_on(sheet) and not self._is_other_type(sheet):
             return True
         # After a redesign little else is left, but the fields' own labels are.
         found = sum(field.value(sheet) is not None for field in self._labelled)
         if found >= max(2, 0.6 * len(self._labelled)):
             return True
         # A few training pages may share by chance a part that this one lacks.
-        if self.landmarks.likeness(sheet) < 0.3:
+        if self.landmarks.likeness(sheet) < 0.3 or self._is_other_type(sheet):
             return False
         usual = [  # A format-1 extractor counts its optional fields too, as it always did.
             field
@@ -66,6 +74,13 @@ class Reader:
         ]
         return sum(field.value(sheet) is not None for field in usual) >= max(2, 0.75 * len(usual))
 
+    def _is_other_type(self, sheet: Sheet) -> bool:
+        """Whether the page lacks a value that every training page had, and has other markup."""
+        values = self.values(sheet)
+        return any(values[name] is None for name in self._certain) and self.landmarks.is_replaced(
+            sheet
+        )
+
     def likeness(self, document: Document, page: Page) -> float:
         return self.landmarks.likeness(sheet_of(document, page, self.labels))
 
@@ -73,7 +88,9 @@ class Reader:
         return self.accepts(self.sheet(document, page))
 
     def values(self, sheet: Sheet) -> Row:
-        return {name: field.value(sheet) for name, field in self.fields.items()}
+        if self not in sheet.cache:
+            sheet.cache[self] = {name: field.value(sheet) for name, field in self.fields.items()}
+        return dict(sheet.cache[self])
 
     def fields_of(self, document: Document, page: Page) -> Row | None:
         sheet = self.sheet(document, page)

@@ -8,6 +8,7 @@ from typing import Any, cast
 from guidenb.batch.rows import Row
 from guidenb.blocks.layout import lay_out
 from guidenb.extract.fields import Field
+from guidenb.extract.headers import are_of_one_table, headers_of
 from guidenb.extract.places import select
 from guidenb.extract.routes import labels_of
 from guidenb.extract.sheet import Labels, Sheet
@@ -134,6 +135,18 @@ class RecordReader:
                 return records, holders
         return found
 
+    def has_headers(self, headers: list[str]) -> bool:
+        """Whether they are those of a table that the records were learned from."""
+        return any(are_of_one_table(own, headers) for own in self.stored.get("headers", ()))
+
+    def is_other_table(self, page: Sheet) -> bool:
+        """Whether the page's rows stand under headers, and none under the usual ones."""
+        if not self.stored.get("headers"):
+            return False
+        self.read(page)
+        found = page.cache["headers"]
+        return bool(found) and not any(map(self.has_headers, found))
+
     def are_on(self, page: Sheet) -> bool:
         """Whether the page has records, with their usual fields."""
         records, _ = self.read(page)
@@ -152,7 +165,10 @@ class RecordReader:
         records: list[Row] = []
         holders: list[Element] = []
         sheets = [record_sheet(nodes, page, self.labels) for nodes in groups]
-        for sheet in with_cells(sheets, self.headers) if self.headers else sheets:
+        sheets = list(with_cells(sheets, self.headers)) if self.headers else sheets
+        kinds = {tuple(sheet.cells): sheet.cells for sheet in sheets if sheet.cells}
+        page.cache.setdefault("headers", list(filter(None, map(headers_of, kinds.values()))))
+        for sheet in sheets:
             record = {name: field.value(sheet) for name, field in self.fields.items()}
             filled = sum(record[name] is not None for name in self.usual)
             if any(record.values()) and filled >= least * len(self.usual):

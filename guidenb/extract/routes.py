@@ -349,7 +349,12 @@ def describe(route: Route) -> str:
         what = f"each {what}"
     elif route.nth:
         what = f"last {what}" if route.nth == -1 else f"{what} {route.nth + 1}"
-    sides = {"next": "after", "previous": "before", "column": "in the column"}
+    sides = {
+        "next": "after",
+        "previous": "before",
+        "column": "in the column",
+        "panel": "under the tab",
+    }
     is_labelled = place.side not in ("", "script", "xpath")
     words = [
         what,

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
-from guidenb.batch.rows import PAGE, Row, Usual
+from guidenb.batch.rows import PAGE, STANDARD, Row, Usual
 from guidenb.extract.facts import LONGEST_FACT
 from guidenb.extract.fields import Field
 from guidenb.extract.places import beside, select
@@ -51,7 +51,7 @@ class Spare:
             if name not in row and any(map(str.isalnum, value)) and not is_prose:
                 taken = taken or set(map(_key, (PAGE, *row)))
                 if _key(name) not in taken:
-                    row[name] = value
+                    row[f"{name} (as printed)" if name in STANDARD else name] = value
         return row
 
     def _new_labels(self, sheet: Sheet) -> Iterator[tuple[str, str]]:

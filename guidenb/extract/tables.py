@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import product
 from typing import Any, ClassVar, Self
 
 from sklearn.utils.validation import check_is_fitted
@@ -11,7 +12,9 @@ from guidenb.batch.rows import GUESSED, OTHER_TABLES, PAGE, Extracted, Row, comp
 from guidenb.estimator import PageEstimator, check_page_count
 from guidenb.extract.examples import LONG, check_examples
 from guidenb.extract.extractor import COMPARED, TemplateExtractor
+from guidenb.extract.headers import are_of_one_table, by_headers, main_headers
 from guidenb.extract.merging import RowKind, menu_of
+from guidenb.extract.records import RecordReader
 from guidenb.extract.repairing import check_names
 from guidenb.extract.sampling import sample_of
 from guidenb.extract.sheet import json_scripts
@@ -140,13 +143,26 @@ class TemplateTables(PageEstimator):
         return self
 
     def _add_template(self, group: list[Any]) -> str | None:
-        assert self.row_kinds_ is not None
         # A few pages of one site may be grouped by its frame alone.
         few = group if len(group) <= _FEW else []
         if len({page_rows(*open_page(page, self.encoding))[0] for page in few}) > 1:
             return None
+        extractor, pages = self._fitted(group)
+        if not _has_several_tables(extractor, pages):
+            return self._add(extractor, pages)
+        headers = map_pages(_main_headers, group, encoding=self.encoding, n_jobs=self.n_jobs)
+        for part in by_headers(zip(group, headers, strict=True)):
+            extractor, pages = self._fitted(part)
+            if extractor._reader.is_listing:
+                self._add(extractor, pages)
+        return None  # `_likeliest` finds each page's template by its headers.
+
+    def _fitted(self, group: list[Any]) -> tuple[TemplateExtractor, list[Parsed]]:
         pages = [open_page(page, self.encoding) for page in sample_of(group, COMPARED)]
-        extractor = TemplateExtractor(pieces=False, encoding=self.encoding).fit(pages)
+        return TemplateExtractor(pieces=False, encoding=self.encoding).fit(pages), pages
+
+    def _add(self, extractor: TemplateExtractor, pages: list[Parsed]) -> str | None:
+        assert self.row_kinds_ is not None
         if not extractor._reader.columns:
             return None
         kind = RowKind(
@@ -155,6 +171,8 @@ class TemplateTables(PageEstimator):
             menu_of(document for document, _ in pages),
         )
         name = self._table_for(kind)
+        if name and _differ_in_headers(self.extractors_[name], extractor):
+            name = None
         if name is None:
             name = _name(len(self.row_kinds_))
             self.row_kinds_[name] = kind.stored()
@@ -293,13 +311,26 @@ class TemplateTables(PageEstimator):
         ]
         return table, [{PAGE: page.name} | row | {GUESSED: True} for row in rows]
 
+    @cached_property
+    def _headed_lists(self) -> dict[str, RecordReader]:
+        """The templates whose records are the rows of a table with headers."""
+        readers = {name: e._reader for name, e in self.extractors_.items() if _headers(e)}
+        return {name: reader.records for name, reader in readers.items() if reader.records}
+
     def _likeliest(self, document: Document, page: Page) -> str | None:
         """The template to try on a parsed page. Its extractor may still refuse the page."""
-        names = list(self.extractors_)
+        names, label = list(self.extractors_), -1
         if self.clusterer_ is not None:
             (label,) = self.clusterer_.predict([Parsed(document, page)])
-            if label >= 0:
-                return self.groups_[int(label)]
+        grouped = self.groups_[int(label)] if label >= 0 else None
+        lists = self._headed_lists
+        if lists and (grouped is None or (grouped in lists and len(lists) > 1)):
+            headers = main_headers(document)
+            if alike := [name for name in lists if lists[name].has_headers(headers)]:
+                grouped, names = grouped if grouped in alike else None, alike
+                label = label if grouped else -1
+        if label >= 0:
+            return grouped
         # An odd page of a template, or a redesigned one, is still known by its landmarks.
         if len(names) > 1:
             return max(
@@ -398,6 +429,27 @@ class TemplateTables(PageEstimator):
         """The learned patterns in words, template by template."""
         check_is_fitted(self)
         return "\n\n".join(f"{name}\n{e.describe()}" for name, e in self.extractors_.items())
+
+
+def _headers(extractor: TemplateExtractor) -> list[list[str]]:
+    records = extractor.records_ or {}
+    return records.get("headers", []) if records.get("listing") else []
+
+
+def _differ_in_headers(one: TemplateExtractor, other: TemplateExtractor) -> bool:
+    pairs = list(product(_headers(one), _headers(other)))
+    return bool(pairs) and not any(are_of_one_table(*pair) for pair in pairs)
+
+
+def _has_several_tables(extractor: TemplateExtractor, pages: list[Parsed]) -> bool:
+    """Whether a list's pages have only their frame in common, and tables of different things."""
+    if not _headers(extractor):
+        return False
+    return len(by_headers((page, main_headers(page.document)) for page in pages)) > 1
+
+
+def _main_headers(document: Document, page: Page) -> list[str]:
+    return main_headers(document)
 
 
 def _name(label: int) -> str:

@@ -13,13 +13,14 @@ from guidenb.extract.facts import LONGEST_FACT
 from guidenb.extract.label_signs import MARKED
 from guidenb.extract.places import find_label, heading_of, select
 from guidenb.extract.routes import Route, read
-from guidenb.extract.sheet import Sheet, colon_at, is_apart, letters, parent_of
+from guidenb.extract.sheet import INLINE, Sheet, colon_at, is_apart, letters, parent_of
 from guidenb.extract.survey import Survey
 from guidenb.extract.typed import parsed
 from guidenb.items.columns import column_key
 from guidenb.items.cues import cues_in
+from guidenb.items.label_text import SEPARATORS
 from guidenb.pages.links import WEB
-from guidenb.pages.parsing import Element, Node
+from guidenb.pages.parsing import Element, Node, Text
 from guidenb.pages.text import squash
 
 UNLABELLED = 0  # The sureness of a value that only its markup or its form names.
@@ -30,7 +31,8 @@ _CONTROLS = "select, button, textarea"
 _NAVIGATION = re.compile(
     r"(?:previous|prev|next|older|newer)(?: \w+){0,2}|(?:go to |on this )?pages?|you are here"
     r"|seiten?|ページ"
-    r"|[前次]へ?|.{0,3}[前次]の.*|[上下]一[篇页条頁]|страницы|jump to|share(?: this.*| on)?"
+    r"|[前次]へ?|.{0,3}[前次]の.*|[上下]一[篇页条頁]|страницы"
+    r"|(?:main )?menu|jump to|see also|share(?: this.*| on)?"
     r"|(?:table of )?contents|目次|(?:related|similar)(?: (?:post|article|product|item)s)?",
     re.IGNORECASE,
 )
@@ -157,6 +159,7 @@ class Chooser:
         }
         self.prices = {sheet: str(row.get("price")) for sheet, row in rows.items()}
         self.bodies = {sheet: squash(str(row.get("text") or "")) for sheet, row in rows.items()}
+        self.has_prices = any(row.get("price") for row in rows.values())
         self.taken = {column_key(name) for row in rows.values() for name in row}
 
     def labelled(self, columns: Sequence[Column]) -> list[Column]:
@@ -206,6 +209,18 @@ class Chooser:
         if is_aside or is_in_body or _runs_on(column):
             return False
         return column.is_usual and (column.varies or size == 1)
+
+    def is_panel_wanted(self, column: Column) -> bool:
+        """Whether a tab's panel is the item's own, and neither its `text`, reviews nor a menu."""
+        return not (
+            self.skipped
+            or column.links > 2
+            or is_apart(column.holder, self.spine)
+            or not {"related", "comment"}.isdisjoint(cues_in(column.name))
+            or self._is_furniture(column, is_aside=False)
+            or self._repeats_standard(column)
+            or self.is_in_body(column)
+        )
 
     def _is_furniture(self, column: Column, is_aside: bool) -> bool:
         holder, label = column.holder, column.label
@@ -279,7 +294,7 @@ def _is_section(column: Column, labels: Collection[Node]) -> bool:
 
 def _leads_away(column: Column) -> bool:
     """Whether a value with links is a pager, a menu, or a section of related items."""
-    if _NAVIGATION.fullmatch(column.name):
+    if _NAVIGATION.fullmatch(column.name) or _NAVIGATION.fullmatch(column.starts[0].text.strip()):
         return True
     survey, label = column.survey, column.label
     is_related = label and heading_of(parent_of(label)) and "related" in cues_in(column.name)
@@ -297,8 +312,18 @@ def _is_loose(column: Column) -> bool:
     is_long = column.route.nth == 0 and median(map(len, column.spans.values())) > _SECTION
     return bool(
         (is_link and column.place.alike)
+        or (column.label and _is_within_line(column.label) and not column.is_in_block)
         or (is_long and column.links > 2)
         or _SMALL_WORD.fullmatch(column.name)
+    )
+
+
+def _is_within_line(label: Node) -> bool:
+    """Whether a string is a marked word with plain text on both sides of it."""
+    holder = parent_of(label)
+    sides = holder.previous_sibling, holder.next_sibling
+    return holder.tag in INLINE and all(
+        type(s) is Text and s.data.strip().strip(SEPARATORS) for s in sides
     )
 
 

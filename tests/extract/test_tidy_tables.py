@@ -511,3 +511,105 @@ def test_the_name_in_a_sites_footer_is_no_author():
     survey = Survey([sheet_of(*open_page(one)) for one in pages])
     guesses = {sheet: Example(("Ann Lee",), {"annlee": 0.9}) for sheet in survey.sheets}
     assert standard_fields(survey, {"author": guesses}) == {}
+
+
+def registry(n: int, headers: list[str]) -> str:
+    cells = "<tr><td><a href=/{0}>{1}</a>" + "<td>{2}" * (len(headers) - 1)
+    rows = "".join(cells.format(k, words((n, k), 3), words((k, n), 2)) for k in range(12))
+    head = "".join(f"<th>{header}" for header in headers)
+    return page(words(n, 3), f"<table class=data><thead><tr>{head}<tbody>{rows}</table>")
+
+
+def test_pages_that_share_only_a_frame_get_a_table_for_each_set_of_headers():
+    kinds = [["Domain", "Type", "Sponsor"], ["Draft", "Version", "State"], ["Port", "Service"]]
+    pages = [registry(n, kinds[at]) for n, at in enumerate([0, 0, 0, 1, 1, 2])]
+    model = TemplateTables().fit(pages)
+    later = [registry(9, [*kinds[1], "Area"]), registry(10, ["Code", "Meaning", "Since"])]
+    found = model.extract([*pages, *later])
+    tables = [table.removeprefix("template-") for table, _ in found]
+    assert tables == ["1", "1", "1", "2", "2", "3", "2", "lists"]
+    assert all(len(rows) == 12 for _, rows in found)
+    for (_, rows), own in zip([found[0], found[3], found[5]], kinds, strict=True):
+        assert {header for headers in kinds for header in headers if header in rows[0]} <= {*own}
+        assert all(row[own[1]] for row in rows)
+
+
+def test_a_table_of_other_headers_is_another_template():
+    model = TemplateExtractor().fit([registry(n, ["Domain", "Type", "Sponsor"]) for n in range(3)])
+    others = [["Domain", "Kind", "Sponsor"], ["Draft", "Version", "State"]]
+    assert model.matches([registry(5, headers) for headers in others]).tolist() == [True, False]
+
+
+@pytest.mark.parametrize(
+    "entry", ["<dl><dt>{0}<dd>{1}</dl>", "<p><b>{0}:</b> {1}", "<h2>{0}:</h2><a href=/x>{1}</a>"]
+)
+def test_the_terms_of_a_manual_get_no_columns(entry):
+    def chapter(n: int) -> str:
+        terms = [f"{WORDS[n // 2]} {word}" for word in WORDS[:4]] * (n < 6)
+        entries = "".join(entry.format(term, words((n, term), 4)) for term in terms)
+        facts = f"<tr><th>Since<td>{n}.0" + "<tr><th>Status<td>Draft" * (n in (3, 7))
+        body = f"<div class=text>{prose(n)}</div><div>{entries}</div>"
+        return page(words(n, 4), f"<table>{facts}</table>{body}")
+
+    assert labelled(rows_of(list(map(chapter, range(COUNT))))) == ["Since", "Status"]
+
+
+def test_a_late_label_does_not_put_its_text_in_a_typed_column():
+    def record(n: int, more: str = "") -> str:
+        rows = block("<tr><th>{label}<td>{value}", facts_of(n))
+        return page(words(n, 3), f"<table>{rows}{more}</table>")
+
+    model = TemplateExtractor().fit(list(map(record, range(COUNT))))
+    (row,) = model.extract([record(20, "<tr><th>date<td>unknown")])
+    assert (row.get("date"), row["date (as printed)"]) == (None, "unknown")
+
+
+@pytest.mark.parametrize(
+    ("box", "row"),
+    [
+        ("<table>{}</table>", "<tr><th><img src=a.gif alt={label}></th><td>{value}</td></tr>"),
+        ("<table>{}</table>", "<tr><td><img src=a.gif alt={label}></td><td>{value}</td></tr>"),
+        ("<dl>{}</dl>", "<dt><img src=a.gif alt={label}><dd>{value}"),
+        ("<ul>{}</ul>", "<li><img src=a.gif alt={label}> {value}"),
+        ("{}", "<h3><button aria-expanded=false>{label}</button></h3><div hidden>{value}</div>"),
+    ],
+)
+def test_a_picture_or_a_button_is_a_label(box: str, row: str) -> None:
+    usual = ["Material", "Weight", "Built"]
+    rows = rows_with(lambda n: box.format(block(row, {c: facts_of(n)[c] for c in usual})))
+    assert labelled(rows) == usual
+    assert all(row[c] == facts_of(n)[c] for n, row in enumerate(rows) for c in usual)
+
+
+def test_a_bullet_is_no_label() -> None:
+    row = "<li><img src=a.gif alt=Arrow> {value}"
+    assert labelled(rows_with(lambda n: f"<ul>{block(row, facts_of(n))}</ul>")) == []
+
+
+@pytest.mark.parametrize(
+    "tab", ["<li><a href=#tab-{0}>{1}</a>", "<button role=tab aria-controls=tab-{0}>{1}</button>"]
+)
+def test_a_tab_labels_its_panel_wherever_that_stands(tab: str) -> None:
+    def texts(n: int) -> dict[str, str]:
+        return {name: words((n, name), 9) for name in ["Care", "Delivery", "Origin"][n % 4 == 0 :]}
+
+    def tabs(n: int) -> str:
+        names = "".join(tab.format(at, name) for at, name in enumerate(texts(n)))
+        panels = (f"<div id=tab-{at}>{text}</div>" for at, text in enumerate(texts(n).values()))
+        return f"<div><ul>{names}</ul><div>{''.join(panels)}</div></div>"
+
+    rows = rows_with(tabs)
+    assert [{c: row[c] for c in labelled(rows) if row[c]} for row in rows] == [
+        *map(texts, range(COUNT))
+    ]
+
+
+def test_another_type_in_the_same_frame_is_told_by_its_markup() -> None:
+    def article(n: int, byline: bool = True) -> str:
+        date = f"<p class=meta><time class=day>2020-03-1{n}</time></p>" * byline
+        return page(words(n, 4), f"{date}<div class=text>{prose(n)}</div>")
+
+    tools = "<form class=filter><p class=hint>Show</p></form><hr class=rule>"
+    other = page("Recent changes", f"{tools}<div class=text>{prose(9)}</div>")
+    model = TemplateExtractor().fit(list(map(article, range(6))))
+    assert model.matches([article(7), article(8, False), other]).tolist() == [True, True, False]

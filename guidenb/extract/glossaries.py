@@ -1,0 +1,75 @@
+"""Telling the terms that a text defines, as a manual's does, from the labels of an item's facts."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import median
+
+from guidenb.extract.examples import LONG
+from guidenb.extract.facts import LONGEST_FACT
+from guidenb.extract.sheet import Sheet
+from guidenb.extract.wanted import Chooser, Column
+from guidenb.pages.parsing import Element
+from guidenb.pages.text import squash
+
+_FEW = 3  # So many rare labels may be optional facts, and so many usual ones make a data sheet.
+GLOSSARY = 8  # More labels than this in one markup, if none is an item's own, are terms.
+_TEXT = 10 * LONG  # A page with this much prose is a text, though no pattern finds all of it.
+_SENTENCE = 30  # A shorter string may be found in the text by chance.
+
+
+def markup_of_terms(possible: Sequence[Column], wanted: Sequence[Column]) -> set[str]:
+    """The selectors of labels that are mostly unwanted."""
+    found, kept = (
+        Counter(column.place.selector for column in own if column.found and column.place.selector)
+        for own in (possible, wanted)
+    )
+    return {selector for selector, count in found.items() if count > 2 * kept[selector] + 1}
+
+
+def terms_in_texts(
+    chooser: Chooser, possible: Sequence[Column], wanted: Sequence[Column]
+) -> set[Column]:
+    """The rare labels within the pages' texts, and after them if the pages have few facts."""
+    sheets, size = chooser.survey.sheets, chooser.survey.size
+    if size < 2 or chooser.has_prices or chooser.skipped or isinstance(sheets[0].root, Element):
+        return set()  # A product's description holds its facts, and so does a record.
+    usual = {c for c in possible if len(c.found) >= max(min(3, size), size / 2)}
+    indexed = _index_entries(wanted, usual)
+    is_fixed = chooser.survey.is_fixed
+    prose = (
+        sum(len(t) for t in s.texts if len(t) > LONGEST_FACT and not is_fixed(t)) for s in sheets
+    )
+    if median(map(len, chooser.bodies.values())) <= LONG and median(prose) < _TEXT:
+        return indexed
+    facts = [c.place.selector for c in wanted if c in usual and (c.is_fact or c.route.after)]
+    extents = {sheet: _extent(sheet, text) for sheet, text in chooser.bodies.items()}
+
+    def is_term(column: Column) -> bool:
+        recurs = column.is_common and len(column.found) > 2
+        if column.is_in_block or column.place.selector in facts or (recurs and column.is_of_rows):
+            return False
+        may_follow = len(facts) < _FEW and not (recurs and column.is_short)
+        places = ((span.start, extents[sheet]) for sheet, span in column.spans.items())
+        return any(at in text or (may_follow and at >= text.start) for at, text in places)
+
+    terms = {column for column in possible if column not in usual and is_term(column)}
+    return indexed | {c for c in terms if len(terms) > _FEW or not (c.has_colon or c.is_fact)}
+
+
+def _index_entries(wanted: Sequence[Column], usual: set[Column]) -> set[Column]:
+    """The labels over links, in each markup that has many of those and no usual label."""
+    linked = [column for column in wanted if column.place.label and all(column.are_links)]
+    counts = Counter(column.place.selector for column in linked)
+    of_index = {selector for selector, count in counts.items() if count > GLOSSARY}
+    of_index -= {column.place.selector for column in wanted if column in usual}
+    return {column for column in wanted if column.place.selector in of_index}
+
+
+def _extent(sheet: Sheet, text: str) -> range:
+    """The positions from the first to the last long string that is part of the sheet's `text`."""
+    inside = [
+        i
+        for i, own in enumerate(sheet.texts)
+        if len(own) > _SENTENCE and squash(own) in text and own not in sheet.texts[0]
+    ]
+    return range(inside[0], inside[-1] + 1) if inside else range(0)
