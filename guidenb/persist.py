@@ -25,7 +25,7 @@ import guidenb
 from guidenb.estimator import FORMAT, PageEstimator, check_format
 from guidenb.output import check_output, printable, replacing
 from guidenb.pickling import is_public
-from guidenb.stored_types import Place, format_1_types, list_types, wrong_types
+from guidenb.stored_types import Place, format_1_types, list_types, missing_attributes, wrong_types
 
 MAX_FILE_BYTES = 200_000_000
 _INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
@@ -81,6 +81,8 @@ def load(path: str | os.PathLike[str]) -> Any:
             if not _is_valid_parameter(place):
                 expected = " or ".join(types[place.pattern])
                 raise ValueError(f"{place.path} is of type {place.type}, and should be {expected}")
+        for name in missing_attributes(stored["model"], stored.get("types", {})):
+            raise ValueError(f"{name} is missing")
         model = _decode_at(stored, "model", stored["guidenb"])
         _try_out(model)
     except Exception as error:  # An edited file can be wrong in any way at all.

@@ -24,6 +24,7 @@ _NAMES = {
 # An object with more keys than this holds data, such as a vocabulary, and they share a pattern.
 _MAX_FIELDS = 40
 _FIELD = re.compile(r"[a-z_$]+")
+_ATTRIBUTE = re.compile(r"\w+\.state\.\w+_")
 
 
 class Place(NamedTuple):
@@ -55,6 +56,13 @@ def wrong_types(model: Any, types: dict[str, list[str]]) -> Iterator[Place]:
         listed = types.get(place.pattern, [place.type])
         if place.type not in listed and not (place.type == "integer" and "number" in listed):
             yield place
+
+
+def missing_attributes(model: Any, types: dict[str, list[str]]) -> list[str]:
+    """The fitted attributes that are listed, as in "TemplateTables.state.groups_", and are gone."""
+    present = {place.pattern for place in _places(Place("model", "model", model), types)}
+    gone = filter(_ATTRIBUTE.fullmatch, (name for name in types if name not in present))
+    return [name for name in gone if name.rpartition(".")[0] in present]
 
 
 def _places(place: Place, listed: Container[str] | None) -> Iterator[Place]:

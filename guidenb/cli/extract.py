@@ -258,7 +258,8 @@ def repair(
     import guidenb
     from guidenb.extract.example_files import find_example_page, named_values
     from guidenb.extract.sampling import quiet_pages, readable_sample
-    from guidenb.extract.tables import HELPING, TemplateTables
+    from guidenb.extract.table_repairs import HELPING
+    from guidenb.extract.tables import TemplateTables
 
     if bool(pairs) != bool(sources) or (rows and not pairs):
         raise ValueError(

@@ -28,6 +28,7 @@ class Reader:
         self.as_shown: bool = state["as_shown_"]
         self.is_listing: bool = records.get("listing", False)
         self.page_fields: list[str] = records.get("page_fields", [])
+        self.headers: list[list[str]] = records.get("headers", []) if self.is_listing else []
         self.opening: list[str] = records.get("opening", [])
         routes = [r for field in (self.fields | self.spare.fields).values() for r in field.routes]
         # A field that was taught later may have a picture as its label too.

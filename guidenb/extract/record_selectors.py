@@ -27,7 +27,8 @@ _VOTING_RUNS, _PROPOSING_RUNS = 6, 2  # Of each page.
 _LONG_LIST = 6  # A shorter run is more often one by chance, and its vote counts less.
 _WITH_PICTURE = 1.3  # Runs are compared by their text, so a card would tie with its caption.
 _ENTRY = "article, li, .hentry, .post, .entry, .product"
-_LINKED_HEADING = ":is(h1, h2, h3, h4) > a[href]:not([href^='#'])"
+_HEADING = ":is(h1, h2, h3, h4, [class*=title], [class*=headline])"
+_LINKED_HEADING = f"a[href]:not([href^='#']):is({_HEADING}, {_HEADING} > *, :has(> {_HEADING}))"
 _BEFORE_TITLE = 4  # Lines. A linked heading further down an entry leads to something else.
 _OF_ENTRY = ("price", "date", "author")
 _MOST_KINDS = 3  # The first classes of one list's records, such as "odd", "even" and "sticky".
@@ -99,7 +100,7 @@ def learn_records(
 def lone_records(pages: Sequence[GuessedPage], selectors: Selectors) -> Stored | None:
     """The records of pages that pass for items, though each is a list with one entry.
 
-    The entry has a linked heading that is not the page's title, and all the item's other values.
+    The entry has a linked title that is not the page's own, and all the item's other values.
     """
     found = Counter(
         selectors.context(page.sheet, entry) for page in pages if (entry := _lone_entry(page))

@@ -1,23 +1,22 @@
 """`TemplateTables`: from a mixed set of pages to one table for each kind of row."""
 
 from collections import defaultdict
-from collections.abc import Mapping
 from functools import cached_property
-from itertools import product
+from itertools import product, starmap
 from typing import Any, ClassVar, Self
 
 from sklearn.utils.validation import check_is_fitted
 
 from guidenb.batch.rows import GUESSED, OTHER_TABLES, PAGE, Extracted, Row, completed, in_order
-from guidenb.estimator import PageEstimator, check_page_count
-from guidenb.extract.examples import LONG, check_examples
+from guidenb.estimator import check_page_count
+from guidenb.extract.examples import LONG
 from guidenb.extract.extractor import COMPARED, TemplateExtractor
 from guidenb.extract.headers import are_of_one_table, by_headers, main_headers
 from guidenb.extract.merging import RowKind, menu_of
 from guidenb.extract.records import RecordReader
-from guidenb.extract.repairing import check_names
 from guidenb.extract.sampling import sample_of
 from guidenb.extract.sheet import json_scripts
+from guidenb.extract.table_repairs import TableRepairs, table_of
 from guidenb.groups.clusterer import TemplateClusterer
 from guidenb.items.columns import column_key
 from guidenb.items.rows import page_rows
@@ -28,7 +27,6 @@ from guidenb.pages.parsing import Document
 from guidenb.parameters import COUNT, Rule
 
 _FEW = 3
-HELPING = 200  # The pages among which those like an example's page are sought.
 
 
 class NoRows(list[Row]):
@@ -38,7 +36,7 @@ class NoRows(list[Row]):
         self.why = why
 
 
-class TemplateTables(PageEstimator):
+class TemplateTables(TableRepairs):
     """Turn mixed pages into one table for each kind of row.
 
     Pages are grouped by template, and a `TemplateExtractor` is learned for each group. Groups of
@@ -97,11 +95,8 @@ class TemplateTables(PageEstimator):
 
     def _hold(self, extractor: TemplateExtractor) -> Self:
         self.clusterer_: TemplateClusterer | None = None
-        self.extractors_: dict[str, TemplateExtractor] = {_name(0): extractor}
         self.groups_: list[str | None] = []  # The extractor of each of the clusterer's groups.
-        # By table, what a guessed row must be like to join it. With None, no page is guessed.
-        self.row_kinds_: dict[str, dict[str, Any]] | None = None
-        self.renamed_: dict[str, dict[str, str | None]] = {}  # By table; guessed rows follow it.
+        self.extractors_, self.row_kinds_, self.renamed_ = {_name(0): extractor}, None, {}
         return self
 
     @classmethod
@@ -112,17 +107,6 @@ class TemplateTables(PageEstimator):
                 name if name in state["extractors_"] else None for name in map(_name, range(count))
             ]
             state.update(groups_=groups, row_kinds_=None, renamed_={})
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        state = self.__dict__
-        # Few pages need these, so a file that lacks one would fail long after it is opened.
-        parts: list[tuple[Any, Any]] = [(state, ("groups_", "row_kinds_", "renamed_"))] * (
-            "extractors_" in state
-        )
-        parts += [(kind, RowKind._fields) for kind in (state.get("row_kinds_") or {}).values()]
-        if missing := [key for part, keys in parts for key in keys if key not in part]:
-            raise ValueError(f"the key {missing[0]!r} is missing")
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the templates among the pages `X`, and the fields of each. `y` is ignored."""
@@ -148,7 +132,9 @@ class TemplateTables(PageEstimator):
         if len({page_rows(*open_page(page, self.encoding))[0] for page in few}) > 1:
             return None
         extractor, pages = self._fitted(group)
-        if not _has_several_tables(extractor, pages):
+        # The pages of a list may have only their frame in common, and tables of different things.
+        sample = ((page, main_headers(page.document)) for page in pages)
+        if not extractor._reader.headers or len(by_headers(sample)) < 2:
             return self._add(extractor, pages)
         headers = map_pages(_main_headers, group, encoding=self.encoding, n_jobs=self.n_jobs)
         for part in by_headers(zip(group, headers, strict=True)):
@@ -171,22 +157,26 @@ class TemplateTables(PageEstimator):
             menu_of(document for document, _ in pages),
         )
         name = self._table_for(kind)
-        if name and _differ_in_headers(self.extractors_[name], extractor):
+        own, others = extractor._reader.headers, name and self.extractors_[name]._reader.headers
+        if own and others and not any(starmap(are_of_one_table, product(own, others))):
             name = None
         if name is None:
             name = _name(len(self.row_kinds_))
             self.row_kinds_[name] = kind.stored()
         else:
             name = f"{name}.{len(self._extractors_of(name)) + 1}"
-            extractor._rename(self._spellings(_table(name), extractor._reader.columns))
+            extractor._rename(self._spellings(table_of(name), extractor._reader.columns))
         self.extractors_[name] = extractor
         self._drop_caches()
         return name
 
+    @cached_property
+    def _kinds(self) -> dict[str, RowKind] | None:
+        stored = self.row_kinds_
+        return None if stored is None else {table: RowKind(**stored[table]) for table in stored}
+
     def _table_for(self, kind: RowKind) -> str | None:
-        scores = {
-            table: kind.likeness(RowKind(**own)) for table, own in (self.row_kinds_ or {}).items()
-        }
+        scores = {table: kind.likeness(own) for table, own in (self._kinds or {}).items()}
         return max(filter(scores.get, scores), key=scores.__getitem__, default=None)
 
     def _spellings(self, table: str, names: list[str]) -> dict[str, str | None]:
@@ -199,9 +189,6 @@ class TemplateTables(PageEstimator):
         }
         return spelled | self.renamed_.get(table, {})
 
-    def _extractors_of(self, table: str) -> list[TemplateExtractor]:
-        return [extractor for name, extractor in self.extractors_.items() if _table(name) == table]
-
     def _fit_examples(self, pages: list[Any], examples: list[Any], X: Any = ()) -> Self:
         """Learn one table from `pages` and their `examples`, helped by like pages in `X`."""
         self._start_fit()
@@ -209,20 +196,13 @@ class TemplateTables(PageEstimator):
         alike = self._alike(pages, X)
         return self._hold(extractor.fit([*pages, *alike], [*examples, *[None] * len(alike)]))
 
-    def _alike(self, pages: list[Any], X: Any) -> list[Any]:
-        others = [page for page in sample_of(iter_items(X), HELPING) if page not in pages]
-        clusterer = TemplateClusterer(encoding=self.encoding, n_jobs=self.n_jobs)
-        labels = clusterer.fit_predict([*pages, *others]).tolist()
-        own = set(labels[: len(pages)]) - {-1}
-        return [page for page, at in zip(others, labels[len(pages) :], strict=True) if at in own]
-
     @cached_property
     def columns(self) -> dict[str, list[str]]:
         """The columns of each template's table. `extract` adds those that only later pages fill."""
         check_is_fitted(self)
         columns: dict[str, list[str]] = {}
         for name, extractor in self.extractors_.items():
-            own, table = [PAGE, *map(_not_page, extractor._reader.columns)], _table(name)
+            own, table = [PAGE, *map(_not_page, extractor._reader.columns)], table_of(name)
             is_taught = self.row_kinds_ is None  # Then the columns are in the user's order.
             columns[table] = own if is_taught else in_order(columns.get(table, []) + own)
         return columns
@@ -269,21 +249,26 @@ class TemplateTables(PageEstimator):
             reader = self.extractors_[name]._reader
             rows = reader.rows_of(reader.sheet(document, page, scripts))
         if name is not None and rows:
-            return _table(name), [
+            return table_of(name), [
                 {PAGE: page.name} | {_not_page(c): row[c] for c in row} for row in rows
             ]
         guessed: Extracted = None, NoRows("it is of no known template")
-        if self.row_kinds_ is not None:
+        if self._kinds is not None:
             guessed = self._guess(*open_page(page, self.encoding))  # The guess needs the scripts.
         if name and rows is not None and self.extractors_[name].kind_ == "thread":
-            guessed = self._as_opening_post(_table(name), guessed)
+            guessed = self._as_opening_post(table_of(name), guessed)
         # An empty list may pass for an item, but not for one with a price, an author or a body.
         is_item = any(row.get("price") or row.get("author") for row in guessed[1]) or (
             len(guessed[1]) == 1 and len(guessed[1][0].get("text") or "") > LONG
         )
         is_notice = guessed[0] is None and self.row_kinds_ is not None
-        if name and rows is not None and guessed[0] != _table(name) and not (is_item or is_notice):
-            return _table(name), NoRows("its list is empty")
+        if (
+            name
+            and rows is not None
+            and guessed[0] != table_of(name)
+            and not (is_item or is_notice)
+        ):
+            return table_of(name), NoRows("its list is empty")
         return guessed
 
     def _as_opening_post(self, table: str, guessed: Extracted) -> Extracted:
@@ -314,7 +299,7 @@ class TemplateTables(PageEstimator):
     @cached_property
     def _headed_lists(self) -> dict[str, RecordReader]:
         """The templates whose records are the rows of a table with headers."""
-        readers = {name: e._reader for name, e in self.extractors_.items() if _headers(e)}
+        readers = {name: e._reader for name, e in self.extractors_.items() if e._reader.headers}
         return {name: reader.records for name, reader in readers.items() if reader.records}
 
     def _likeliest(self, document: Document, page: Page) -> str | None:
@@ -338,114 +323,10 @@ class TemplateTables(PageEstimator):
             )
         return names[0] if names else None
 
-    def teach(self, X: Any, y: Any, *, rows: bool = False) -> Self:
-        """Add or replace fields by example, in the table of the first page that has examples.
-
-        `X` and `y` are as for `TemplateExtractor.fit`. Other templates' pages are passed over.
-        For `rows`, see `TemplateExtractor.teach`. It changes only that page's template.
-        """
-        check_is_fitted(self)
-        items = list(iter_items(X))
-        examples = check_examples(y)
-        if len(examples) != len(items) or not any(examples):
-            raise ValueError("Pass in y, for each page, a dict of example values or None.")
-        taught = [item for item, own in zip(items, examples, strict=True) if own]
-        name = self._likeliest(*open_page(taught[0], self.encoding))
-        if name is None:
-            raise ValueError("The page of the examples is of no known template. Pick another.")
-        alike = self._alike(taught, items)
-        lesson = [*taught, *alike], [*filter(None, examples), *[None] * len(alike)]
-        if rows:
-            self._teach_rows(name, *lesson)
-        else:
-            fields = self.extractors_[name]._taught_fields(*lesson)
-            for extractor in self._extractors_of(_table(name)):
-                extractor._put(fields)
-        self._drop_caches()
-        return self
-
-    def _teach_rows(self, name: str, X: Any, y: Any) -> None:
-        extractor, table = self.extractors_[name].teach(X, y, rows=True), _table(name)
-        extractor._rename(
-            {old: new for old, new in self.renamed_.get(table, {}).items() if old not in y[0]}
-        )
-        if self.row_kinds_ and name == table:
-            self.row_kinds_[table] |= {
-                "kind": extractor.kind_,
-                "columns": extractor._reader.usual_columns,
-            }
-
-    def set_field(
-        self,
-        name: str,
-        *,
-        css: str | None = None,
-        xpath: str | None = None,
-        table: str | None = None,
-    ) -> Self:
-        """`TemplateExtractor.set_field` for a `table`, which is optional if there is one."""
-        for extractor in self._extractors_of(self._chosen(table)):
-            extractor.set_field(name, css=css, xpath=xpath)
-        self._drop_caches()
-        return self
-
-    def rename(self, names: Mapping[str, str], table: str | None = None) -> Self:
-        """Rename columns, given as `{old: new}`, in one table or in all that have them."""
-        return self._rename(names, table)
-
-    def drop(self, *names: str, table: str | None = None) -> Self:
-        """Remove columns from one table, or from all that have them."""
-        return self._rename(dict.fromkeys(names), table)
-
-    def _rename(self, names: Mapping[str, str | None], table: str | None) -> Self:
-        columns = {}
-        for chosen in [self._chosen(table)] if table else self.columns:
-            spare = (c for e in self._extractors_of(chosen) for c in e._reader.spare_columns)
-            columns[chosen] = list(dict.fromkeys([*self.columns[chosen][1:], *spare]))
-        check_names(
-            dict.fromkeys(names), list(dict.fromkeys(c for own in columns.values() for c in own))
-        )
-        changes = {
-            t: {old: new for old, new in names.items() if old in own} for t, own in columns.items()
-        }
-        for chosen, own in changes.items():
-            check_names(own, columns[chosen])
-        for chosen, own in changes.items():
-            for extractor in self._extractors_of(chosen):
-                extractor._rename(own)
-            earlier = self.renamed_.get(chosen, {})
-            self.renamed_[chosen] = own | {
-                old: new and own.get(new, new) for old, new in earlier.items()
-            }
-        self._drop_caches()
-        return self
-
-    def _chosen(self, table: str | None) -> str:
-        if table in self.columns or (table is None and len(self.columns) == 1):
-            return table or next(iter(self.columns))
-        raise ValueError(f"Name one of the tables: {', '.join(self.columns)}.")
-
     def describe(self) -> str:
         """The learned patterns in words, template by template."""
         check_is_fitted(self)
         return "\n\n".join(f"{name}\n{e.describe()}" for name, e in self.extractors_.items())
-
-
-def _headers(extractor: TemplateExtractor) -> list[list[str]]:
-    records = extractor.records_ or {}
-    return records.get("headers", []) if records.get("listing") else []
-
-
-def _differ_in_headers(one: TemplateExtractor, other: TemplateExtractor) -> bool:
-    pairs = list(product(_headers(one), _headers(other)))
-    return bool(pairs) and not any(are_of_one_table(*pair) for pair in pairs)
-
-
-def _has_several_tables(extractor: TemplateExtractor, pages: list[Parsed]) -> bool:
-    """Whether a list's pages have only their frame in common, and tables of different things."""
-    if not _headers(extractor):
-        return False
-    return len(by_headers((page, main_headers(page.document)) for page in pages)) > 1
 
 
 def _main_headers(document: Document, page: Page) -> list[str]:
@@ -454,10 +335,6 @@ def _main_headers(document: Document, page: Page) -> list[str]:
 
 def _name(label: int) -> str:
     return f"template-{label + 1}"
-
-
-def _table(template: str) -> str:
-    return template.partition(".")[0]
 
 
 def _not_page(column: str) -> str:

@@ -1,6 +1,7 @@
 """Labels in many markups become columns, and what only looks like a label does not."""
 
 import csv
+import json
 import random
 from collections.abc import Callable
 from pathlib import Path
@@ -438,7 +439,7 @@ def test_a_model_whose_row_kind_lacks_a_key_is_named_as_damaged(tmp_path):
     pages = [page(words(n, 4), prose(n)) for n in range(4)]
     guidenb.save(TemplateTables().fit(pages), path := tmp_path / "model.json")
     path.write_text(path.read_text("utf-8").replace('"menu"', '"other"'), "utf-8")
-    with pytest.raises(ValueError, match=r"is damaged.*'menu' is missing"):
+    with pytest.raises(ValueError, match=r"is damaged.*'other'"):
         guidenb.load(path)
 
 
@@ -613,3 +614,32 @@ def test_another_type_in_the_same_frame_is_told_by_its_markup() -> None:
     other = page("Recent changes", f"{tools}<div class=text>{prose(9)}</div>")
     model = TemplateExtractor().fit(list(map(article, range(6))))
     assert model.matches([article(7), article(8, False), other]).tolist() == [True, True, False]
+
+
+@pytest.mark.parametrize("key", ["groups_", "row_kinds_", "renamed_"])
+def test_a_model_that_lacks_an_attribute_is_named_as_damaged(tmp_path, key):
+    pages = [page(words(n, 4), prose(n)) for n in range(4)]
+    guidenb.save(TemplateTables().fit(pages), path := tmp_path / "model.json")
+    stored = json.loads(path.read_text("utf-8"))
+    del stored["model"]["state"][key]
+    path.write_text(json.dumps(stored), "utf-8")
+    with pytest.raises(ValueError, match=rf"is damaged.*{key} is missing"):
+        guidenb.load(path)
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "<a href=/post/{0}><h2>{1}</h2></a>",
+        "<div class=entry-title><a href=/post/{0}>{1}</a></div>",
+        "<p><a class=title href=/post/{0}>{1}</a></p>",
+    ],
+)
+def test_the_one_entry_of_a_list_needs_no_heading(title):
+    entry = f"<article>{title}<time>March {{2}}, 2020</time><p>{{3}}.</p></article>"
+    pages = [
+        page(f"Tag: {WORDS[n]}", entry.format(n, words(n, 6), n + 1, words(-n - 1, 30)))
+        for n in range(8)
+    ]
+    found = [(row["title"], row["link"]) for row in rows_of(pages)]
+    assert found == [(words(n, 6), f"/post/{n}") for n in range(8)]
