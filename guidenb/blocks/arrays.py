@@ -14,8 +14,10 @@ Ints = NDArray[np.intp]
 
 def table(*rows: ArrayLike) -> Floats:
     # As np.vstack, whose checks take longer than the copying does on a small page.
+    if not (columns := np.asarray(rows[0]).shape[-1]):
+        return np.vstack(rows, dtype=np.float32, casting="unsafe")
     values = np.concatenate(rows, axis=None, dtype=np.float32, casting="unsafe")
-    return values.reshape(-1, np.asarray(rows[0]).shape[-1])
+    return values.reshape(-1, columns)
 
 
 def ints(values: Iterable[int]) -> Ints:

@@ -37,3 +37,7 @@ def test_the_smallest_shared_span_is_the_innermost():
 def test_a_table_stacks_lists_rows_and_tables():
     turned = np.array([[3, 5], [4, 6]]).T
     assert table([True, False], np.arange(2), turned).tolist() == [[1, 0], [0, 1], [3, 4], [5, 6]]
+
+
+def test_a_table_of_no_columns_keeps_its_rows():
+    assert table([], np.zeros((2, 0))).shape == (3, 0)
