@@ -38,6 +38,7 @@ _BOLD = re.compile(r"font-weight\s*:\s*(bold|[6-9]00)", re.IGNORECASE)
 _FONT_SIZE = re.compile(r"font-size\s*:\s*(\d*\.?\d+)\s*(px|pt|r?em|%)", re.IGNORECASE)
 _PIXELS = {"px": 1.0, "pt": 4 / 3, "em": 16.0, "rem": 16.0, "%": 0.16}
 _LARGE_PIXELS, _SMALL_PIXELS = 17, 12  # Chosen by hand, either side of usual body text.
+_NUMBER = re.compile(r"\s*\(?(?:\d[\d.]*|[A-Za-z][.)]|[IVX]+\.)\)?\s*")  # "8.4", "(b)"
 _NAME_LIMIT = 300  # Characters kept of an element's names, to bound the work on each.
 # A line of only these invisible characters is no leaf. Stored clips depend on this exact set.
 _BLANK = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\xad "
@@ -95,7 +96,7 @@ class Layout:
     # form, and so do the labels and clips of release 0.1.
     raw_texts: list[str]
     link_texts: list[str]  # The part of each leaf that is in links.
-    leads: list[str]  # The emphasised text that a leaf starts with, if plain text follows it.
+    leads: list[str]  # A leaf's opening emphasis, with any number before it, if plain text follows.
     ends: list[tuple[Text, Text]]  # Each leaf's first and last text node.
     box: Ints  # The box that holds each leaf.
     look_all: Ints  # The `Look` flags that all of a leaf's text has.
@@ -153,7 +154,8 @@ def lay_out(document: Document, name: str | None = None, without: str | None = N
     nodes: list[Text] = []
     marks = [0, 0, 0, 0]
     look_all, look_any = -1, 0
-    lead = 0  # How many pieces at its start are emphasised.
+    emphasis = 0  # The emphasis that all of it has so far, apart from a number that it starts with.
+    lead = 0  # How many pieces had that emphasis, once a piece has not.
     hidden, styled = _styles(document)
     hidden.update(document.select(without) if without else ())
     rewritten = rewrites(document)
@@ -190,15 +192,20 @@ def lay_out(document: Document, name: str | None = None, without: str | None = N
 
     def read(element: Element, look: int, level: int) -> None:
         """Read the children of `element`. The nearest block-level element is `trail[level - 1]`."""
-        nonlocal look_all, look_any, lead
+        nonlocal look_all, look_any, lead, emphasis
         after_spaced = False
         for child in element:
             if type(child) is Text:
                 data = child.data
                 after_spaced = False
                 if not data.isspace():
-                    if nodes and look_all & _EMPHASIS and not look_all & look & _EMPHASIS:
-                        lead = len(pieces)
+                    if not nodes:
+                        emphasis = look & _EMPHASIS
+                    elif emphasis:
+                        emphasis &= look
+                        lead = 0 if emphasis else len(pieces)
+                    elif look & _EMPHASIS and len(nodes) == 1 and _NUMBER.fullmatch(pieces[-1]):
+                        emphasis = look & _EMPHASIS
                     pieces.append(data)
                     nodes.append(child)
                     look_all &= look

@@ -1,7 +1,7 @@
 """What the pages of one template share, learned with no labels.
 
 A leaf's *place* is the chain of elements round it. The pages of a template vote, with the shipped
-answers, on each place: whether a block starts there, and whether it is a title or main content. The
+answers, on each place: whether a block starts there, whether it is a title, and its role. The
 lines that nearly all of them print are labels (guide terms) or else the site's frame.
 
 A template is plain data. It holds hashes, so the way that they are made cannot change.
@@ -15,6 +15,7 @@ from zlib import crc32
 import numpy as np
 
 from guidenb.blocks.arrays import Array, Flags, Ints, earlier, ints, later
+from guidenb.blocks.block import ROLES
 from guidenb.blocks.leaves import LONG, Leaves
 from guidenb.blocks.shipped import Decisions
 from guidenb.pages.names import without_digits
@@ -38,7 +39,7 @@ class Reading(NamedTuple):
     """What is kept of a page. Each array has a value for each leaf."""
 
     places: Ints
-    gaps: Ints  # The place, with how many of its elements open at the leaf.
+    gaps: Ints  # The place of the outermost element that opens at the leaf, whatever is in it.
     lines: Ints  # The place, with the text.
     width: Ints
     has_link: Flags
@@ -53,12 +54,13 @@ class Reading(NamedTuple):
 
 
 def read(leaves: Leaves, answers: Decisions, run_ins: Iterable[int]) -> Reading:
-    layout, boxes = leaves.layout, [0]
+    layout, chains = leaves.layout, [0]
     for tag, name, outer in zip(
         layout.tags[1:], layout.names[1:], layout.parent[1:].tolist(), strict=True
     ):
-        boxes.append(crc32(_step(tag, name), boxes[outer]))
-    places = ints(boxes)[layout.box]
+        chains.append(crc32(_step(tag, name), chains[outer]))
+    boxes = ints(chains)
+    places = boxes[layout.box]
     texts = (text.encode(errors="replace") for text in layout.raw_texts)
     is_label = (leaves.width < LONG) & (leaves.link_width == 0)
     is_set_off = leaves.may_be_title() & (leaves.stands_out | (leaves.ending == _COLON))
@@ -68,7 +70,7 @@ def read(leaves: Leaves, answers: Decisions, run_ins: Iterable[int]) -> Reading:
     is_subtitle[list(run_ins)] = True
     return Reading(
         places,
-        places ^ (leaves.down + 1),
+        np.where(leaves.opens < 0, places ^ 1, boxes[leaves.opens]),
         ints(map(crc32, texts, places.tolist())),
         leaves.full_width,
         leaves.link_width > 0,
@@ -136,7 +138,22 @@ def _template(pages: Sequence[Reading]) -> Template:
     template["main steps"], template["not main steps"] = _vote(
         (_steps(p)[own], p.answers.main[own], p.width[own]) for p, own in pairs
     )
+    template["role keys"], template["roles"] = _usual_roles(keyed)
     return template
+
+
+def _usual_roles(keyed: Sequence[tuple[Ints, Decisions]]) -> tuple[Ints, Ints]:
+    """The keys that enough pages have, and the commonest role of each where it is not main."""
+    keys, roles = [], []
+    for found, answers in keyed:
+        distinct, first = np.unique(found, return_index=True)
+        keys.append(distinct)
+        roles.append(answers.others[first])
+    distinct, which = np.unique(np.concatenate(keys), return_inverse=True)
+    votes = np.zeros((len(distinct), len(ROLES)), int)
+    np.add.at(votes, (which, np.concatenate(roles)), 1)
+    decided = votes.sum(axis=1) >= LEAST_PAGES
+    return distinct[decided], votes.argmax(axis=1)[decided]
 
 
 def _steps(page: Reading) -> Ints:
@@ -221,7 +238,9 @@ def apply(page: Reading, template: Template) -> Decisions:
     # Within main content, an untitled block starts only where nearly all pages have such a gap.
     cuts &= ~main | titles | is_fixed | page.in_series | _among(keys, template["usual"])
     cuts |= main != earlier(main)
-    return Decisions(titles & cuts, cuts, main, given.others)
+    others, known = given.others.copy(), _among(keys, template["role keys"])
+    others[known] = template["roles"][template["role keys"].searchsorted(keys[known])]
+    return Decisions(titles & cuts, cuts, main, others)
 
 
 def _within_text(page: Reading, wanted: Flags) -> Flags:

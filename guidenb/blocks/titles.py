@@ -14,6 +14,7 @@ _MOST_REPEATS = 2
 _STOPS = ".:?!。：】"
 _SEPARATOR = re.compile(r"\s*[.:：]|\s+[-–—]|[–—]")
 _CLAUSE = re.compile(r"\d\d?(?:\.\d\d?)*\.? [A-Z][^.:;?!]{2,60}:(?= [A-Z])")  # "4. Fees: We"
+_NUMBERED = re.compile(r"\d\d?\.")
 _WORD = re.compile(r"[^\W\d_]{2}")
 # Documentation tools end a heading with a link such as "¶", and wikis with one such as "[edit]".
 _LAST_LINK = re.compile(r"\s*(¶|\[[^\[\]]{1,40}\])$")
@@ -34,7 +35,8 @@ def run_in_titles(leaves: Leaves) -> dict[int, str]:
         ):
             continue
         rest = text[len(lead) :]
-        is_apart = lead[-1] in _STOPS or _SEPARATOR.match(rest) or rest.lstrip()[:2].istitle()
+        after = rest.lstrip()[: 1 if _NUMBERED.match(lead) else 2]  # "4. Fees" may precede "VAT".
+        is_apart = lead[-1] in _STOPS or _SEPARATOR.match(rest) or after.istitle()
         # "**Title**:" is a line of its own, so its paragraph is the next leaf.
         prose = min(leaf + (rest.strip() in _STOPS), leaves.count - 1)
         is_prose = leaves.plain_width[prose] == LONG and not leaves.kinds[leaf] & _NOT_IN

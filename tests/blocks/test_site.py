@@ -10,6 +10,7 @@ from click.testing import CliRunner
 import guidenb
 from guidenb import TitleBlockSegmenter
 from guidenb.blocks import site
+from guidenb.blocks.block import ROLES
 from guidenb.blocks.layout import lay_out
 from guidenb.blocks.leaves import Leaves
 from guidenb.blocks.shipped import Decisions
@@ -160,3 +161,22 @@ def test_a_line_that_the_page_title_quotes_heads_the_main_content_below_it(title
     answers = site.apply(one(9), *site.learn(map(one, range(5))))
     assert np.flatnonzero(answers.cuts & answers.main).tolist() == starts
     assert answers.titles[1] == (starts == [1])
+
+
+def test_a_block_that_is_not_main_has_one_role_on_all_pages():
+    def one(n):
+        page = reading(["<nav>Shop</nav>", f"<p>{n} {PLEA}</p>"], cuts=[0, 1], main=[1])
+        page.answers.others[:] = ROLES.index("navigation" if n else "footer")
+        return page
+
+    (template,) = site.learn(map(one, range(5)))
+    assert site.apply(one(0), template).roles() == ["navigation", "main"]
+
+
+def test_a_gap_is_voted_on_whatever_its_element_starts_with():
+    def one(n, text, cuts):
+        texts = ["<nav>Shop</nav>", f"<div class=by>Ann {n}</div><div class=text>{text}</div>"]
+        return reading(texts, cuts=cuts, main=[1, 2])
+
+    (template,) = site.learn(one(n, f"<p>{n} {PLEA}", [0, 1, 2]) for n in range(5))
+    assert site.apply(one(9, f"<pre>9 {PLEA}</pre>", [0, 1]), template).cuts.all()
