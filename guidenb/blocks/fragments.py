@@ -19,6 +19,7 @@ _STRUCK = (
     "[style*=line-through i], .line-through, .text-decoration-line-through, .strike, "
     ".strikethrough, .old-price, .price-old, .oldprice, .was-price, .price-was, .compare-at-price"
 )
+_KEEPS_LINES = re.compile(r"white-space\s*:\s*pre(-wrap|-line)?", re.IGNORECASE)
 _BLANK_FILE = re.compile(r"(?:^|/)(?:1x1|blank|clear|pixel|spacer|transparent)\.(?:gif|png)$", re.I)
 _DRAWS = re.compile(r"<(?:path|rect|circle|ellipse|line|poly|text|image|use)")
 _ONE_PIXEL = 200  # Characters: a data: URL of a one-pixel GIF or PNG is shorter.
@@ -53,6 +54,22 @@ def mark_struck(root: Element) -> None:
         is_marked = element.closest(_DELETED) or element.select_one(_DELETED)
         if is_inline and element.text.strip() and not is_marked:
             element.wrap_children(Element("del"))
+
+
+def keep_lines(root: Element) -> None:
+    """Keep the line ends that an inline style shows: as a `<pre>` if lines do not wrap."""
+    for element in root.select("[style*=white-space i]"):
+        found = _KEEPS_LINES.search(element.attr("style") or "")
+        if not found or "\n" not in element.text.strip() or element.closest("pre, textarea"):
+            continue
+        if element.tag in ("div", "p") and not found[1] and not element.select_one(_LINE_BREAKS):
+            element.tag = "pre"
+            continue
+        for node in [node for node in element if isinstance(node, Text) and node.data.strip()]:
+            text = node.data.lstrip() if node.previous_sibling is None else node.data
+            node.data, *lines = text.split("\n")
+            for line in reversed(lines):
+                node.insert_after(Element("br"), Text(line))
 
 
 def is_placeholder(source: str) -> bool:

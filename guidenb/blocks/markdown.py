@@ -8,6 +8,7 @@ from typing import Any
 
 from guidenb.blocks.fragments import (
     is_placeholder,
+    keep_lines,
     make_heading,
     mark_struck,
     parse_fragment,
@@ -20,11 +21,15 @@ from guidenb.pages.page import without_password
 from guidenb.pages.parsing import Element, Text
 from guidenb.pages.sanitising import sanitise
 from guidenb.pages.text import one_line
+from guidenb.pages.text_nodes import text_nodes
 
 # A Markdown cell holds one line, so a table with any of these is written as paragraphs.
-_NOT_IN_A_CELL = ",".join(("table", "ul", "ol", "pre", "hr", "p + p", "br + br", *HEADINGS))
+_NOT_IN_A_CELL = ",".join(("table", "pre", "hr", *HEADINGS))
+# So is one with these, unless it has a row of headers and its cells are short.
+_SEVERAL_LINES, _SHORT_CELL = "ul, ol, p + p, br + br", 400
 # So is one whose grid would have more slots than this for each real cell. It bounds the output.
 _MOST_SLOTS_A_CELL = 20
+_LONE_NO_BREAK = re.compile(r"(?<!\s)\xa0(?!\s)")  # Several in a row indent a line.
 _SPAN = re.compile(r"\s*([0-9]{1,6})")
 _LINE_NUMBER = "span:is([class*=lineno i], [class*=line-num], .ln)"
 # How highlighters name a language: Prism and highlight.js, Sphinx and GitHub, SyntaxHighlighter.
@@ -55,6 +60,7 @@ def to_markdown(html: str, title: str | None, base: str) -> str:
         load_image(image, base)
         if is_placeholder(image.attr("src") or ""):
             image.replace_with(Text(image.attr("alt") or ""))
+    keep_lines(body)
     for code in body.select("pre"):
         _name_language(code)
     _drop_line_numbers(body)
@@ -70,8 +76,11 @@ def to_markdown(html: str, title: str | None, base: str) -> str:
     for element in body.select("a:not(:has(img)), p:not(:has(img))"):
         if not element.text.strip():
             element.replace_with(Element("p") if element.tag == "p" else Text(element.text))
+    for node in text_nodes(body):
+        if "\xa0" in node.data:
+            node.data = _LONE_NO_BREAK.sub(" ", node.data)
     for table in body.select("table"):
-        if table.select_one(_NOT_IN_A_CELL) or not _make_grid(table):
+        if not (_fits_cells(table) and _make_grid(table)):
             unframe(table)
     body.strip_tags(":is(b, strong) :is(b, strong), :is(i, em) :is(i, em)")
     make_heading(body, title)
@@ -107,6 +116,15 @@ def _drop_line_numbers(body: Element) -> None:
 def _tex(math: Element) -> str:
     source = math.select_one("annotation[encoding='application/x-tex']")
     return one_line(source.text if source else math.attr("alttext") or "")
+
+
+def _fits_cells(table: Element) -> bool:
+    if table.select_one(_NOT_IN_A_CELL):
+        return False
+    if not table.select_one(_SEVERAL_LINES):
+        return True
+    is_short = all(len(one_line(cell.text)) <= _SHORT_CELL for cell in table.select("td"))
+    return is_short and table.select_one("th + th") is not None
 
 
 def _make_grid(table: Element) -> bool:

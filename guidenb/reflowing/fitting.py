@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from guidenb.blocks.forms import CONTROLS, FIELDS, stray_forms
 from guidenb.blocks.fragments import (
     is_placeholder,
+    keep_lines,
     make_heading,
     mark_struck,
     parse_fragment,
@@ -77,6 +78,7 @@ class Fitter:
         _drop_unusable(part)
         spell_out(part, but=("sup", "sub", "rt"))
         mark_struck(part)
+        keep_lines(part)
         make_heading(part, title)
         # Sanitising comes last, so that no edit can bring unsafe markup back.
         return sanitise(part, remote=self.remote, keep=KEPT)

@@ -128,3 +128,28 @@ def test_front_matter_quotes_its_values_and_takes_none_from_a_list():
         'url: "https://shop.example/"',
     ]
     assert front_matter_of([row, row], blocks, None) == '---\ntitle: "All"\n---\n\n'
+
+
+@pytest.mark.parametrize(
+    ("style", "wanted"),
+    [
+        ("pre", "```\ncd tea\nls -l\n```"),
+        ("pre-line", "cd tea  \nls -l"),
+        ("nowrap", "cd tea ls -l"),
+    ],
+)
+def test_line_ends_that_a_style_shows_are_kept(style, wanted):
+    assert markdown(f'<div style="white-space: {style}">cd tea\nls -l</div>') == wanted
+
+
+def test_a_no_break_space_is_not_written_as_an_entity():
+    assert markdown("<h2>9.3.&nbsp;Sums</h2><p>Add.&nbsp;</p>") == "## 9.3. Sums\n\nAdd."
+
+
+def test_a_table_with_headers_stays_one_though_a_cell_holds_a_short_list():
+    body = "<tr><td>May<td><ul><li>Pick<li>Dry</ul></table>"
+    assert rows(f"<table><tr><th>When<th>What{body}") == [
+        ["When", "What"],
+        ["May", "<ul><li>Pick</li><li>Dry</li></ul>"],
+    ]
+    assert markdown(f"<table><tr><td>Menu<td>Tea{body}").endswith("May\n\n- Pick\n- Dry")
