@@ -52,7 +52,8 @@ def terms_in_texts(
         places = ((span.start, extents[sheet]) for sheet, span in column.spans.items())
         return any(at in text or (may_follow and at >= text.start) for at, text in places)
 
-    terms = {column for column in possible if column not in usual and is_term(column)}
+    # Two pages may be two versions of one text, and share all its terms.
+    terms = {c for c in possible if (c not in usual or size == 2) and is_term(c)}
     return indexed | {c for c in terms if len(terms) > _FEW or not (c.has_colon or c.is_fact)}
 
 

@@ -643,3 +643,16 @@ def test_the_one_entry_of_a_list_needs_no_heading(title):
     ]
     found = [(row["title"], row["link"]) for row in rows_of(pages)]
     assert found == [(words(n, 6), f"/post/{n}") for n in range(8)]
+
+
+def test_two_versions_of_a_text_do_not_make_its_terms_usual():
+    def version(n: int) -> str:
+        terms = "".join(f"<p><b>{term}:</b> {words((n, term), 15)}" for term in WORDS[:6])
+        return page(words(n, 4), f"<div class=text>{prose(n)}{terms}{prose(n + 2)}</div>")
+
+    assert (
+        labelled(
+            TemplateExtractor(pieces=False).fit([version(0), version(1)]).extract([version(0)])
+        )
+        == []
+    )
