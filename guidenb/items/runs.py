@@ -173,7 +173,8 @@ class _Finder:
         groups: dict[Hashable, list[int]] = defaultdict(list)
         elements, kinds = self.lines.layout.elements, self.kinds
         children = np.bincount(self.parent[1:], minlength=len(kinds)).tolist()
-        for box, (tag, outer) in enumerate(zip(self.tags, self.parent, strict=True)):
+        for box in range(1, len(kinds)):  # The first is the body, which is no record.
+            tag, outer = self.tags[box], self.parent[box]
             if tag == "tr":
                 if self.lines.cells(elements[box]) is None:
                     continue

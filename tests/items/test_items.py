@@ -332,3 +332,15 @@ def test_shuffled_markup_gives_only_printed_words_and_one_set_of_keys(seed):
     printed = "".join(part.partition(">")[2] or part for part in html.split("<"))
     texts = [row.get(name) or "" for row in found for name in ("title", "author", "text")]
     assert all(word in printed for text in texts for word in text.split())
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_body_with_the_class_of_its_parts_is_no_record():
+    cards = "".join(
+        f"<div class=page><h2><a href=/{n}>{made.words(n)}</a></h2></div><p>${n}.00</p>"
+        for n in range(1, 7)
+    )
+    found = rows(f"<body class=page>{cards}")
+    assert [(row["title"], row["price"]) for row in found] == [
+        (made.words(n), n) for n in range(1, 7)
+    ]
