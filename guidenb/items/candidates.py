@@ -14,7 +14,7 @@ from guidenb.items.bylines import possible_names
 from guidenb.items.cues import BY, cues_in, is_cart_button
 from guidenb.items.dates import find_dates
 from guidenb.items.embedded import Stated
-from guidenb.items.label_text import COLONS
+from guidenb.items.label_text import COLONS, after_label, wording_of
 from guidenb.items.lines import BESIDE, RECORD_LINES, SHORT, Lines, Scope, distance
 from guidenb.items.prices import Price, first_price, stated_amount
 from guidenb.pages.links import PICTURES, absolute, image_source
@@ -41,6 +41,7 @@ _NAME_HEADER = re.compile(
     "|название|名前|名称|商品名|タイトル|标题",
     re.IGNORECASE,
 )
+_TITLE_LABELS = {"title", "titel", "titre", "título", "タイトル", "标题"}
 _READ_MORE = re.compile(r"(?:read|learn) more\b|continue reading|weiterlesen|続きを読む", re.I)
 _LETTER = re.compile(r"[^\W\d_]")
 _CODE = re.compile(r"[A-Za-z0-9](?:[\w./-]{0,38}[A-Za-z0-9])?")
@@ -156,7 +157,8 @@ def _titles(lines: Lines, scope: Scope, stated: Sequence[Candidate]) -> Iterator
             stop = line + 1
             while stop < lines.count and leaves.in_heading[stop]:
                 stop += 1
-            yield _whole(lines, line)._replace(value=" ".join(lines.texts[line:stop]))
+            end = _end_of_title(lines, line) if stop == line + 1 else len(text)
+            yield Candidate(" ".join([text[:end], *lines.texts[line + 1 : stop]]), line, 0, end)
         # A heading may hold a kicker or a badge beside the title.
         has_title = leaves.heading[line] and any(map(text.casefold().__contains__, titles))
         for start, end, _ in lines.pieces(line) if has_title else ():
@@ -166,8 +168,23 @@ def _titles(lines: Lines, scope: Scope, stated: Sequence[Candidate]) -> Iterator
                 yield Candidate(text[start:end], line, start, end)
 
 
+def _end_of_title(lines: Lines, line: int) -> int:
+    """Where a heading ends, without a last button or a link to itself such as "¶"."""
+    layout, text = lines.layout, lines.texts[line]
+    if layout.look_any[line] & ~layout.look_all[line] & (Look.JUMP | Look.CONTROL):
+        start, _, node = lines.pieces(line)[-1]
+        if start and (node.closest("button") or not key_of(text[start:])):
+            return len(text[:start].rstrip())
+    return len(text)
+
+
 def _record_titles(lines: Lines, scope: Scope) -> Iterator[Candidate]:
     first = range(scope.start, min(scope.stop, scope.start + RECORD_LINES))
+    for line in first:
+        text = lines.texts[line]
+        if (value := after_label(text)) and wording_of(text).casefold() in _TITLE_LABELS:
+            yield Candidate(value, line, len(text) - len(value), len(text))
+            return
     cell = _title_cell(lines, scope)
     named = [line for line in first if cell in lines.layout.ends[line][0].ancestors] if cell else []
     for line in named or first:
@@ -189,8 +206,9 @@ def _record_titles(lines: Lines, scope: Scope) -> Iterator[Candidate]:
             if holder != lines.layout.elements[lines.layout.box[line]]:
                 parts[holder] = parts.get(holder, (start, end))[0], end
         for start, end in parts.values():
-            if end - start < len(text) and _LETTER.search(text, start, end):
-                yield Candidate(text[start:end], line, start, end)
+            part = text[start:end]
+            if part != text and _LETTER.search(part) and not _READ_MORE.match(part):
+                yield Candidate(part, line, start, end)
 
 
 def _is_field(lines: Lines, line: int) -> bool:
@@ -287,13 +305,20 @@ def _codes(lines: Lines, scope: Scope, stated: Sequence[Candidate]) -> Iterator[
         text = lines.texts[line]
         for match in _CODE.finditer(text):
             if line in lines.code_lines:
-                is_code = any(map(str.isdigit, match[0])) or match.end() == len(text)
+                is_code = any(map(str.isdigit, match[0])) or _is_whole_value(text, match)
                 is_code = is_code and "code" not in cues_in(match[0])
             else:
                 key = key_of(match[0]) if len(match[0]) > 3 else "#"
                 is_code = key in codes or (key in address and bool(_LONG_NUMBER.search(key)))
             if is_code:
                 yield Candidate(match[0], line, *match.span())
+
+
+def _is_whole_value(text: str, word: re.Match[str]) -> bool:
+    """Whether a word is all of a line but its label, and not the last word of a name."""
+    before = text[: word.start()].split()[-2:]
+    is_first = not before or not before[-1].isalpha() or "code" in cues_in(" ".join(before))
+    return is_first and word.end() == len(text)
 
 
 def _images(lines: Lines, scope: Scope, _: Sequence[Candidate]) -> Iterator[Candidate]:

@@ -78,6 +78,10 @@ def in_records(
     leads = {slot: sum(cast) / (len(cast) + 1) for slot, cast in votes.items()}
     if column in ("title", "sku"):  # What most records print, such as "Add to cart", names none.
         copies = Counter((slot, one.value) for pairs in slotted for slot, one in pairs)
+        if column == "title":  # Titles differ, while a category or a badge recurs.
+            filled = Counter(slot for pairs in slotted for slot, _ in pairs)
+            for slot, values in Counter(slot for slot, _ in copies).items():
+                leads[slot] *= (values / filled[slot]) ** 2
         leads |= {
             slot: -1 for (slot, _), count in copies.items() if count > max(2, 0.9 * len(records))
         }

@@ -7,18 +7,31 @@ from statistics import fmean
 from guidenb.blocks.arrays import Flags
 from guidenb.blocks.layout import Look
 from guidenb.items.cues import DESCRIPTION, cues_in, is_cart_button
+from guidenb.items.label_text import LABELLED
 from guidenb.items.labels import Labelled
 from guidenb.items.lines import SHORT, Lines
 
 _VALUE_WORDS = 5  # A longer value is a phrase, unless it is a list or has numbers.
+_LEAST_GLOSSARY = 5
 _NUMBERED = re.compile(r"^\d+[.)]? |\s#?\d[\d.-]*$|\d\. ")  # "2. Pay", "Step 1", "Figure 9-3"
 _NO_VALUE = re.compile(r"[*#→»_+]+|\d+\.")  # A mark, or the number of a list's entry.
+_BUTTON_LINK = "a[class*=btn], a[class*=button], a[role=button]"
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
 
 def fields_among(lines: Lines, found: list[Labelled], is_text: Flags) -> Iterator[Labelled]:
     """On a template's pages a label that recurs is a field. On a lone page its form must tell."""
     is_lone = not lines.frame.any()
+    if is_lone:
+        in_text = [one for one in found if is_text[one.line] and one.value]
+        phrases = sum(map(_is_phrase, in_text))
+        if phrases > max(_LEAST_GLOSSARY, len(in_text) / 2):  # The text defines its terms.
+            opening = _blocks(found)[0] if not is_text[: found[0].line].any() else []
+            found = [
+                one
+                for one in found
+                if not is_text[one.line] or (one in opening and not _is_phrase(one))
+            ]
     for block in _blocks(found):
         is_prose = is_lone and fmean(map(_is_phrase, block)) >= 0.5
         for one in block:
@@ -64,7 +77,7 @@ def is_phrase_with_colon(lines: Lines, one: Labelled) -> bool:
     value, words = (one.value or "")[:SHORT], one.name.split()
     if (lines.layout.look_any[one.line + 1 : one.stop] & Look.PRE).any():
         return True
-    if one.name.count("(") > one.name.count(")"):  # The colon stands within brackets.
+    if is_in_brackets(one):
         return True
     if not words or not _is_wordy(value) or DESCRIPTION.fullmatch(one.name):
         return False
@@ -79,8 +92,13 @@ def is_phrase_with_colon(lines: Lines, one: Labelled) -> bool:
     return bool(is_one_heading or (link is not None and link == rest.closest("a[href]")))
 
 
+def is_in_brackets(one: Labelled) -> bool:
+    """Whether the colon is part of an aside, as in "Full story (comments: 9)"."""
+    return one.name.count("(") > one.name.count(")")
+
+
 def is_control(lines: Lines, one: Labelled) -> bool:
-    """Whether the value is a button or a menu's choices, or a price retold for screen readers."""
+    """Whether it is a button or a menu's choices, or a price retold for screen readers."""
     value, last = one.value or "", one.stop - 1
     if one.side == "column":
         return False
@@ -88,7 +106,9 @@ def is_control(lines: Lines, one: Labelled) -> bool:
     label = lines.holder(one.line, one.start, one.start + 1)
     return bool(
         _NO_VALUE.fullmatch(value)
+        or (lines.copies[last] > 2 and lines.leaves.link_width[last] and value.startswith("["))
         or (is_cart_button(value) and lines.layout.look_any[last] & Look.LINK)
         or lines.holder(last, at, at + 1).closest("select, button")
+        or (label.closest(_BUTTON_LINK) and not LABELLED.match(lines.texts[one.line]))
         or (last in lines.prices and "unseen" in cues_in(label.attr("class") or ""))
     )

@@ -19,7 +19,7 @@ from guidenb.items.candidates import COLUMNS, Candidate, stated_candidates
 from guidenb.items.choosing import images_of, in_records, ranked
 from guidenb.items.columns import column_key
 from guidenb.items.cues import DESCRIPTION, EMPTY_LIST, cues_in
-from guidenb.items.fields import fields_among, is_control, is_phrase_with_colon
+from guidenb.items.fields import fields_among, is_control, is_in_brackets, is_phrase_with_colon
 from guidenb.items.headers import under_headers, without_header
 from guidenb.items.judging import find_headline, judge
 from guidenb.items.labels import LabelFinder, Labelled, distinct
@@ -38,6 +38,7 @@ _RECORD_COLUMNS = {
 _REQUIRED = {"list": "title", "thread": "author"}
 _LEAST_TITLE = 0.1  # A chance.
 _LEAST_POST = 30  # The width of a short sentence.
+_FEW_LABELS = 5
 _SIGNATURE = re.compile("_{10,}|--")  # The line before one.
 _SENDER = re.compile(r'From ?: "?([^<>"]{1,80}?)"? ?<[^<>\s]+@')  # In an archive of e-mail.
 _NO_TARGET = re.compile(r"\s*(#|javascript:|mailto:|tel:|$)", re.IGNORECASE)
@@ -172,9 +173,14 @@ class PageReader:
             for scope, cells in zip(scopes, under_headers(lines, scopes), strict=True)
         ]
         counts = Counter(name for own in found for name in {one.name for one in own})
+        # Where most labels stand in only one record, they are values with a colon in them.
+        lone = {name for name, count in counts.items() if count == 1 < len(scopes)}
+        if 2 * len(lone) > max(len(counts), _FEW_LABELS) and not lines.frame.any():
+            found = [[one for one in own if one.name not in lone] for own in found]
         for guess, own in zip(guesses, found, strict=True):
             # In a teaser or a post, a label that few other records have is a phrase with a colon.
             usual = [one for one in own if counts[one.name] > max(1, len(scopes) / 3)]
+            usual = [one for one in usual if not is_in_brackets(one)]
             for one in usual:
                 is_text[one.line : one.stop] &= len(one.value or "") > SHORT / 2
             rare = [one for one in own if kind != "thread" and not is_text[one.line]]
