@@ -17,12 +17,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from blocks_network import Examples, train_network, weighted
+from blocks_network import train_network, weighted
 from items_choices import Sample, page_choices, record_choices
 from items_data import FOLDS, Known, known_pages
-from items_fitting import fit_choices, fit_words, listwise, multiclass
+from items_fitting import as_they_are, fit_choices, fit_words, listwise
+from items_kinds import (
+    fit_kind_words,
+    fit_kinds,
+    kind_examples,
+    kind_weight,
+    with_and_without_address,
+)
 from items_labels import (
     body_targets,
+    body_views,
     covered,
     kind_of_page,
     pairs_of,
@@ -36,7 +44,7 @@ from guidenb.items import shipped
 from guidenb.items.body_text import body_of, find_body
 from guidenb.items.candidates import COLUMNS
 from guidenb.items.judging import find_headline
-from guidenb.items.kind_features import KINDS, kind_features, page_features, page_terms
+from guidenb.items.kind_features import kind_features, page_features, page_terms
 from guidenb.items.lines import REST_OF_MENUS, Lines
 from guidenb.items.reader import record_values, taken_lines
 from guidenb.items.record_text import record_lines, text_features
@@ -56,12 +64,6 @@ _RUN_WEIGHTS = {
     "records": 2,
     "genres": 0.3,
 }  # The runs of "genres" are found by rule.
-_KIND_WEIGHTS = {"sites": 2, "records": 3, "products": 1, "extraction": 2}
-_LOOSE = ("genres", "snippets")  # Their main content has captions, bylines and standfirsts.
-
-
-def _as_they_are(scores: np.ndarray) -> np.ndarray:
-    return scores
 
 
 Judged = tuple[Sample, RunFeatures, np.ndarray, np.ndarray | None]
@@ -115,10 +117,11 @@ class Trainer:
 
         for name, features, members in (("body guess", first, 1), ("body", second, 2)):
             examples = [
-                (sample, weighted(features(sample, sample.known.corpus in _LOOSE), *pair))
-                for sample, pair in labels.items()
+                (sample, weighted(features(sample, is_loose), shares, own))
+                for sample, (shares, weights) in labels.items()
+                for is_loose, own in body_views(sample.known, sample.lines, shares, weights)
             ]
-            self.fit(name, examples, partial(train_network, units=32, epochs=8, members=members))
+            self.fit(name, examples, partial(train_network, units=32, epochs=20, members=members))
         for sample in self.samples:
             sample.lines.body = find_body(sample.lines, self.unseen_by(sample), sample.lines.frame)
 
@@ -147,7 +150,7 @@ class Trainer:
             "run",
             ranked,
             lambda examples: train_network(
-                examples, units=32, epochs=40, members=5, dropout=0.45, decay=3, link=_as_they_are
+                examples, units=32, epochs=40, members=5, dropout=0.45, decay=3, link=as_they_are
             ),
         )
 
@@ -159,14 +162,16 @@ class Trainer:
             if kind != "item" and merits is None and (kind == "thread" or known.corpus != "genres"):
                 continue  # It may have one post, or no entry.
             (scores,) = log_odds(models["run"], table)
-            best, page = scores.argmax(), page_features(sample.lines, models["kind words"])
+            best = scores.argmax()
             if kind == "list":
                 sample.likely_run = found.runs[best]
-            whole = kind_features(
-                sample.lines, found.runs[best], table[:, best], scores[best], page
-            )
-            guesses += [(sample, one) for one in kind_examples(known, page, merits is not None)]
-            kinds += [(sample, one) for one in kind_examples(known, whole, merits is not None)]
+            views = with_and_without_address(sample.lines)
+            weight = kind_weight(known, merits is not None) / len(views)
+            for lines in views:
+                page = page_features(lines, models["kind words"])
+                whole = kind_features(lines, found.runs[best], table[:, best], scores[best], page)
+                guesses += [(sample, one) for one in kind_examples(page, kind, weight)]
+                kinds += [(sample, one) for one in kind_examples(whole, kind, weight)]
         self.fit("kind guess", guesses, partial(fit_kinds, members=1))
         self.fit("kind", kinds, partial(fit_kinds, members=4))
 
@@ -273,33 +278,6 @@ def _without_names(document: Document) -> None:
             element.attrs["class"] = codecs.encode(name, "rot13")
 
 
-def kind_examples(known: Known, features: np.ndarray, has_records: bool) -> Iterator[Examples]:
-    kind = kind_of_page(known)
-    weight = known.weight * _KIND_WEIGHTS.get(
-        known.corpus, 0.5 if kind == "item" or not has_records else 1
-    )
-    if known.truth.get("genre") == "service":  # Many are a grid of cards, and so also a list.
-        weight /= 3
-    # Again as if its words said nothing, as those of a foreign page do not.
-    wordless = features.copy()
-    wordless[-len(KINDS) :] = 0
-    return (multiclass(given, KINDS.index(kind), weight / 2) for given in (features, wordless))
-
-
-def fit_kinds(examples: list[Examples], members: int) -> dict[str, np.ndarray]:
-    return train_network(
-        examples,
-        outputs=len(KINDS),
-        units=32,
-        epochs=12,
-        members=members,
-        batch=32,
-        dropout=0.4,
-        decay=2,
-        link=_as_they_are,
-    )
-
-
 def line_terms(
     body: Any, kept: np.ndarray
 ) -> tuple[sparse.csr_array, list[dict[str, float]], list[dict[str, float]]]:
@@ -342,18 +320,6 @@ def fit_body_words(pages: list[Any]) -> dict[str, dict[str, float]]:
     return model
 
 
-def fit_kind_words(pages: list[tuple[Known, set[str]]]) -> dict[str, list[float]]:
-    bags = [[dict.fromkeys(terms, (len(terms) + 1) ** -0.5)] for _, terms in pages]
-    sites, weights = (
-        [known.site for known, _ in pages],
-        np.array([known.weight**2 for known, _ in pages]),
-    )
-    kinds = np.array([kind_of_page(known) for known, _ in pages])
-    mix = sparse.eye(len(pages), format="csr")
-    fitted = [fit_words(sites, bags, mix, kinds == kind, weights, 30.0) for kind in KINDS]
-    return {term: [own.get(term, 0) for own in fitted] for term in set().union(*fitted)}
-
-
 def write(models: shipped.Models, path: Path) -> None:
     networks = {name for name, model in models.items() if "hidden" in model and "lowest" in model}
     arrays = {
@@ -384,6 +350,7 @@ def samples_of(pages: Iterator[Known]) -> Iterator[Sample]:
 if __name__ == "__main__":
     if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
+    np.seterr(divide="raise", invalid="raise")  # One NaN among the features spoils a network.
     trainer = Trainer(list(samples_of(known_pages(Path(sys.argv[1])))))
     for step in (
         trainer.headlines,

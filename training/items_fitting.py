@@ -78,6 +78,11 @@ def fit_words(
     return _rounded(vectorizer.feature_names_, model.coef_[0])
 
 
+def as_they_are(scores: np.ndarray) -> np.ndarray:
+    """The `link` of a network whose examples take its raw scores."""
+    return scores
+
+
 def listwise(features: np.ndarray, merits: np.ndarray, weight: float) -> Examples:
     """Examples for a network that should score highest a column of the highest merit."""
     gains = (merits / merits.max()) ** 30 + 1e-12

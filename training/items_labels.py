@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from items_data import Known
 
+from guidenb.items.body_text import captions
 from guidenb.items.candidates import Candidate, key_of
 from guidenb.items.cues import cues_in
 from guidenb.items.evidence import Evidence, spells
@@ -15,6 +17,8 @@ from guidenb.items.lines import Lines, Scope
 from guidenb.items.runs import Run
 
 _ITEM_GENRES = ("article", "documentation", "product", "service")
+_LOOSE = ("genres", "snippets")
+_STRUCTURED = {"article": 1, "documentation": 3}  # With a weight, since manuals are few.
 _CHUNK = 8
 _PLAIN_MARKUP = {
     ("list", "title"): ":is(h2, h3, h4) a, a :is(h2, h3, h4), :is(a, h2, h3)[class*=title]",
@@ -114,6 +118,25 @@ def body_targets(known: Known, lines: Lines) -> tuple[np.ndarray, np.ndarray] | 
     return shares, weight * size / max(shares @ size, 300)
 
 
+def body_views(
+    known: Known, lines: Lines, shares: np.ndarray, weights: np.ndarray
+) -> Iterator[tuple[bool, np.ndarray]]:
+    """The lines' weights as a loose text, which has captions and bylines, and as a strict one.
+
+    The strict corpora are plain news. Between its first and last paragraph a loose text is strict
+    too, and so teaches that a body has lists, tables and code.
+    """
+    genre, prose = known.truth.get("genre"), np.flatnonzero((shares > 0.5) & lines.leaves.prose)
+    if genre not in _STRUCTURED or len(prose) < 2:
+        yield known.corpus in _LOOSE, weights
+        return
+    places, weights = np.arange(lines.count), weights * _STRUCTURED[genre]
+    may_differ = (places <= prose[0]) | (places > prose[-1])
+    may_differ |= captions(lines) | lines.leaves.all_link
+    yield True, 0.3 * weights
+    yield False, 0.7 * weights * ~(may_differ & (shares > 0))
+
+
 def is_right(column: str, one: Candidate, wanted: list[Any]) -> bool:
     if one.value is None:
         return False
@@ -138,6 +161,8 @@ def page_values(known: Known) -> dict[str, list[Any]]:
         }
     if known.corpus == "sites" and len(truth["rows"]) == 1 and truth["kind"] != "list":
         return row_values(truth["rows"][0])
+    if truth.get("genre") == "product":  # Its names are those of shops and reviewers.
+        return {"author": []}
     if known.corpus == "articles" or truth.get("genre") in ("article", "documentation"):
         return {"price": [], "sku": []}
     return {}

@@ -5,14 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from guidenb.blocks.arrays import Array, Flags
+from guidenb.blocks.arrays import Array, Flags, running
 from guidenb.blocks.body import Body
 from guidenb.blocks.hints import tag_bit
-from guidenb.items.lines import Lines
+from guidenb.items.cues import ABOUT_PRIVACY, CONSENT
+from guidenb.items.lines import SHORT, Lines
 
 _LEAST_CHANCE = 0.02  # A line that the model is this sure about stays out of the body.
+_ONCE_BEGUN = 0.2  # The chance that keeps a line once the body has begun. Chosen by folds.
 _ONLY_LINE = 0.15  # The chance at which a page's likeliest line is better than no text.
 _TEASER = 25  # The width from which a line that is all link is the title of another page.
+_LONGEST_NOTICE = 2000
 _SOME_TEXT = 500  # The width of a few sentences.
 
 
@@ -55,18 +58,46 @@ def _rest_of_box(lines: Lines, chances: Array) -> Flags:
 
 def text_lines(lines: Lines) -> list[int]:
     """The lines of the body, without its title, and on a lone page without captions and teasers."""
-    leaves, layout, is_text = lines.leaves, lines.layout, lines.body > 0.5
+    leaves, is_text = lines.leaves, _without_gaps(lines)
     is_text[lines.headline] &= not leaves.heading[lines.headline]
     if not is_text.any():
         likeliest = (lines.body * leaves.full_width * ~leaves.heading).argmax()
         is_text[likeliest] = lines.body[likeliest] > _ONLY_LINE and leaves.prose[likeliest]
-    if (leaves.full_width * is_text)[lines.headline :].sum() > _SOME_TEXT:
+    widths = leaves.full_width * is_text
+    if widths.sum() < _LONGEST_NOTICE and _is_consent(lines, int(widths.argmax())):
+        return []
+    if widths[lines.headline :].sum() > _SOME_TEXT:
         is_text[: lines.headline] = False
         # A template's vote decides about these, since it can see whether they are the page's own.
         if not lines.frame.any():
-            named = [tag == "figcaption" or "caption" in name for tag, name in leaves.names]
-            captions = np.array(named)[leaves.box_name]
-            is_text &= ~(captions[layout.box] | captions[layout.parent[layout.box]])
+            is_text &= ~captions(lines)
             is_text &= ~leaves.all_link | leaves.heading | (leaves.full_width <= _TEASER)
     found: list[int] = np.flatnonzero(is_text).tolist()
+    return found
+
+
+def _is_consent(lines: Lines, line: int) -> bool:
+    """Whether a line asks for consent to cookies, on a page that is about something else."""
+    is_subject = ABOUT_PRIVACY.search(f"{lines.texts[lines.headline]} {lines.layout.page_title}")
+    return not is_subject and CONSENT.search(lines.texts[line]) is not None
+
+
+def _without_gaps(lines: Lines) -> Flags:
+    """The likely lines, with the doubtful ones among them and in a long stretch after them."""
+    leaves, is_text = lines.leaves, lines.body > 0.5
+    if len(likely := np.flatnonzero(is_text)) > 1:
+        start, stop = likely[0], likely[-1] + 1
+        gains = running(((lines.body - _ONCE_BEGUN) * leaves.full_width)[stop:])
+        if gains.max() > SHORT:
+            stop += gains.argmax()
+        is_kept = (lines.body > _ONCE_BEGUN) & ~leaves.all_link
+        is_text[start:stop] |= is_kept[start:stop]
+    return is_text
+
+
+def captions(lines: Lines) -> Flags:
+    leaves, layout = lines.leaves, lines.layout
+    named = [tag == "figcaption" or "caption" in name for tag, name in leaves.names]
+    boxes = np.array(named)[leaves.box_name]
+    found: Flags = boxes[layout.box] | boxes[layout.parent[layout.box]]
     return found

@@ -90,6 +90,8 @@ DESCRIPTION = re.compile(
     r"|.{0,3}(?:説明|概要|描述|简介)",
     re.IGNORECASE,
 )
+CONSENT = re.compile(r"\b(?:uses?|accept|verwende\w+|utili[sz]\w+) (?:\w+ ){0,2}cookies\b", re.I)
+ABOUT_PRIVACY = re.compile("cookie|priva|datenschutz|confidential", re.IGNORECASE)
 # What a list says when it has no entries.
 EMPTY_LIST = re.compile(
     r"\b(?:no|0|zero) (?:\w+ )?(?:results?|products?|items?|posts?|matches|jobs|topics|entries)\b"

@@ -17,8 +17,8 @@ from guidenb.items.runs import Run, find_runs, scopes_of, whole_records
 from guidenb.items.shipped import Models
 
 # From this chance of being an item by `page_features` alone, a page's records are not looked at.
-# It is set by hand, to skip most articles and almost no list.
-_SURE_ITEM = 0.8
+# By folds over sites, higher values search more pages and judge no more of them rightly.
+_SURE_ITEM = 0.7
 _MOSTLY = 0.75
 _COMPARED = 10  # Records.
 

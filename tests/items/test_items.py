@@ -344,3 +344,58 @@ def test_a_body_with_the_class_of_its_parts_is_no_record():
     assert [(row["title"], row["price"]) for row in found] == [
         (made.words(n), n) for n in range(1, 7)
     ]
+
+
+def test_a_category_that_entries_share_is_not_their_title():
+    cards = "".join(
+        f"<div class=card><h3><a href=/topic/{topic}>{topic}</a></h3>"
+        f"<h3><a href=/{n}>{made.words(n)}</a></h3>{made.prose(n, 1)[0]}</div>"
+        for n, topic in enumerate(["Data Science", "Public Health"] * 5)
+    )
+    assert [row["title"] for row in rows(f"<h1>Courses</h1>{cards}")] == [
+        *map(made.words, range(10))
+    ]
+
+
+def test_an_entrys_title_may_have_a_label_and_its_number_is_no_label():
+    entries = "".join(
+        f"<dt>[{n}] <a href=/abs/{n}>paper:26.{n}</a><dd><div><b>Title:</b> {made.words(n)}</div>"
+        f"<div><b>Subjects:</b> Logic {n}</div>"
+        for n in range(1, 11)
+    )
+    found = rows(f"<h1>Recent papers</h1><dl>{entries}</dl>")
+    assert [row["title"] for row in found] == [*map(made.words, range(1, 11))]
+    assert [name for name in found[0] if name not in ("title", "link", "text")] == ["Subjects"]
+
+
+@pytest.mark.parametrize("mark", ["<a href=#top>¶</a>", " <button>Copy path</button>"])
+def test_a_title_is_without_its_anchor_or_button(mark):
+    (row,) = rows(f"<h1>Data structures{mark}</h1><p>{'<p>'.join(made.prose(1, 4))}")
+    assert row["title"] == "Data structures"
+
+
+def test_a_manuals_terms_are_in_its_text_and_are_no_columns():
+    terms = {f"--{made.words(n).split()[0].lower()}-{n}": made.prose(n, 1)[0] for n in range(30)}
+    options = "".join(f"<dt>{term}<dd><p>{meaning}" for term, meaning in terms.items())
+    (row,) = rows(
+        f"<h1>fetch(1)</h1><div id=content><h2>Description</h2><p>{'<p>'.join(made.prose(50, 4))}"
+        f"<h2>Options</h2><dl>{options}</dl></div>"
+    )
+    assert list(row) == ["title", "text"]
+    assert {*terms, *terms.values()} <= set(row["text"].splitlines())
+
+
+@pytest.mark.parametrize(("title", "is_text"), [("Brass lamp", False), ("Cookie policy", True)])
+def test_a_request_for_consent_is_no_description(title, is_text):
+    notice = f"We use cookies to give you our services. {made.prose(2, 1)[0]}"
+    (row,) = rows(f"<title>{title}</title><h1>{title}</h1><div><p>{notice}</p></div>")
+    assert row.get("text") == (notice if is_text else None)
+
+
+def test_a_button_beside_a_price_is_no_label():
+    cards = "".join(
+        f"<li class=card><h3><a href=/{n}>{made.words(n)}</a></h3><div><div class=price>${n}.00"
+        f"</div><a href=/{n} class=btn>Shop now</a></div>"
+        for n in range(1, 9)
+    )
+    assert list(rows(f"<h1>Sake</h1><ul>{cards}</ul>")[0]) == ["title", "price", "link"]
