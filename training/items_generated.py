@@ -117,11 +117,21 @@ class Site:
                     f"<tr{names['meta']}><td><td>{{price}} {{author}} {{date}}{{text}}",
                 ),
                 ("<dl>{}</dl>", "<dt>{title}<dd>{image}{text}{price} {date} {author}"),
+                (
+                    "<div>{}</div>",
+                    f"<h2>{{title}}</h2><div{names['record']}>{meta}{{image}}{{text}}</div>",
+                ),
+                (
+                    "<div>{}</div>",
+                    f"<p{names['title']}>{{title}} {{date}}<br>{{author}} {{price}}</p>"
+                    "{image}{text}",
+                ),
             )
         )
         if "{name}" in record and "author" in columns:
             columns.remove("author")
-        rows = [self.row(columns, 80 - at) for at in range(count)]
+        paragraphs = self.random.choice((1, 1, 1, 3))
+        rows = [self.row(columns, 80 - at, paragraphs) for at in range(count)]
         records = [record.format(**markup) for _, markup in rows]
         step = self.random.randint(3, 5) if count > 8 and self.chance(0.4) else count
         parts = [frame.format("".join(records[at : at + step])) for at in range(0, count, step)]

@@ -10,6 +10,7 @@ from guidenb.blocks.body import Body
 from guidenb.blocks.hints import tag_bit
 from guidenb.items.cues import ABOUT_PRIVACY, CONSENT
 from guidenb.items.lines import SHORT, Lines
+from guidenb.pages.links import WEB
 
 _LEAST_CHANCE = 0.02  # A line that the model is this sure about stays out of the body.
 _ONCE_BEGUN = 0.2  # The chance that keeps a line once the body has begun. Chosen by folds.
@@ -47,12 +48,9 @@ def _rest_of_box(lines: Lines, chances: Array) -> Flags:
     core = int((leaves.full_width * (chances > 0.5)).argmax())
     box = owner[layout.box[core]]
     is_own = chances[core] > 0.5 and not layout.start[box] <= lines.headline < layout.stop[box]
-    rest: Flags = (
-        is_own
-        & (owner[layout.box] == box)
-        & (2 * leaves.link_width < leaves.width)
-        & (chances > _LEAST_CHANCE)
-    )
+    rest: Flags = is_own & (owner[layout.box] == box) & (chances > _LEAST_CHANCE)
+    for line in np.flatnonzero(rest & (2 * leaves.link_width >= leaves.width)).tolist():
+        rest[line] = WEB.match(lines.texts[line]) is not None  # A printed address is no teaser.
     return rest
 
 
@@ -61,7 +59,7 @@ def text_lines(lines: Lines) -> list[int]:
     leaves, is_text = lines.leaves, _without_gaps(lines)
     is_text[lines.headline] &= not leaves.heading[lines.headline]
     if not is_text.any():
-        likeliest = (lines.body * leaves.full_width * ~leaves.heading).argmax()
+        likeliest = (lines.body * leaves.full_width * ~leaves.heading * ~lines.aside).argmax()
         is_text[likeliest] = lines.body[likeliest] > _ONLY_LINE and leaves.prose[likeliest]
     widths = leaves.full_width * is_text
     if widths.sum() < _LONGEST_NOTICE and _is_consent(lines, int(widths.argmax())):
@@ -85,7 +83,8 @@ def _is_consent(lines: Lines, line: int) -> bool:
 def _without_gaps(lines: Lines) -> Flags:
     """The likely lines, with the doubtful ones among them and in a long stretch after them."""
     leaves, is_text = lines.leaves, lines.body > 0.5
-    if len(likely := np.flatnonzero(is_text)) > 1:
+    # A template's pattern takes a whole element, and so has no gaps.
+    if len(likely := np.flatnonzero(is_text)) > 1 and not lines.frame.any():
         start, stop = likely[0], likely[-1] + 1
         gains = running(((lines.body - _ONCE_BEGUN) * leaves.full_width)[stop:])
         if gains.max() > SHORT:

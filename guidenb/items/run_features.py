@@ -232,6 +232,9 @@ class RunFeatures:
             "the line before is like a last line": self._mean(
                 self.line_kinds[last] == self.line_kinds[head[self.first] - 1][self.run_of]
             ),
+            "a heading is left out before each": self._mean(
+                leaves.heading[head - 1] & (head != earlier(self.stops, -1))
+            ),
             "the line after is like a first line": self._mean(
                 self.line_kinds[head]
                 == np.append(self.line_kinds, 0)[self.stops[self.last]][self.run_of]
