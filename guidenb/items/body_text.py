@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from guidenb.blocks.arrays import Array, Flags, running
+from guidenb.blocks.arrays import Array, Flags, best_stretch, running
 from guidenb.blocks.body import Body
 from guidenb.blocks.hints import tag_bit
 from guidenb.items.cues import ABOUT_PRIVACY, CONSENT
@@ -56,7 +56,8 @@ def _rest_of_box(lines: Lines, chances: Array) -> Flags:
 
 def text_lines(lines: Lines) -> list[int]:
     """The lines of the body, without its title, and on a lone page without captions and teasers."""
-    leaves, is_text = lines.leaves, _without_gaps(lines)
+    leaves = lines.leaves
+    is_text = _without_strays(lines) if lines.frame.any() else _without_gaps(lines)
     is_text[lines.headline] &= not leaves.heading[lines.headline]
     if not is_text.any():
         likeliest = (lines.body * leaves.full_width * ~leaves.heading * ~lines.aside).argmax()
@@ -83,14 +84,21 @@ def _is_consent(lines: Lines, line: int) -> bool:
 def _without_gaps(lines: Lines) -> Flags:
     """The likely lines, with the doubtful ones among them and in a long stretch after them."""
     leaves, is_text = lines.leaves, lines.body > 0.5
-    # A template's pattern takes a whole element, and so has no gaps.
-    if len(likely := np.flatnonzero(is_text)) > 1 and not lines.frame.any():
+    if len(likely := np.flatnonzero(is_text)) > 1:
         start, stop = likely[0], likely[-1] + 1
         gains = running(((lines.body - _ONCE_BEGUN) * leaves.full_width)[stop:])
         if gains.max() > SHORT:
             stop += gains.argmax()
         is_kept = (lines.body > _ONCE_BEGUN) & ~leaves.all_link
         is_text[start:stop] |= is_kept[start:stop]
+    return is_text
+
+
+def _without_strays(lines: Lines) -> Flags:
+    """The likely lines, less doubtful ones far off: a template's pattern would take all between."""
+    start, stop = best_stretch((lines.body - 0.5) * lines.leaves.full_width)
+    is_text = lines.body > 1 - _ONCE_BEGUN
+    is_text[start:stop] = lines.body[start:stop] > 0.5
     return is_text
 
 

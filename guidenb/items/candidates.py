@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -166,6 +166,17 @@ def _titles(lines: Lines, scope: Scope, stated: Sequence[Candidate]) -> Iterator
                 end - start < len(text) or leaves.in_heading[line]
             ):
                 yield Candidate(text[start:end], line, start, end)
+
+
+def site_heading(lines: Lines, titles: Sequence[Candidate]) -> str | None:
+    """The key of the end of `<title>`, if it heads the page above a heading with the start."""
+    *parts, last = map(key_of, _TITLE_PARTS.split(lines.layout.page_title))
+    headings = [one for one in titles if not one.stated and lines.leaves.heading[one.line]]
+    for upper, lower in pairwise(headings):
+        is_beside = key_of(upper.value) == last and lower.line - upper.line < BESIDE
+        if is_beside and parts and parts[0] and key_of(lower.value).endswith("".join(parts)):
+            return str(last)
+    return None
 
 
 def _end_of_title(lines: Lines, line: int) -> int:

@@ -13,7 +13,7 @@ import numpy as np
 
 from guidenb.blocks.hints import HINTS
 from guidenb.blocks.layout import Look
-from guidenb.items.candidates import Candidate, candidates, key_of, stated_candidates
+from guidenb.items.candidates import Candidate, candidates, key_of, site_heading, stated_candidates
 from guidenb.items.cues import BY, cues_in
 from guidenb.items.label_text import after_label, wording_of
 from guidenb.items.lines import Lines, Scope
@@ -119,6 +119,9 @@ class Evidence:
             required = is_named or bool(agreed)
         elif self.column == "sku" and any("sku" in names for names in agreed):
             others, required = [key not in self.stated for key in self.keys], True
+        elif self.column == "title" and not self.scope.is_record:
+            site = site_heading(self.lines, self.found)
+            others = [key == site for key in self.keys]
         elif self.column == "date":  # Days in a person's life are not the day of a page or a post.
             joined = ["label says joined" in row and self.scope.is_record for row in rows[:-1]]
             born = ["label says birth" in row for row in rows[:-1]]

@@ -399,3 +399,11 @@ def test_a_button_beside_a_price_is_no_label():
         for n in range(1, 9)
     )
     assert list(rows(f"<h1>Sake</h1><ul>{cards}</ul>")[0]) == ["title", "price", "link"]
+
+
+def test_a_sites_name_above_the_headline_is_not_the_title():
+    (row,) = rows(
+        "<title>What is ownership? - The Lumo book</title><h1>The Lumo book</h1>"
+        f"<main><h2>What is ownership?</h2><p>{'<p>'.join(made.prose(1, 4))}</main>"
+    )
+    assert row["title"] == "What is ownership?"
