@@ -16,7 +16,7 @@ _LEAST_CHANCE = 0.02  # A line that the model is this sure about stays out of th
 _ONCE_BEGUN = 0.2  # The chance that keeps a line once the body has begun. Chosen by folds.
 _ONLY_LINE = 0.15  # The chance at which a page's likeliest line is better than no text.
 _TEASER = 25  # The width from which a line that is all link is the title of another page.
-_LONGEST_NOTICE = 2000
+_LONGEST_NOTICE, _LONG_BODY = 2000, 4000  # Widths.
 _SOME_TEXT = 500  # The width of a few sentences.
 
 
@@ -91,7 +91,22 @@ def _without_gaps(lines: Lines) -> Flags:
             stop += gains.argmax()
         is_kept = (lines.body > _ONCE_BEGUN) & ~leaves.all_link
         is_text[start:stop] |= is_kept[start:stop]
+        is_text |= _like_sections(lines) & ~leaves.all_link & ~lines.aside
     return is_text
+
+
+def _like_sections(lines: Lines) -> Flags:
+    """The lines in all sections of a long body. The model grows unsure far from its middle."""
+    layout, leaves = lines.layout, lines.leaves
+    found, sums = np.zeros(lines.count, bool), running((lines.body > 0.5) * leaves.full_width)
+    if sums[-1] > _LONG_BODY:
+        held = sums[layout.stop] - sums[layout.start]
+        parts = 1 + np.flatnonzero(layout.parent[1:] == np.flatnonzero(held >= 0.9 * sums[-1])[-1])
+        kinds = leaves.box_class[parts]
+        for box in parts[kinds == np.bincount(kinds, held[parts], 1).argmax()].tolist():
+            start, stop = layout.start[box], layout.stop[box]
+            found[start:stop] = start > lines.headline and stop - start > 1
+    return found
 
 
 def _without_strays(lines: Lines) -> Flags:

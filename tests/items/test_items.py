@@ -392,6 +392,18 @@ def test_a_request_for_consent_is_no_description(title, is_text):
     assert row.get("text") == (notice if is_text else None)
 
 
+def test_a_long_manual_keeps_its_last_section_of_short_lines():
+    sections = "".join(
+        f"<div class=sect><h2>{made.words(n)}</h2>"
+        f"<div><p>{'<p>'.join(made.prose(9 * n, 8))}</div></div>"
+        for n in range(8)
+    )
+    tools = [f"tool{n}" for n in range(40)]
+    last = f"<div class=sect><h2>See also</h2><div><ul><li>{'<li>'.join(tools)}</ul></div></div>"
+    (row,) = rows(f"<h1>merge(1)</h1><div>{sections}{last}</div><footer>Last built today</footer>")
+    assert row["text"].splitlines()[-41:] == ["See also", *tools]
+
+
 def test_a_button_beside_a_price_is_no_label():
     cards = "".join(
         f"<li class=card><h3><a href=/{n}>{made.words(n)}</a></h3><div><div class=price>${n}.00"
