@@ -230,6 +230,25 @@ class Site:
             row for row, _ in rows
         ]
 
+    def sections(self) -> tuple[str, str]:
+        """A body in sections, as a manual's is, and its text. Its headings lead nowhere."""
+        frame = self.random.choice(
+            (
+                "{}{}",
+                "<section>{}{}</section>",
+                f"<div class={self.word()}>{{}}<div>{{}}</div></div>",
+            )
+        )
+        parts, lines = [], []
+        for _ in range(self.random.randint(3, 10)):
+            heading = self.words(1, 4)
+            texts = [f"{self.words(10, 40)}." for _ in range(self.random.randint(1, 8))]
+            parts.append(
+                frame.format(f"<h2>{heading}</h2>", "".join(map("<p>{}</p>".format, texts)))
+            )
+            lines += [heading, *texts]
+        return "".join(parts), "\n".join(lines)
+
     def item(self) -> tuple[str, Row]:
         is_product = self.chance(0.5)
         columns = (
@@ -239,6 +258,8 @@ class Site:
         )
         paragraphs = self.random.choice((0, 1, 1, 2, 5, 9))
         row, markup = self.row([*columns, *["text"] * bool(paragraphs)], 40, paragraphs)
+        if paragraphs > 4 and self.chance(0.5):
+            markup["text"], row["text"] = self.sections()
         frame, fact = self.random.choice(_FACTS)
         values = (
             self.words(1, 2) if self.chance(0.6) else str(self.random.randrange(999))

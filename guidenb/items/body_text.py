@@ -91,7 +91,7 @@ def _without_gaps(lines: Lines) -> Flags:
             stop += gains.argmax()
         is_kept = (lines.body > _ONCE_BEGUN) & ~leaves.all_link
         is_text[start:stop] |= is_kept[start:stop]
-        is_text |= _like_sections(lines) & ~leaves.all_link & ~lines.aside
+        is_text |= _like_sections(lines) & (lines.body > 0) & ~leaves.all_link & ~lines.aside
     return is_text
 
 
