@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,7 +41,6 @@ _NAME_HEADER = re.compile(
     "|название|名前|名称|商品名|タイトル|标题",
     re.IGNORECASE,
 )
-_TITLE_LABELS = {"title", "titel", "titre", "título", "タイトル", "标题"}
 _READ_MORE = re.compile(r"(?:read|learn) more\b|continue reading|weiterlesen|続きを読む", re.I)
 _LETTER = re.compile(r"[^\W\d_]")
 _CODE = re.compile(r"[A-Za-z0-9](?:[\w./-]{0,38}[A-Za-z0-9])?")
@@ -184,17 +183,16 @@ def _end_of_title(lines: Lines, line: int) -> int:
     layout, text = lines.layout, lines.texts[line]
     if layout.look_any[line] & ~layout.look_all[line] & (Look.JUMP | Look.CONTROL):
         start, _, node = lines.pieces(line)[-1]
-        if start and (node.closest("button") or not key_of(text[start:])):
+        if start and node.closest("button" if key_of(text[start:]) else "button, a"):
             return len(text[:start].rstrip())
     return len(text)
 
 
 def _record_titles(lines: Lines, scope: Scope) -> Iterator[Candidate]:
     first = range(scope.start, min(scope.stop, scope.start + RECORD_LINES))
-    for line in first:
-        text = lines.texts[line]
-        if (value := after_label(text)) and wording_of(text).casefold() in _TITLE_LABELS:
-            yield Candidate(value, line, len(text) - len(value), len(text))
+    for line in takewhile(lambda line: after_label(lines.texts[line]), first):
+        if _NAME_HEADER.fullmatch(wording_of(text := lines.texts[line])):
+            yield Candidate(after_label(text), line, len(text) - len(after_label(text)), len(text))
             return
     cell = _title_cell(lines, scope)
     named = [line for line in first if cell in lines.layout.ends[line][0].ancestors] if cell else []

@@ -22,17 +22,7 @@ _WORD = re.compile(r"[^\W\d_]{2,}")
 def fields_among(lines: Lines, found: list[Labelled], is_text: Flags) -> Iterator[Labelled]:
     """On a template's pages a label that recurs is a field. On a lone page its form must tell."""
     is_lone = not lines.frame.any()
-    if is_lone:
-        in_text = [one for one in found if is_text[one.line] and one.value]
-        phrases = sum(map(_is_phrase, in_text))
-        if phrases > max(_LEAST_GLOSSARY, len(in_text) / 2):  # The text defines its terms.
-            opening = _blocks(found)[0] if not is_text[: found[0].line].any() else []
-            found = [
-                one
-                for one in found
-                if not is_text[one.line] or (one in opening and not _is_phrase(one))
-            ]
-    for block in _blocks(found):
+    for block in _blocks(_without_terms(found, is_text) if is_lone else found):
         is_prose = is_lone and fmean(map(_is_phrase, block)) >= 0.5
         for one in block:
             if is_text[one.line] and not lines.frame[one.line]:
@@ -44,6 +34,15 @@ def fields_among(lines: Lines, found: list[Labelled], is_text: Flags) -> Iterato
                     continue
             if not (is_lone and (is_control(lines, one) or is_phrase_with_colon(lines, one))):
                 yield one
+
+
+def _without_terms(found: list[Labelled], is_text: Flags) -> list[Labelled]:
+    """If the text's labels are mostly terms that it defines, only facts at its top are fields."""
+    in_text = [one for one in found if is_text[one.line] and one.value]
+    if sum(map(_is_phrase, in_text)) <= max(_LEAST_GLOSSARY, len(in_text) / 2):
+        return found
+    top = [] if is_text[: found[0].line].any() else _blocks(found)[0]
+    return [one for one in found if not is_text[one.line] or (one in top and not _is_phrase(one))]
 
 
 def _blocks(found: list[Labelled]) -> list[list[Labelled]]:
@@ -106,7 +105,7 @@ def is_control(lines: Lines, one: Labelled) -> bool:
     label = lines.holder(one.line, one.start, one.start + 1)
     return bool(
         _NO_VALUE.fullmatch(value)
-        or (lines.copies[last] > 2 and lines.leaves.link_width[last] and value.startswith("["))
+        or (value[:1] == "[" and lines.leaves.link_width[last] and lines.copies[last] > 2)  # [edit]
         or (is_cart_button(value) and lines.layout.look_any[last] & Look.LINK)
         or lines.holder(last, at, at + 1).closest("select, button")
         or (label.closest(_BUTTON_LINK) and not LABELLED.match(lines.texts[one.line]))

@@ -368,6 +368,17 @@ def test_an_entrys_title_may_have_a_label_and_its_number_is_no_label():
     assert [name for name in found[0] if name not in ("title", "link", "text")] == ["Subjects"]
 
 
+@pytest.mark.parametrize("name", ["<h3><a href=/{n}>{name}</a></h3>", "<div>Name: {name}</div>"])
+def test_a_persons_job_title_is_not_the_title(name):
+    cards = "".join(
+        f"<li class=card>{name.format(n=n, name=made.words(n, 2))}<div>Title: Lecturer {n}</div>"
+        f"<div><a href=/{n}>Profile</a></div>"
+        for n in range(12)
+    )
+    found = rows(f"<h1>Staff</h1><ul>{cards}</ul>")
+    assert [row["title"] for row in found] == [made.words(n, 2) for n in range(12)]
+
+
 @pytest.mark.parametrize("mark", ["<a href=#top>¶</a>", " <button>Copy path</button>"])
 def test_a_title_is_without_its_anchor_or_button(mark):
     (row,) = rows(f"<h1>Data structures{mark}</h1><p>{'<p>'.join(made.prose(1, 4))}")
