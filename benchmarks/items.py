@@ -28,7 +28,7 @@ from guidenb.items.prices import stated_amount
 from guidenb.pages.page import PageError
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "training"))
-from items_data import fold_of, site_of
+from items_data import fold_of, known_pages, site_of
 
 Reader = Callable[[Page], list[Row]]
 UNPRINTED = ("price", "currency", "regular_price", "availability", "date", "link", "image")
@@ -167,6 +167,21 @@ def single_pages(data: Path, reader: Reader) -> list[float]:
     ]
 
 
+def modern_pages(data: Path) -> None:
+    """How often each genre gives several rows, and how much of its main content `text` holds."""
+    found = defaultdict(list)
+    known = [page for page in known_pages(data) if page.corpus == "genres"]
+    for page in sorted(known, key=lambda page: page.fold):
+        leave_out(page.site)
+        rows = by_guidenb(page.page)
+        texts = " ".join(row.get("text") or "" for row in rows), page.truth["main"]
+        own, true = (Counter(re.findall(r"\w+", text.casefold())) for text in texts)
+        recall = (own & true).total() / max(true.total(), 1)
+        found[page.truth["genre"]].append((len(rows) > 1, recall))
+    rows = [(g, len(own), *map(mean, zip(*own, strict=True))) for g, own in sorted(found.items())]
+    table(["Genre", "Pages", "Share with several rows", "Main words in `text`"], rows)
+
+
 def whole_site(truth: Pages) -> tuple[Pages, Pages]:
     site = next(iter(truth)).parent.parent
     files = sorted(site.glob("*/*.html"), key=lambda file: file.name)
@@ -197,6 +212,7 @@ def main() -> None:
     names += ["Title", "Date", "Author", "Records of a list"]
     columns = [single_pages(data, reader) for reader in readers.values()]
     table(["F1", *readers], zip(names, *columns, strict=True))
+    modern_pages(data)
     table(["Whole sites", "F1"], over_sites(data, whole_site).items())
 
 
