@@ -92,6 +92,12 @@ class Landmarks:
     def lost_markup(self, sheet: Sheet) -> list[str]:
         return [selector for selector in self.markup if not sheet.root.select_one(selector)]
 
+    def is_reworded(self, sheet: Sheet) -> bool:
+        """Whether half or more of the labels are printed nowhere on the page, in any markup."""
+        places = [route.place for route in self.routes]
+        lost = sum(not (sheet.printing(p.label) or sheet.printing(p.plural)) for p in places)
+        return lost > 1 and 2 * lost >= len(places)  # One label may be an optional part's.
+
     def is_replaced(self, sheet: Sheet) -> bool:
         """Whether the page has new markup in place of some that all the training pages had."""
         names = _element_names(sheet) if self._usual else set()

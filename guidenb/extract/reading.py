@@ -76,11 +76,12 @@ class Reader:
         return sum(field.value(sheet) is not None for field in usual) >= max(2, 0.75 * len(usual))
 
     def _is_other_type(self, sheet: Sheet) -> bool:
-        """Whether the page lacks a value that every training page had, and has other markup."""
-        values = self.values(sheet)
-        return any(values[name] is None for name in self._certain) and self.landmarks.is_replaced(
-            sheet
-        )
+        """Whether the page has other markup, and lacks a value or the labels that all pages had.
+
+        Lists are not put to this test: it cannot tell another list from a redesigned one.
+        """
+        lacks = None in map(self.values(sheet).get, self._certain)
+        return (lacks or self.landmarks.is_reworded(sheet)) and self.landmarks.is_replaced(sheet)
 
     def likeness(self, document: Document, page: Page) -> float:
         return self.landmarks.likeness(sheet_of(document, page, self.labels))

@@ -616,6 +616,19 @@ def test_another_type_in_the_same_frame_is_told_by_its_markup() -> None:
     assert model.matches([article(7), article(8, False), other]).tolist() == [True, True, False]
 
 
+def test_another_type_that_fills_every_field_is_told_by_its_labels_and_markup() -> None:
+    def item(n: int, labels: str = "Maker Colour Finish", prefix: str = "") -> str:
+        facts = "".join(f"<p>{label}: {words(n + len(label), 2)}</p>" for label in labels.split())
+        box = f"<div class={prefix}facts>{facts}</div><hr class={prefix}rule>"
+        return page(words(n, 4), f"{box}<div><p class=lead>{prose(n)}</p></div>")
+
+    examples = [{"title": words(0, 4)}, *[None] * 5]
+    model = TemplateExtractor().fit(list(map(item, range(6))), examples)
+    shorter, redesigned = item(7, "Maker"), item(8, "Maker Colour", "new-")
+    other = item(9, "Maker", "log-")
+    assert model.matches([shorter, redesigned, other]).tolist() == [True, True, False]
+
+
 @pytest.mark.parametrize("key", ["groups_", "row_kinds_", "renamed_"])
 def test_a_model_that_lacks_an_attribute_is_named_as_damaged(tmp_path, key):
     pages = [page(words(n, 4), prose(n)) for n in range(4)]
