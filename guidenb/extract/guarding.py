@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from guidenb.extract.places import find_label
-from guidenb.extract.routes import PARAGRAPHS, TEXTS, Route, peer_marks, peers, read
+from guidenb.extract.routes import PARAGRAPHS, TEXTS, Route, choices, peer_marks, peers, read
 from guidenb.extract.sheet import Sheet
-from guidenb.extract.slots import MOST_SLOTS, learn_slots
+from guidenb.extract.slots import MOST_SLOTS, learn_slots, setting
 from guidenb.items.lines import common_ancestor
 
+_RIVALS = 4  # Later matches are too far off to take a missing value's place.
 _STEADY = 0.75  # The share of the rows that have one length, if each position has a meaning.
 
 
@@ -26,6 +27,26 @@ def guarded(
         options = [one for one in options if not (one.steady and name in ("title", "link"))]
     kept = (one for one in options if all(read(s, one) == read(s, route) for s in right))
     return next(kept, route)
+
+
+def with_rivals(routes: Sequence[Route], sheets: Sequence[Sheet]) -> list[Route]:
+    """A field's routes, each barred from the settings in which it met only other values."""
+    firsts = {s: next((item for r in routes for item in read(s, r)), None) for s in sheets}
+    values = {sheet: item.text for sheet, item in firsts.items() if item}
+    if len(values) < _STEADY * len(sheets):  # Such a value has no place of its own.
+        return list(routes)
+
+    def barred(route: Route) -> Route:
+        if route.place.side or route.nth != 0 or route.slots or route.parse:
+            return route
+        met = {
+            (setting(sheet, item.first), item.text == value)
+            for sheet, value in values.items()
+            for item in choices(sheet, route)[:_RIVALS]
+        }
+        return route._replace(rivals=tuple(sorted(at for at, _ in met if (at, True) not in met)))
+
+    return list(map(barred, routes))
 
 
 def _within_box(route: Route, sheets: Sequence[Sheet]) -> Route:

@@ -9,7 +9,7 @@ from guidenb.extract.passages import outermost, paragraphs
 from guidenb.extract.places import Place, neighbour, select, stretches
 from guidenb.extract.scripts import follow
 from guidenb.extract.sheet import INLINE, Sheet, parent_of, shape_of, signature
-from guidenb.extract.slots import MOST_SLOTS, fillers, marks_of
+from guidenb.extract.slots import MOST_SLOTS, fillers, marks_of, setting
 from guidenb.extract.typed import parsed
 from guidenb.items.label_text import COLONS, SEPARATORS, after_label, label_key
 from guidenb.items.prices import STRUCK
@@ -62,6 +62,7 @@ class Route(NamedTuple):
     slots: tuple[str, ...] = ()  # The marks of the like values that it stands among; see `slots`.
     slot: int = 0  # Which of those it is.
     steady: bool = False  # Nothing if one of them is missing, and it may be this one.
+    rivals: tuple[str, ...] = ()  # Nothing if the value has one of these settings; see `setting`.
 
     def stored(self) -> dict[str, Any]:
         """The route as plain data, less its defaults."""
@@ -70,7 +71,7 @@ class Route(NamedTuple):
         return {name: parts[name] for name, usual in defaults.items() if parts[name] != usual}
 
 
-_UNFILTERED = Route(Place())[3:]
+_UNFILTERED = Route(Place())[3:-1]
 PARAGRAPHS = ("paragraphs", "all paragraphs")
 
 
@@ -89,12 +90,15 @@ def read(sheet: Sheet, route: Route) -> list[Item]:
     """What the route finds on the sheet: at most one item, unless it takes a list."""
     if route.slots and len(row := peers(sheet, route)) != len(route.slots):
         return _in_slot(sheet, route, row)
-    return _counted(sheet, route)
+    found = _counted(sheet, route)
+    return (
+        [] if route.rivals and found and setting(sheet, found[0].first) in route.rivals else found
+    )
 
 
 def _counted(sheet: Sheet, route: Route) -> list[Item]:
     place, take, nth = route[:3]
-    if nth is not None and nth >= 0 and route[3:] == _UNFILTERED:
+    if nth is not None and nth >= 0 and route[3:-1] == _UNFILTERED:
         # Most fields are the first thing at their place, which saves reading the others.
         found = _items(sheet, place, take, brief=not nth and take in _BRIEF)
         return list(islice(found, nth, nth + 1))

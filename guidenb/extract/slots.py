@@ -7,9 +7,9 @@ fitting, such as `<li` for the element, `+i.bed` for its icon, `=9a`, `bed` and 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import chain, combinations, islice, takewhile
 
-from guidenb.extract.sheet import is_telling, parent_of, shape_of, signature
+from guidenb.extract.sheet import Sheet, is_telling, parent_of, shape_of, signature
 from guidenb.pages.parsing import Element, Node
 
 MOST_SLOTS = 8  # A longer row is a list, whose positions have no meaning of their own.
@@ -32,6 +32,13 @@ def marks_of(text: str, node: Node) -> set[str]:
     if 0 < len(words) <= _MOST_WORDS:
         marks.update([f"'{'_'.join(words)}", *(word.removesuffix("s") or word for word in words)])
     return marks | {f"={shape if is_telling(shape) else 'a'}"} if text else marks
+
+
+def setting(sheet: Sheet, node: Node) -> str:
+    """The last three elements on the way down to a value, as in `div.card > h2 > a`."""
+    path = takewhile(lambda one: one != sheet.root, chain([node], node.ancestors))
+    steps = (signature(one) for one in path if isinstance(one, Element))
+    return " > ".join([*islice(steps, 3)][::-1])
 
 
 def learn_slots(rows: Sequence[Sequence[set[str]]]) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from guidenb.extract.bodies import body_routes, without_ends
 from guidenb.extract.examples import LEAST_LIKENESS, LONG, Example, likeness
 from guidenb.extract.fields import Field
-from guidenb.extract.guarding import guarded
+from guidenb.extract.guarding import guarded, with_rivals
 from guidenb.extract.proposals import (
     BY_LABEL,
     BY_NAME,
@@ -112,7 +112,8 @@ class FieldLearner:
             "\n" in text for e in self.examples.values() if e.is_trusted for text in e.values
         )
         kind = "text" if not is_body else "lines" if has_lines or not self.is_taught else "passage"
-        return Field(kind, self.routes, 0.0).with_fill(self.survey.sheets)
+        routes = self.routes if is_body else with_rivals(self.routes, self.survey.sheets)
+        return Field(kind, routes, 0.0).with_fill(self.survey.sheets)
 
     def _guarded(self, route: Route) -> Route:
         right = [sheet for sheet in self.examples if (self._vote(sheet, route) or 0) > 0]

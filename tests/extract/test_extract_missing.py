@@ -116,3 +116,32 @@ def test_the_guards_are_saved(tmp_path):
     guidenb.save(fitted(ROWS["lines"], job), tmp_path / "model.json")
     kept = {name: job(20)[name] for name in ("hours", "pay")}
     assert read(guidenb.load(tmp_path / "model.json"), ROWS["lines"](kept.values())) == kept
+
+
+@pytest.mark.parametrize("missing", ["title", "link", "image"])
+def test_a_missing_title_link_or_picture_is_not_the_next_of_its_kind(tmp_path, missing):
+    def values(n):
+        return {"title": word(random.Random(n)), "link": f"/shop/{n}", "image": f"/{n}.jpg"}
+
+    def item(n, missing=""):
+        forms = {"title": "<h1>{}</h1>", "link": "<a href={}></a>", "image": "<img src={}>"}
+        own = "".join(forms[name].format(v) for name, v in values(n).items() if name != missing)
+        more = "".join(forms[name].format(v) for name, v in values(n + 50).items())
+        facts = f"<p>Stock: {n + 3}</p><p>Weight: {n + 20} g</p>"
+        related = f"<div><div>{more * (n % 2)}</div></div>"
+        return f"<div class=item><div>{own}{facts}</div>{related}</div>"
+
+    model = TemplateExtractor().fit(
+        list(map(item, range(6))), list(map(values, range(3))) + [None] * 3
+    )
+    guidenb.save(model, tmp_path / "model.json")
+    found = guidenb.load(tmp_path / "model.json").extract([item(9), item(9, missing)])
+    assert found == [values(9), values(9) | {missing: None}]
+
+
+def test_a_picture_that_few_pages_have_may_stand_anywhere():
+    rows = ["<p><img src=/a.jpg></p><p><b><img src=/b.jpg></b></p>", *["<p>None yet</p>"] * 5]
+    pages = [page(n, row) for n, row in enumerate(rows)]
+    model = TemplateExtractor().fit(pages, [{"image": "/a.jpg"}, *[None] * 5])
+    found = model.extract([page(9, "<p><b><img src=/c.jpg></b></p>")])
+    assert found == [{"image": "/c.jpg"}]
