@@ -71,7 +71,9 @@ class Route(NamedTuple):
         return {name: parts[name] for name, usual in defaults.items() if parts[name] != usual}
 
 
-_UNFILTERED = Route(Place())[3:-1]
+# The keys of a route that narrow down or cut what stands at its place.
+_FILTERS = slice(Route._fields.index("holder"), Route._fields.index("rivals"))
+_UNFILTERED = Route(Place())[_FILTERS]
 PARAGRAPHS = ("paragraphs", "all paragraphs")
 
 
@@ -98,7 +100,7 @@ def read(sheet: Sheet, route: Route) -> list[Item]:
 
 def _counted(sheet: Sheet, route: Route) -> list[Item]:
     place, take, nth = route[:3]
-    if nth is not None and nth >= 0 and route[3:-1] == _UNFILTERED:
+    if nth is not None and nth >= 0 and route[_FILTERS] == _UNFILTERED:
         # Most fields are the first thing at their place, which saves reading the others.
         found = _items(sheet, place, take, brief=not nth and take in _BRIEF)
         return list(islice(found, nth, nth + 1))

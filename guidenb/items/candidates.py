@@ -192,7 +192,8 @@ def _record_titles(lines: Lines, scope: Scope) -> Iterator[Candidate]:
     first = range(scope.start, min(scope.stop, scope.start + RECORD_LINES))
     for line in takewhile(lambda line: after_label(lines.texts[line]), first):
         if _NAME_HEADER.fullmatch(wording_of(text := lines.texts[line])):
-            yield Candidate(after_label(text), line, len(text) - len(after_label(text)), len(text))
+            name = after_label(text)
+            yield Candidate(name, line, len(text) - len(name), len(text))
             return
     cell = _title_cell(lines, scope)
     named = [line for line in first if cell in lines.layout.ends[line][0].ancestors] if cell else []
