@@ -8,11 +8,11 @@ from guidenb.extract.examples import LONG
 from guidenb.extract.facts import LONGEST_FACT
 from guidenb.extract.sheet import Sheet
 from guidenb.extract.wanted import Chooser, Column
+from guidenb.items.terms import GLOSSARY
 from guidenb.pages.parsing import Element
 from guidenb.pages.text import squash
 
 _FEW = 3  # So many rare labels may be optional facts, and so many usual ones make a data sheet.
-GLOSSARY = 8  # More labels than this in one markup, if none is an item's own, are terms.
 _TEXT = 10 * LONG  # A page with this much prose is a text, though no pattern finds all of it.
 _SENTENCE = 30  # A shorter string may be found in the text by chance.
 

@@ -8,6 +8,7 @@ from guidenb.extract.facts import labels_in_blocks, labels_under_values
 from guidenb.extract.places import Place, beside, heading_of, neighbour
 from guidenb.extract.sheet import INLINE, Sheet, colon_at, parent_of, signature
 from guidenb.items.label_text import COLONS, after_label, label_key
+from guidenb.items.terms import CODE
 from guidenb.pages.parsing import Element, Node, Text
 
 # How sure it is that a string is a label: by its colon or markup, or only by recurring.
@@ -17,8 +18,7 @@ Sureness = dict[Sheet, dict[int, int]]  # By sheet, and by the position of the l
 
 _FAMILY = 2  # So many labels in one markup make it the markup of labels.
 _LABEL_TAGS = {"h4", "h5", "h6"}  # Larger headings and bold type have many other uses.
-_CODE = "code, pre"  # A word in a program is no label.
-_NO_LABEL = f"a:not(th > a, td:first-child > a), option, button, h1, {_CODE}"
+_NO_LABEL = f"a:not(th > a, td:first-child > a), option, button, h1, {CODE}"
 _LABEL_CLASS = re.compile(r"label|lbl|key\b|caption|term\b", re.IGNORECASE)
 
 
@@ -49,14 +49,14 @@ def find_labels(pages: Comparison) -> tuple[Sureness, set[Node], set[Node]]:
 
 def _labels(pages: Comparison, sheet: Sheet) -> dict[int, int]:
     labels: dict[int, int] = {}
-    has_code = sheet.root.select_one(_CODE) is not None
+    has_code = sheet.root.select_one(CODE) is not None
     for i, text in enumerate(sheet.texts):
         key = label_key(text)
         if not 0 < len(key) <= MAX_LABEL:
             continue
         holder = parent_of(sheet.nodes[i])
         recurs = pages.pages_with_key[key] >= min(2, pages.size) or pages.has_passing_note(key)
-        if holder.tag in ("title", "option", "button") or (has_code and holder.closest(_CODE)):
+        if holder.tag in ("title", "option", "button") or (has_code and holder.closest(CODE)):
             continue
         if after_label(text):
             if recurs and _opens_its_string(pages, sheet, i, holder):

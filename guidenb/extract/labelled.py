@@ -9,7 +9,7 @@ from typing import Any
 from guidenb.batch.rows import STANDARD
 from guidenb.extract.controls import CONTROLS, panel_of
 from guidenb.extract.fields import Field
-from guidenb.extract.glossaries import GLOSSARY, markup_of_terms, terms_in_texts
+from guidenb.extract.glossaries import markup_of_terms, terms_in_texts
 from guidenb.extract.guarding import guarded
 from guidenb.extract.inline import inline_routes
 from guidenb.extract.label_signs import MARKED, RECURRING, is_marked_up
@@ -23,6 +23,7 @@ from guidenb.items.columns import column_key
 from guidenb.items.label_text import label_key
 from guidenb.items.labels import is_label, name_of
 from guidenb.items.prices import find_prices
+from guidenb.items.terms import GLOSSARY
 from guidenb.pages.parsing import Element, Node
 
 _FEW_ROWS = 10  # Fewer rows may all have one value by chance.

@@ -8,25 +8,25 @@ from guidenb.blocks.arrays import Flags
 from guidenb.blocks.layout import Look
 from guidenb.items.cues import DESCRIPTION, cues_in, is_cart_button
 from guidenb.items.label_text import LABELLED
-from guidenb.items.labels import Labelled
+from guidenb.items.labels import Labelled, blocks_of
 from guidenb.items.lines import SHORT, Lines
+from guidenb.items.terms import WORD, defines, is_wordy, without_terms
 
-_VALUE_WORDS = 5  # A longer value is a phrase, unless it is a list or has numbers.
-_LEAST_GLOSSARY = 5
 _NUMBERED = re.compile(r"^\d+[.)]? |\s#?\d[\d.-]*$|\d\. ")  # "2. Pay", "Step 1", "Figure 9-3"
 _NO_VALUE = re.compile(r"[*#→»_+]+|\d+\.")  # A mark, or the number of a list's entry.
 _BUTTON_LINK = "a[class*=btn], a[class*=button], a[role=button]"
-_WORD = re.compile(r"[^\W\d_]{2,}")
 
 
-def fields_among(lines: Lines, found: list[Labelled], is_text: Flags) -> Iterator[Labelled]:
+def fields_among(
+    lines: Lines, found: list[Labelled], is_text: Flags, has_price: bool
+) -> Iterator[Labelled]:
     """On a template's pages a label that recurs is a field. On a lone page its form must tell."""
     is_lone = not lines.frame.any()
-    for block in _blocks(_without_terms(found, is_text) if is_lone else found):
-        is_prose = is_lone and fmean(map(_is_phrase, block)) >= 0.5
+    for block in blocks_of(without_terms(lines, found, is_text, has_price) if is_lone else found):
+        is_prose = is_lone and fmean(map(defines, block)) >= 0.5
         for one in block:
             if is_text[one.line] and not lines.frame[one.line]:
-                if is_prose and _is_phrase(one):
+                if is_prose and defines(one):
                     continue
                 # In running text a colon seldom marks a field, so a label needs another sign.
                 longest = SHORT if len(block) > 1 else SHORT / 4 * _is_bold(lines, one.line)
@@ -36,39 +36,8 @@ def fields_among(lines: Lines, found: list[Labelled], is_text: Flags) -> Iterato
                 yield one
 
 
-def _without_terms(found: list[Labelled], is_text: Flags) -> list[Labelled]:
-    """If the text's labels are mostly terms that it defines, only facts at its top are fields."""
-    in_text = [one for one in found if is_text[one.line] and one.value]
-    if sum(map(_is_phrase, in_text)) <= max(_LEAST_GLOSSARY, len(in_text) / 2):
-        return found
-    top = [] if is_text[: found[0].line].any() else _blocks(found)[0]
-    return [one for one in found if not is_text[one.line] or (one in top and not _is_phrase(one))]
-
-
-def _blocks(found: list[Labelled]) -> list[list[Labelled]]:
-    """The labelled values that follow each other with no line between them."""
-    blocks: list[list[Labelled]] = []
-    for one in found:
-        if not blocks or blocks[-1][-1].stop < one.line:
-            blocks.append([])
-        blocks[-1].append(one)
-    return blocks
-
-
 def _is_bold(lines: Lines, line: int) -> bool:
     return len(lines.pieces(line)) > 1 and bool(lines.layout.look_any[line] & Look.BOLD)
-
-
-def _is_wordy(value: str) -> bool:
-    return 10 * sum(map(str.isdigit, value)) < len(value)
-
-
-def _is_phrase(one: Labelled) -> bool:
-    value = (one.value or "")[:SHORT]
-    words = len(_WORD.findall(value))
-    is_list = 3 * value.count(",") >= words
-    is_phrase = words > _VALUE_WORDS and not is_list and _is_wordy(value)
-    return is_phrase and not DESCRIPTION.fullmatch(one.name)
 
 
 def is_phrase_with_colon(lines: Lines, one: Labelled) -> bool:
@@ -78,12 +47,12 @@ def is_phrase_with_colon(lines: Lines, one: Labelled) -> bool:
         return True
     if is_in_brackets(one):
         return True
-    if not words or not _is_wordy(value) or DESCRIPTION.fullmatch(one.name):
+    if not words or not is_wordy(value) or DESCRIPTION.fullmatch(one.name):
         return False
     if (len(words) > 2 and words[0].islower()) or _NUMBERED.search(one.name):
         return True
     at = lines.texts[one.line].rfind(value)
-    if one.stop > one.line + 1 or at <= one.start or len(_WORD.findall(value)) < 2:
+    if one.stop > one.line + 1 or at <= one.start or len(WORD.findall(value)) < 2:
         return False
     label, rest = (lines.holder(one.line, start, start + 1) for start in (one.start, at))
     is_one_heading = label == rest and lines.leaves.heading[one.line]

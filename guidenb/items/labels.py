@@ -293,12 +293,28 @@ class LabelFinder:
                 return
 
 
+def blocks_of(found: list[Labelled]) -> list[list[Labelled]]:
+    """The labelled values that follow each other with no line between them."""
+    blocks: list[list[Labelled]] = []
+    for one in found:
+        if not blocks or blocks[-1][-1].stop < one.line:
+            blocks.append([])
+        blocks[-1].append(one)
+    return blocks
+
+
+def names_in_lists(found: list[Labelled]) -> set[str]:
+    """The labels with many values, which belong to the entries of a list."""
+    counts = Counter(name for name, _ in {one[:2] for one in found if one.value})
+    return {name for name, count in counts.items() if count > 2}
+
+
 def distinct(found: list[Labelled]) -> list[Labelled]:
     """One value a label. A label with many values belongs to a list, and is left out."""
-    counts = Counter(name for name, _ in {one[:2] for one in found if one.value})
+    listed = names_in_lists(found)
     firsts = {
         one.name: one
         for one in reversed(sorted(found, key=lambda one: not one.value))  # noqa: C413
-        if counts[one.name] < 3 and one.name
+        if one.name not in listed and one.name
     }
     return [one for one in found if firsts.get(one.name) is one]

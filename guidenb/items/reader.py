@@ -203,7 +203,7 @@ def _labelled(lines: Lines, guess: Guess) -> list[Labelled]:
     skipped |= is_text & ~lines.frame & (lines.leaves.full_width > 2 * SHORT)  # Paragraphs.
     skipped[lines.headline] = True
     found_labels = LabelFinder(lines, lines.frame).find(guess.scope, skipped)
-    return distinct([*fields_among(lines, found_labels, is_text)])
+    return distinct([*fields_among(lines, found_labels, is_text, "price" in guess.values)])
 
 
 def _fill_from_labels(lines: Lines, guess: Guess) -> None:
