@@ -8,7 +8,7 @@ import numpy as np
 
 from guidenb.blocks.arrays import Flags
 from guidenb.blocks.hints import hint_bit
-from guidenb.extract.examples import Example, finder_of
+from guidenb.extract.examples import LEAST_LIKENESS, Example, finder_of
 from guidenb.extract.passages import outermost, paragraphs
 from guidenb.extract.places import Place, select
 from guidenb.extract.proposals import least_cost, way_of
@@ -40,13 +40,20 @@ def body_routes(
     def cost(route: Route) -> tuple[int, int]:
         selector = route.place.selector
         has_rivals = any(len(select(sheet, selector)) > 1 for sheet in examples)
-        return least_cost(route, way_of(selector)) + has_rivals, selector.count(">")
+        return body_cost(route, way_of(selector)) + has_rivals, selector.count(">")
 
     plain = sorted(holders, key=cost)
     best = [max(plain, key=lambda r: trimmer.score(r, beta), default=None) for beta in (1, 3)]
     whole = (route for route in plain if route.take == "paragraphs")
     best.append(max(whole, key=lambda route: trimmer.score(route, 10), default=None))
     return [trimmer.trimmed(route) for route in dict.fromkeys(best) if route]
+
+
+def body_cost(route: Route, way: int) -> int:
+    """The cost of a body's place. A later body may have more paragraphs than these, or a list."""
+    is_paragraph = route.place.selector.rpartition(" ")[2].partition(":")[0] == "p"
+    is_cut_short = route.take not in ("paragraphs", "whole") or is_paragraph
+    return least_cost(route, way) + (2 if route.take == "all paragraphs" else 3 * is_cut_short)
 
 
 def without_ends(survey: Survey, sheet: Sheet, guess: Example) -> Example:
@@ -67,6 +74,10 @@ class _Trimmer:
         self.survey, self.examples = survey, examples
         self.sizes = {sheet: finder_of(sheet).sizes for sheet in examples}
         self.wanted = {s: finder_of(s).covered(e.values[0]) for s, e in examples.items()}
+        self._spines = {
+            sheet: set(sheet.nodes[wanted.argmax()].ancestors) if wanted.any() else set()
+            for sheet, wanted in self.wanted.items()
+        }
         for sheet in (sheet for sheet, example in examples.items() if not example.is_trusted):
             self._fill_gaps(sheet)
         self._masks: dict[Route, Masks] = {}
@@ -77,12 +88,15 @@ class _Trimmer:
         kept = np.flatnonzero(2 * wanted > sizes)
         if len(kept) < 2:
             return
-        spine = set(sheet.nodes[wanted.argmax()].ancestors)
         for i in kept[0] + np.flatnonzero((wanted < sizes)[kept[0] : kept[-1]]):
-            holder = parent_of(sheet.nodes[i])
-            is_own = self.survey.pages_with_text[sheet.texts[i]] <= max(1, self.survey.size / 2)
-            if is_own and not holder.closest("a") and not is_apart(holder, spine, _FURNITURE):
+            if self._is_content(sheet, i):
                 wanted[i] = sizes[i]
+
+    def _is_content(self, sheet: Sheet, i: int) -> bool:
+        """Whether a string is its page's own, and is no link and in no box set apart."""
+        holder, spine = parent_of(sheet.nodes[i]), self._spines[sheet]
+        is_own = self.survey.pages_with_text[sheet.texts[i]] <= max(1, self.survey.size / 2)
+        return is_own and not holder.closest("a") and not is_apart(holder, spine, _FURNITURE)
 
     def holders(self, sheet: Sheet) -> Iterator[Route]:
         """Routes to the elements round the longest wanted string, up to one that holds them all."""
@@ -166,12 +180,15 @@ class _Trimmer:
         )
         is_clean = (taken > 0) & (lost <= (1 - _PURITY) * taken)
         is_trusted = np.array([example.is_trusted for example in self.examples.values()])
-        if (taken * is_trusted).any():
-            return (
-                float(taken.sum() - lost.sum()) if is_clean[is_trusted & (taken > 0)].all() else 0
-            )
-        # A guess often drops a list or a table from a body, so a plain tag needs more support.
+        gain = float(taken.sum() - 2 * lost.sum())
         key, value = edit
+        if (taken * is_trusted).any():
+            # An edit that harms the other pages is made only if the user's example needs it.
+            fewest = float(any(self._is_too_wide(sheet, mask) for sheet, mask in masks.items()))
+            return max(gain, fewest) if is_clean[is_trusted & (taken > 0)].all() else 0
+        if key == "less" and is_trusted.any() and self._takes_content(cut, masks):
+            return 0
+        # A guess often drops a list or a table from a body, so a plain tag needs more support.
         is_telling = {
             "until": True,
             "less": is_named(value),
@@ -179,7 +196,16 @@ class _Trimmer:
         }
         least = min(2, len(masks)) if is_telling.get(key) else max(2, 0.6 * len(masks))
         is_supported = is_clean.sum() >= max(least, 0.6 * (taken > 0).sum())
-        return float(max(taken.sum() - 2 * lost.sum(), 0)) if is_supported else 0
+        return max(gain, 0) if is_supported else 0
+
+    def _is_too_wide(self, sheet: Sheet, mask: Flags) -> bool:
+        share = self.wanted[sheet] @ mask / (self.sizes[sheet] @ mask or 1)
+        return self.examples[sheet].is_trusted and bool(share < LEAST_LIKENESS)
+
+    def _takes_content(self, cut: Masks, masks: Masks) -> bool:
+        """Whether most of what an edit takes out is the pages' own text."""
+        taken = [(s, i) for s in masks for i in np.flatnonzero(cut[s] & masks[s]).tolist()]
+        return 2 * sum(self._is_content(sheet, i) for sheet, i in taken) > len(taken)
 
     def _edits(self, sheet: Sheet, route: Route) -> Iterator[Edit]:
         wanted, mask, step = (
@@ -201,7 +227,8 @@ class _Trimmer:
             is_fixed = pages >= (min(2, size) if is_short else max(3, 0.8 * size))
             for element in takewhile(lambda node: node not in tops, sheet.nodes[i].ancestors):
                 if isinstance(element, Element) and not wanted[sheet.extent(element)].any():
-                    yield "less", step(element)
+                    if step(element) != "a":  # Other pages have links within their sentences.
+                        yield "less", step(element)
                     for end in ("first", "last") if element.parent in tops else ():
                         yield "less", f":scope > {step(element)}:{end}-of-type"
             is_closing_rule = i == kept[-1] + 1 and len(sheet.texts[i]) > 1  # Such as "-----".

@@ -5,12 +5,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 from guidenb.batch.rows import STANDARD
 from guidenb.extract import examples as given
 from guidenb.extract.controls import pictured_labels, print_labels
+from guidenb.extract.examples import finder_of
 from guidenb.extract.fields import Field
 from guidenb.extract.guessing import (
     Examples,
@@ -27,7 +28,7 @@ from guidenb.extract.pieces import with_pieces
 from guidenb.extract.record_selectors import are_facts, holding, learn_records, lone_records
 from guidenb.extract.records import members, record_sheet, with_cells
 from guidenb.extract.routes import read
-from guidenb.extract.sheet import Sheet, as_shown, parent_of, sheet_of
+from guidenb.extract.sheet import Sheet, as_shown, letters, parent_of, sheet_of
 from guidenb.extract.standard import foreseen_fields, settle_labels, standard_fields
 from guidenb.extract.survey import Survey
 from guidenb.extract.taught import Taught, add_examples, taught_field
@@ -91,9 +92,17 @@ class Template:
         if not records and (self.kind != "item" or self.taught or len(pages) == 1):
             self.records = learn_records(self.guessed, self.survey.selectors, self.shown)
         self.members = self._members()
+        may_be_item = votes["item"] > _ITEM / 3
+        is_item = (
+            may_be_item and self.kind != "thread" and any(map(self._shows_own_title, self.shown))
+        )
+        if is_item and not records:
+            self.records = None
+            self.members = self._members()
         # Where pages never have more than two of something, those are likely their two parts.
-        is_doubtful = len(pages) > _FEW_PAGES or votes["item"] > _ITEM / 3
-        is_few = max(map(len, self.members.values())) < (3 if is_doubtful else 1)
+        is_doubtful = len(pages) > _FEW_PAGES or may_be_item
+        least = 2 if self.taught and self.kind == "thread" else 3
+        is_few = max(map(len, self.members.values())) < (least if is_doubtful else 1)
         if not records and (is_few or (not self.taught and self._are_forms())):
             self.kind = "item"
         if self.kind == "item" and not records and not self.taught:
@@ -105,6 +114,22 @@ class Template:
 
     def _members(self) -> dict[Sheet, list[list[Node]]]:
         return {s: members(s, self.records) if self.records else [] for s in self.sheets}
+
+    def _shows_own_title(self, page: GuessedPage) -> bool:
+        """Whether an example is the page's own title, as printed in some of the records.
+
+        Such records are the parts of one item. A list's title is in none of its records, or in all.
+        """
+        title, head = page.item.values.get("title"), page.sheet.root.select_one("title")
+        key = letters(str(title.value)) if title else ""
+        is_shown = any(letters(value) == key for value, _ in self.shown[page])
+        printing = [
+            any(letters(node.text) == key for top in nodes for node in (top, *top.descendants))
+            for nodes in (self.members[page.sheet] if is_shown else ())
+        ]
+        return (
+            head is not None and key in letters(head.text) and any(printing) and not all(printing)
+        )
 
     def _are_forms(self) -> bool:
         """Whether pages with different headlines print the same labels in their records."""
@@ -189,19 +214,17 @@ class Template:
 
     def _records(self, page_fields: Fields, opening: Examples, limit: int | None) -> Stored | None:
         """The stored form of the records, if they have fields in common."""
-        sample, shown = [], dict[Sheet, Sheet]()
+        sample, shown = [], dict[Sheet, list[Sheet]]()
         pages = [page for page in self.guessed if self.members[page.sheet]]
         for page in pages:
-            own, guessed = self._sample_records(page, max(_RECORDS // len(pages), 3))
+            shown[page.sheet], guessed = self._sample_records(page, max(_RECORDS // len(pages), 3))
             sample += [(sheet, page.lines, guess) for sheet, guess in guessed]
-            if own:
-                shown[page.sheet] = own
         if not sample or not self.records:
             return None
         survey, guesses = Survey([one[0] for one in sample], self.known), examples_of(sample)
         spare: Stored = {}
         if self.taught:
-            openers = {n: c for n, own in self.taught.items() if (c := own.column_in(opening))}
+            openers = {n: c for n, own in self.taught.items() if (c := own.column_in(opening, n))}
             fields = self._taught_records(survey, guesses, shown, openers)
             outside = [name for name in page_fields if name not in fields]
         else:
@@ -246,27 +269,41 @@ class Template:
             and all(records.isdisjoint(n.ancestors) for n in found)
         )
 
+    def _shown_records(self, page: GuessedPage) -> list[int]:
+        """The record with most of the page's examples, then one for each that only others print."""
+        records, finder = self.members[page.sheet], finder_of(page.sheet)
+        held = {value: sorted(holding(page, records, value)) for value in self.shown.get(page, ())}
+        numbers = [at for at, _ in Counter(chain(*held.values())).most_common(1)]
+        inside = {node for nodes in records for node in nodes}
+        for value, own in held.items():
+            paths = ((node, *node.ancestors) for node in finder.nodes(*value))
+            if set(own).isdisjoint(numbers) and not any(map(inside.isdisjoint, paths)):
+                numbers += own[:1]
+        return numbers
+
     def _sample_records(
         self, page: GuessedPage, count: int
-    ) -> tuple[Sheet | None, list[tuple[Sheet, Guess]]]:
-        """The record that holds most of the page's examples, and about `count` guessed records."""
-        records = self.members[page.sheet]
-        held = (sorted(holding(page, records, value)) for value in self.shown.get(page, ()))
-        counts = Counter(at for numbers in held for at in numbers)
-        number = max(counts, key=counts.__getitem__, default=-1)
-        sheets = {record_sheet(n, page.sheet): n for n in records[: max(_RECORDS, number + 1)]}
-        own = list(sheets)[number] if counts else None
+    ) -> tuple[list[Sheet], list[tuple[Sheet, Guess]]]:
+        """The records that hold the page's examples, and about `count` guessed records."""
+        numbers = self._shown_records(page)
+        records = self.members[page.sheet][: max([_RECORDS - 1, *numbers]) + 1]
+        sheets = {record_sheet(nodes, page.sheet): nodes for nodes in records}
+        own = [list(sheets)[at] for at in numbers]
         scopes = {sheet: page.scope(sheets[sheet]) for sheet in with_cells(list(sheets), None)}
         visible = [sheet for sheet, scope in scopes.items() if scope.start < scope.stop]
-        kept = [s for at, s in enumerate(visible) if s is own or at * count % len(visible) < count]
+        kept = [s for at, s in enumerate(visible) if s in own or at * count % len(visible) < count]
         if not kept:
-            return None, []
+            return [], []
         apart = _apart([scopes[sheet] for sheet in kept], [*scopes.values()])
         guesses = page.reader.records(apart, "thread" if self.kind == "thread" else "list")
-        return own if own in kept else None, list(zip(kept, guesses, strict=True))
+        return [sheet for sheet in own if sheet in kept], list(zip(kept, guesses, strict=True))
 
     def _taught_records(
-        self, survey: Survey, guesses: Examples, shown: dict[Sheet, Sheet], openers: dict[str, str]
+        self,
+        survey: Survey,
+        guesses: Examples,
+        shown: dict[Sheet, list[Sheet]],
+        openers: dict[str, str],
     ) -> Fields:
         """The taught fields that records have. An opening post's are the replies' like columns."""
         fields = {}

@@ -47,9 +47,10 @@ def learn_records(
             _most_held(page, [one.nodes for one in scopes_of(page.lines, run)], values)
             for _, run in ranked
         ]
-        runs[page] = [
-            pair for pair, count in zip(ranked, held, strict=True) if count == max(held) > 0
-        ][:_VOTING_RUNS] or runs[page]
+        kept = [pair for pair, count in zip(ranked, held, strict=True) if count == max(held) > 0]
+        if kept and 0 < held[0] < max(held) and all(len(run.starts) == 1 for _, run in kept):
+            kept.insert(1, ranked[0])  # The examples may be of several entries.
+        runs[page] = kept[:_VOTING_RUNS] or runs[page]
     proposed = {
         str(stored): stored
         for page in pages
@@ -72,6 +73,8 @@ def learn_records(
         held = sum(
             _most_held(page, members(page.sheet, stored), values) for page, values in taught.items()
         )
+        # One element round each page's whole list holds every example too.
+        held *= any(len(members(page.sheet, stored)) > 1 for page in pages)
         cost = (
             least_cost(Route(Place(selector=selector)), way_of(selector))
             + ("siblings" in stored)
@@ -147,14 +150,10 @@ def _most_held(page: GuessedPage, records: Sequence[Sequence[Node]], values: lis
 
 
 def holding(page: GuessedPage, records: Sequence[Sequence[Node]], value: Shown) -> set[int]:
-    """The numbers of the records that hold a value."""
+    """The numbers of the records that hold a value. Of nested records, the inner one holds it."""
     numbers = {node: at for at, nodes in enumerate(records) for node in nodes}
-    return {
-        numbers[n]
-        for one in finder_of(page.sheet).nodes(*value)
-        for n in (one, *one.ancestors)
-        if n in numbers
-    }
+    paths = ((one, *one.ancestors) for one in finder_of(page.sheet).nodes(*value))
+    return {at for path in paths for at in [numbers[n] for n in path if n in numbers][:1]}
 
 
 def _vote(page: GuessedPage, stored: Stored, runs: list[tuple[float, Run]]) -> float:

@@ -39,9 +39,9 @@ def standard_fields(survey: Survey, guesses: Examples) -> dict[str, Field]:
         blank = blank_route(PARSERS.get(column, ""), survey, examples)
         blank = blank._replace(less=STRUCK * (column == "price"))
         field = _currency(survey, fields["price"], blank) if column == "currency" else None
-        field = field or FieldLearner(survey, column, examples, blank, column == "text").learn()
+        field = field or FieldLearner(survey, column, examples, blank, column).learn()
         if field and (field := _own_part(survey, column, field, examples)):
-            fields[column] = _with_like_paths(survey, field)
+            fields[column] = with_like_paths(survey, field)
     return fields
 
 
@@ -71,7 +71,7 @@ def _is_credit(survey: Survey, field: Field) -> bool:
     return isinstance(holder, Element) and holder.matches(_IN_FOOTER)
 
 
-def _with_like_paths(survey: Survey, field: Field) -> Field:
+def with_like_paths(survey: Survey, field: Field) -> Field:
     """Embedded data may state a value on the product of one page, and on the offer of another."""
     first = field.routes[0]
     if first.place.side != "script" or "/offers/" not in first.take or field.fill == 1:

@@ -6,10 +6,11 @@ from guidenb.extract.fields import Field
 from guidenb.extract.guessing import Examples
 from guidenb.extract.lists import learn_list
 from guidenb.extract.sheet import Sheet, letters
-from guidenb.extract.standard import blank_route
+from guidenb.extract.standard import blank_route, with_like_paths
 from guidenb.extract.survey import Survey
 from guidenb.extract.typed import PARSERS
 from guidenb.extract.voting import FieldLearner
+from guidenb.items.columns import column_key
 from guidenb.items.prices import STRUCK, find_prices
 
 _SAME_BODY = 0.7  # The likeness at which a guessed body is the user's, cut a little differently.
@@ -26,19 +27,21 @@ class Taught(dict[Sheet, Example]):
         """The first value of each example that has one."""
         return {sheet: example.values[0] for sheet, example in self.items() if example.values}
 
-    def within(self, records: dict[Sheet, Sheet]) -> "Taught":
-        """The examples that their pages' `records` print, as examples of those records."""
-        own = Taught(
-            (record, self[page])
-            for page, record in records.items()
-            if page in self and all(finder_of(record).has(v, self.parse) for v in self[page].values)
-        )
+    def within(self, records: dict[Sheet, list[Sheet]]) -> "Taught":
+        """Each example as one of the first of its page's `records` that prints it."""
+        own = Taught()
+        for page, example in self.items():
+            for record in records.get(page, ()):
+                if all(finder_of(record).has(value, self.parse) for value in example.values):
+                    own[record] = example
+                    break
         own.parse, own.is_list = self.parse, self.is_list
         return own
 
-    def column_in(self, guesses: Examples) -> str | None:
+    def column_in(self, guesses: Examples, name: str) -> str | None:
         """The standard column whose guesses agree with these examples, and so can add to them."""
-        for column, own in () if self.is_list else guesses.items():
+        for column in () if self.is_list else sorted(guesses, key=lambda column: column != name):
+            own = guesses[column]
             pairs = [
                 (value, own[sheet].values[0])
                 for sheet, value in self.firsts.items()
@@ -56,7 +59,11 @@ class Taught(dict[Sheet, Example]):
         """The field, if some pattern gives a value wherever there is an example."""
         if self.is_list:
             return learn_list(survey, self)
-        column, values = self.column_in(guesses), self.firsts.values()
+        # A field that is named after a label is that label's value, whatever else it equals.
+        labels = {column_key(s.texts[i]) for s in self.firsts for i in survey.sureness[s]}
+        is_labelled = name not in guesses and column_key(name) in labels
+        column = None if is_labelled else self.column_in(guesses, name)
+        values = self.firsts.values()
         examples = (guesses[column] if column else {}) | self
         blank = blank_route(self.parse, survey, examples)
         is_price = all(len(value) < _LONGEST_PRICE and any(find_prices(value)) for value in values)
@@ -64,9 +71,12 @@ class Taught(dict[Sheet, Example]):
         is_body = column == "text" or (is_long and not self.parse)
         # The price to pay is never the struck-out one, unless the example is.
         for less in [STRUCK] * (is_price or self.parse == "price") + [""]:
-            field = FieldLearner(survey, name, examples, blank._replace(less=less), is_body).learn()
+            route = blank._replace(less=less)
+            field = FieldLearner(
+                survey, name, examples, route, "text" if is_body else column
+            ).learn()
             if field and all(field.value(sheet) is not None for sheet in self.firsts):
-                return field
+                return with_like_paths(survey, field) if column else field
         return None
 
 

@@ -10,7 +10,7 @@ from heapq import heapify, heappop, heappush
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from guidenb.extract.bodies import body_routes, without_ends
+from guidenb.extract.bodies import body_cost, body_routes, without_ends
 from guidenb.extract.examples import LEAST_LIKENESS, LONG, Example, likeness
 from guidenb.extract.fields import Field
 from guidenb.extract.guarding import guarded, with_rivals
@@ -29,6 +29,7 @@ from guidenb.extract.proposals import (
 from guidenb.extract.routes import PARAGRAPHS, Route, read
 from guidenb.extract.sheet import Sheet, letters, shape_of
 from guidenb.extract.survey import Survey
+from guidenb.items.columns import column_key
 from guidenb.items.label_text import label_key
 
 _ROUNDS = 4  # Each may add a route.
@@ -57,7 +58,10 @@ class Tally(NamedTuple):
 
 
 class FieldLearner:
-    """Learns a field from `examples`. `blank` has the keys that all its routes share."""
+    """Learns a field from `examples`. `blank` has the keys that all its routes share.
+
+    `column` is the standard column that the field amounts to, if any, whatever its `name`.
+    """
 
     def __init__(
         self,
@@ -65,10 +69,11 @@ class FieldLearner:
         name: str,
         examples: Mapping[Sheet, Example],
         blank: Route,
-        is_body: bool = False,
+        column: str | None,
     ) -> None:
-        self.survey, self.name, self.blank, self.is_body = survey, name, blank, is_body
-        if is_body:
+        self.survey, self.name, self.blank, self.column = survey, name, blank, column
+        self.is_body = column == "text"
+        if self.is_body:
             examples = {sheet: without_ends(survey, sheet, e) for sheet, e in examples.items()}
         # The user's examples come first, and then the surest guesses.
         self.examples = dict(sorted(examples.items(), key=lambda pair: -_best_vote(pair[1])))
@@ -117,16 +122,14 @@ class FieldLearner:
 
     def _guarded(self, route: Route) -> Route:
         right = [sheet for sheet in self.examples if (self._vote(sheet, route) or 0) > 0]
-        return guarded(self.name, route, self.survey.sheets, right)
+        return guarded(self.column or self.name, route, self.survey.sheets, right)
 
     def _propose(self, sheets: Sequence[Sheet], missed: Sequence[Sheet]) -> None:
         if self.is_body and sheets:
             texts = {sheet: self.examples[sheet] for sheet in missed}
             for route in body_routes(self.survey, texts, sheets):
                 way = way_of(route.place.selector)
-                # All of an element is safer than its `<p>`, since a later body may have a list.
-                cost = least_cost(route, way) + 2 * (route.take == "all paragraphs")
-                self._bodies.append(Proposal(cost, way, route))
+                self._bodies.append(Proposal(body_cost(route, way), way, route))
         for sheet in sheets:
             example = self.examples[sheet]
             is_whole = len(example.values[0]) > 5 * LONG or (
@@ -138,22 +141,30 @@ class FieldLearner:
                 self.survey, sheet, example.values, self.blank.parse
             ).items():
                 route = self.blank._replace(place=source.place, take=source.take)
-                self._sources[sheet, route] = way if self.is_taught else self._doubted(route, way)
+                self._sources[sheet, route] = self._doubted(route, way)
 
     def _doubted(self, route: Route, way: int) -> int:
-        """A guessed title or text seldom has a label, though it often follows some fixed word.
+        """A title or a guessed text seldom has a label, though it often follows some fixed word.
 
         A title's own markup says that it is one. A description may repeat it.
         """
-        if self.name not in ("title", "text") or route.place.side == "column":
+        if self.column not in ("title", "text") or route.place.side == "column":
             return way
-        is_titled = self.name == "text" or _TITLED.search(route.place.selector)
+        label = route.place.label
+        if self.is_taught and (self.is_body or _TITLED.search(label) or self._names(label)):
+            return way
+        is_titled = self.is_body or _TITLED.search(route.place.selector)
         return way if way != BY_LABEL and is_titled else BY_POSITION
+
+    def _names(self, label: str) -> bool:
+        """Whether the user named the field after the label."""
+        return bool(label) and self.is_taught and column_key(label) == column_key(self.name)
 
     def _proposals(self) -> Iterator[Proposal]:
         """Each route once, the cheapest first. A source is read only when its turn comes."""
         costs: dict[Proposal | tuple[Sheet, Route], int] = {one: one.cost for one in self._bodies}
-        costs |= {key: least_cost(key[1], way) for key, way in reversed(self._sources.items())}
+        cost_of = body_cost if self.is_body else least_cost
+        costs |= {key: cost_of(key[1], way) for key, way in reversed(self._sources.items())}
         waiting, seen = (
             [(cost, turn, 0, one) for turn, (one, cost) in enumerate(costs.items())],
             set(),
@@ -253,6 +264,8 @@ class FieldLearner:
         # A fallback may not use a position: if the field is missing, it would return the next one.
         if self.routes and (counts(route) or (tally.in_front and proposal.way == BY_POSITION)):
             return None
+        if self.routes and self.is_taught and tally.in_front and not self.blank.parse:
+            return None
         is_plain = proposal.cost <= BY_NAME + 1 and (
             bool(self.routes) or self.blank.parse == "price"
         )
@@ -286,9 +299,13 @@ class FieldLearner:
         forms = set(map(_form, wanted.values()))
         alike = sum(1 if _form(text) in forms else -1 for text in found.values())
         words = f"{route.place.label} {route.place.selector}".casefold()
-        echoes = [*self.name.casefold().split("_"), *("h1", "h2", "h3") * (self.name == "title")]
+        echoes = [
+            *re.split(r"[\W_]", self.name.casefold()),
+            *("h1", "h2", "h3") * (self.column == "title"),
+        ]
         return (
             untidy * (route.take in TAKES) * self.is_taught,
+            not self._names(route.place.label),
             tally.proposal.way,
             -round(tally.votes),
             untidy,
