@@ -232,7 +232,8 @@ def _is_field(lines: Lines, line: int) -> bool:
 
 def _is_other_number(lines: Lines, one: Candidate) -> bool:
     """Whether it is a day or a count of comments, say. A title such as "1984" is named as one."""
-    if _LETTER.search(one.value):
+    is_headline = lines.leaves.heading[one.line] and lines.leaves.all_link[one.line]
+    if _LETTER.search(one.value) or (is_headline and one.value.isdigit()):
         return False
     named = lines.holder(one.line, one.start, one.end).closest("[class]")
     return not named or "title" not in cues_in((named.attr("class") or "")[:100])

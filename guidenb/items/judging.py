@@ -10,10 +10,10 @@ from guidenb.items.candidates import Candidate
 from guidenb.items.choosing import ranked
 from guidenb.items.cues import cues_in
 from guidenb.items.kind_features import KINDS, kind_features, page_features
-from guidenb.items.label_text import label_key
+from guidenb.items.label_text import LABELLED, label_key
 from guidenb.items.lines import Lines, Scope
 from guidenb.items.run_features import RunFeatures
-from guidenb.items.runs import Run, find_runs, scopes_of, whole_records
+from guidenb.items.runs import ELEMENTS, Run, find_runs, scopes_of, whole_records
 from guidenb.items.shipped import Models
 
 # From this chance of being an item by `page_features` alone, a page's records are not looked at.
@@ -65,7 +65,29 @@ def judge(lines: Lines, models: Models, thorough: bool = False) -> Verdict:
     if _are_entries(lines, main):
         item = 0.0 if _is_only_entries(lines, main) else chances["item"]
         chances = {"item": item, "list": 1 - item, "thread": 0.0}
+    if chances["list"] > chances["thread"]:
+        ranked_runs[0] = ranked_runs[0][0], _outer_records(lines, main)
     return Verdict(chances, ranked_runs)
+
+
+def _outer_records(lines: Lines, run: Run) -> Run:
+    """The run less its nested records, if those lack the labels of the ones that hold them."""
+    ends = lines.layout.stop[list(run.boxes)]
+    if run.form != ELEMENTS or (ends > run.stops).sum() < 2:
+        return run
+    is_outer = np.append(True, np.maximum.accumulate(ends)[:-1] <= run.starts[1:])
+    outer, inner = (
+        {
+            label_key(text)
+            for start, stop in zip(*run.only(own.tolist()).first(_COMPARED)[:2], strict=True)
+            for text in lines.texts[start:stop]
+            if LABELLED.match(text)
+        }
+        for own in (is_outer, ~is_outer)
+    )
+    if len(outer - inner) <= max(1, len(outer) / 2):
+        return run
+    return run._replace(stops=tuple(ends.tolist())).only(is_outer.tolist())
 
 
 def _are_entries(lines: Lines, run: Run) -> bool:
