@@ -65,12 +65,13 @@ class Comparison:
         is_wider = self.pages_with_key[general] > max(2 * self.pages_with_key[key], 2)
         return is_wider and all(len(s.labels.get(general, ())) < 2 for s in self.sheets)
 
-    def section(self, sheet: Sheet, i: int) -> int:
-        """The position of the usual heading that the `i`th string is under, or -1."""
+    def section(self, sheet: Sheet, i: int, least: float = 0) -> int:
+        """The position of the `i`th string's heading, if usual or on `least` pages, or -1."""
         for j in range(i - 1, max(i - 80, -1), -1):
             if heading_of(parent_of(sheet.nodes[j])):
                 text = sheet.texts[j]
                 is_usual = self.size == 1 or self.is_usual(text)
+                is_usual |= self.pages_with_text[text] >= least > 1
                 return j if label_key(text) and is_usual and not after_label(text) else -1
         return -1
 

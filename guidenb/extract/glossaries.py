@@ -6,7 +6,9 @@ from statistics import median
 
 from guidenb.extract.examples import LONG
 from guidenb.extract.facts import LONGEST_FACT
-from guidenb.extract.sheet import Sheet
+from guidenb.extract.places import select
+from guidenb.extract.sheet import Sheet, parent_of
+from guidenb.extract.survey import Survey
 from guidenb.extract.wanted import Chooser, Column
 from guidenb.items.terms import GLOSSARY
 from guidenb.pages.parsing import Element
@@ -55,6 +57,36 @@ def terms_in_texts(
     # Two pages may be two versions of one text, and share all its terms.
     terms = {c for c in possible if (c not in usual or size == 2) and is_term(c)}
     return indexed | {c for c in terms if len(terms) > _FEW or not (c.has_colon or c.is_fact)}
+
+
+def is_content(column: Column) -> bool:
+    """Whether a label with no colon is a value of its own, such as a name that many pages share."""
+    place, survey = column.place, column.survey
+    if not column.label:
+        return False
+    if column.has_colon:  # One of many entries, which has the same value on every page.
+        counts = (len(sheet.printing(place.label)) for sheet in column.found)
+        return not column.varies and len(column.found) > 2 and median(counts) > _FEW + 1
+    cell = parent_of(column.label).closest("td, th")
+    if cell and cell.tag == "td" and cell.text.strip() == column.label.text.strip():
+        return _opens_records(survey, place.selector)
+    return False
+
+
+def _opens_records(survey: Survey, selector: str) -> bool:
+    """Whether a table's first cells are the kinds of its rows, or names before several values."""
+    firsts, names = [], set()
+    for sheet in survey.sheets:
+        for cell in (holder.closest("td") for holder in select(sheet, selector)):
+            cells = [e for e in parent_of(cell) if isinstance(e, Element)] if cell else []
+            texts = [text for one in cells if (text := one.text.strip())]
+            if len(texts) > 1 and cells[0] == cell:
+                firsts.append((sheet, parent_of(parent_of(cells[0])), texts[0]))
+                # A third cell with no number may be a unit, or the next label.
+                if any(map(str.isdigit, "".join(texts[2:3]))) and not survey.is_usual(texts[0]):
+                    names.add(texts[0])
+    are_names = 2 * len(names) > len({text for *_, text in firsts})
+    return are_names or 3 * len(set(firsts)) < 2 * len(firsts)
 
 
 def _index_entries(wanted: Sequence[Column], usual: set[Column]) -> set[Column]:

@@ -6,8 +6,9 @@ from collections import defaultdict
 from guidenb.extract.comparison import MAX_LABEL, Comparison, first_string
 from guidenb.extract.facts import labels_in_blocks, labels_under_values
 from guidenb.extract.places import Place, beside, heading_of, neighbour
-from guidenb.extract.sheet import INLINE, Sheet, colon_at, parent_of, signature
+from guidenb.extract.sheet import INLINE, Sheet, are_alike, colon_at, parent_of, signature
 from guidenb.items.label_text import COLONS, after_label, label_key
+from guidenb.items.lines import common_ancestor
 from guidenb.items.terms import CODE
 from guidenb.pages.parsing import Element, Node, Text
 
@@ -97,7 +98,10 @@ def _add_optional_labels(pages: Comparison, sureness: Sureness) -> None:
 def _opens_its_string(pages: Comparison, sheet: Sheet, i: int, holder: Element) -> bool:
     """Whether "Seller: ann" is a label and its value, and not a title with a colon."""
     text = sheet.texts[i]
-    is_a_value = i and sheet.texts[i - 1].endswith(COLONS) and not pages.is_usual(text)
+    is_spaced = ": " in text or not text.isascii()  # "main.c:12" is one word.
+    is_a_value = (
+        i and sheet.texts[i - 1].endswith(COLONS) and not (is_spaced and pages.is_usual(text))
+    )
     if is_a_value or holder.closest("h1"):
         return False
     key, is_link = label_key(text), holder.closest("a") is not None
@@ -130,12 +134,13 @@ def _stands_as_label(
     if _opens_pair(holder):
         return not holder.closest("a") or pages.is_usual(text)
     # These recur in front of changing text, but name none of it: a word within a sentence, an
-    # entry of a list, and the value that ends a table row.
+    # entry of a list, and the value that ends a table row or one of like boxes.
     before_it, after_it = sheet.nodes[i].previous_sibling, parent_of(sheet.nodes[j])
     if (
         (isinstance(before_it, Element) and before_it.tag in INLINE and before_it.text.strip())
         or (holder.tag == after_it.tag == "li" and holder != after_it)
         or (holder.tag == "td" and _ends_row(holder) and after_it.closest("td") != holder)
+        or _ends_one_of_many(sheet, i, j)
     ):
         return False
     if pages.size == 1:
@@ -173,6 +178,17 @@ def _is_second_of_two(sheet: Sheet, i: int) -> bool:
     if not isinstance(box, Element) or box.tag == "tr" or sheet.extent(box) != range(i - 1, i + 1):
         return False
     return not colon_at(sheet, i) and not after_label(sheet.texts[i - 1])
+
+
+def _ends_one_of_many(sheet: Sheet, i: int, j: int) -> bool:
+    """Whether the `i`th string closes a box of several, and the `j`th opens a like box."""
+    both = common_ancestor(sheet.nodes[i], sheet.nodes[j])
+    one, other = (
+        next((e for e in sheet.nodes[at].ancestors if e.parent == both), None) for at in (i, j)
+    )
+    if not (isinstance(one, Element) and isinstance(other, Element)):
+        return False
+    return are_alike(one, other) and bool(one.attr("class")) and sheet.extent(one).start < i
 
 
 def _ends_row(cell: Element) -> bool:

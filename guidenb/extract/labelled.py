@@ -9,7 +9,7 @@ from typing import Any
 from guidenb.batch.rows import STANDARD
 from guidenb.extract.controls import CONTROLS, panel_of
 from guidenb.extract.fields import Field
-from guidenb.extract.glossaries import markup_of_terms, terms_in_texts
+from guidenb.extract.glossaries import is_content, markup_of_terms, terms_in_texts
 from guidenb.extract.guarding import guarded
 from guidenb.extract.inline import inline_routes
 from guidenb.extract.label_signs import MARKED, RECURRING, is_marked_up
@@ -20,7 +20,7 @@ from guidenb.extract.sheet import Sheet, colon_at, letters, parent_of, signature
 from guidenb.extract.survey import Survey
 from guidenb.extract.wanted import UNLABELLED, Chooser, Column
 from guidenb.items.columns import column_key
-from guidenb.items.label_text import label_key
+from guidenb.items.label_text import after_label, label_key
 from guidenb.items.labels import is_label, name_of
 from guidenb.items.prices import find_prices
 from guidenb.items.terms import GLOSSARY
@@ -37,7 +37,8 @@ _STANDARD_KEYS = set(map(column_key, STANDARD))
 def labelled_fields(chooser: Chooser) -> tuple[dict[str, Field], dict[str, Any]]:
     """The columns of the chooser's sheets in page order, and the stored form of `Spare`."""
     survey = chooser.survey
-    possible = list(_with_labels(chooser))
+    places = survey.label_places()
+    possible = list(_with_labels(chooser, places))
     labelled = sorted(chooser.labelled(possible), key=_depth)
     of_terms = markup_of_terms(possible, labelled)
     terms = terms_in_texts(chooser, possible, labelled)
@@ -78,6 +79,7 @@ def labelled_fields(chooser: Chooser) -> tuple[dict[str, Field], dict[str, Any]]
         if len({str(field.value(sheet)) for sheet in survey.sheets}) > 1 or survey.size == 1:
             fields[f"{name} (rows)" if name in fields else name] = field.with_fill(survey.sheets)
     known = {label_key(s.texts[i]) for s, labels in survey.sureness.items() for i in labels}
+    known -= survey.blank_labels(places.keys() - {c.place for c in possible if not c.found})
     known |= {label_key(header) for sheet in survey.sheets for header, _ in sheet.cells}
     labelled = [c for c in labelled if c.place.selector not in of_terms]
     families = _families([c for c in labelled if c.is_fact or not chooser.is_in_body(c)])
@@ -120,10 +122,11 @@ def _inner_tables(
 
 
 def _heading_above(column: Column) -> str:
-    """The heading of the section that a label is in, if most pages print it."""
+    """The heading of the section that a label is in, if it recurs as the label does."""
     sheet = next(iter(column.found))
     i = find_label(sheet, column.place) if column.place.label else None
-    start = column.survey.section(sheet, i) if i else -1
+    least = min(len(column.found), column.survey.size / 2)
+    start = column.survey.section(sheet, i, least) if i else -1
     heading = heading_of(parent_of(sheet.nodes[start])) if start >= 0 else None
     if not i or not heading or not _is_name(name := name_of(sheet.texts[start])):
         return ""
@@ -131,7 +134,7 @@ def _heading_above(column: Column) -> str:
     return name if i - start < 3 or box in [*sheet.nodes[i].ancestors] else ""
 
 
-def _with_labels(chooser: Chooser) -> Iterator[Column]:
+def _with_labels(chooser: Chooser, places: dict[Place, int]) -> Iterator[Column]:
     survey, values = chooser.survey, set[str]().union(*chooser.standard.values())
     for header, turn in dict.fromkeys(header for sheet in survey.sheets for header in sheet.cells):
         if header:
@@ -142,7 +145,6 @@ def _with_labels(chooser: Chooser) -> Iterator[Column]:
     ]
     yield from inline
     divided = {start for column in inline for start in column.starts}
-    places = survey.label_places()
     on_records = {place for place in places if _is_on_records(survey, place)}
     # Where several labels recur on one page, that markup holds entries, as in a list of functions.
     of_entries = Counter(s for s, _ in {(p.selector, p.label) for p in on_records if not p.turn})
@@ -152,7 +154,7 @@ def _with_labels(chooser: Chooser) -> Iterator[Column]:
             column = Column(name, _route(survey, place), sureness, survey)
             most = GLOSSARY if column.is_usual or column.has_colon else 2
             is_entry = of_entries[place.selector] > most
-            if not is_entry and column.label not in divided:
+            if not (is_entry or column.label in divided or is_content(column)):
                 yield column
 
 
@@ -211,6 +213,10 @@ def _route(survey: Survey, place: Place) -> Route:
     marks = {own[0].text if own[0].first in s.stops else "" for s, own in strings.items()}
     if [len(mark) for mark in marks] == [1]:
         return Route(place._replace(side="next"), "text")
+    # Another label may follow on the line, as in "By: <a>Ann</a> Date: 1 May".
+    later = (i.text for s, own in strings.items() for i in own[1:2] if i.first in s.stops)
+    if 2 * sum(map(bool, map(after_label, later))) > len(strings):
+        return Route(place, "text")
     buttons = _buttons(list(strings.values()))
     holders = [
         {parent_of(i.first) for i in own if i.text not in buttons} for own in strings.values()

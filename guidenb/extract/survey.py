@@ -11,6 +11,7 @@ from guidenb.extract.label_signs import find_labels
 from guidenb.extract.places import Place, beside, matches, neighbour
 from guidenb.extract.sheet import (
     Sheet,
+    colon_at,
     parent_of,
     signature,
     with_any_note,
@@ -43,6 +44,13 @@ class Survey(Comparison):
                     )
         # Where a value is missing, its label reaches a neighbour. Most pages have it right.
         return dict(mode(sightings) for sightings in seen.values())
+
+    def blank_labels(self, places: Iterable[Place]) -> set[str]:
+        """The keys of the labels with a colon that have no value on any sheet."""
+        filled = {label_key(label) for place in places for label in (place.label, place.plural)}
+        found = ((s, i) for s, own in self.sureness.items() for i in own if colon_at(s, i))
+        firsts = {label_key(s.texts[i]): (s, i) for s, i in found}
+        return {k for k, at in firsts.items() if k not in filled and self.anchor(*at, "beside")}
 
     def place_by(self, sheet: Sheet, i: int) -> Place | None:
         """The place that the `i`th string would label."""

@@ -10,7 +10,7 @@ from guidenb.batch.rows import Row
 from guidenb.blocks.hints import hint_bit
 from guidenb.extract.examples import LONG
 from guidenb.extract.facts import LONGEST_FACT
-from guidenb.extract.label_signs import MARKED
+from guidenb.extract.label_signs import MARKED, RECURRING
 from guidenb.extract.places import find_label, heading_of, select
 from guidenb.extract.routes import Route, read
 from guidenb.extract.sheet import INLINE, Sheet, colon_at, is_apart, letters, parent_of
@@ -26,6 +26,8 @@ from guidenb.pages.text import squash
 UNLABELLED = 0  # The sureness of a value that only its markup or its form names.
 
 _NEVER = hint_bit("trail", "advert")  # A side bar may hold an item's facts, and these never.
+_BADGE = "span:is([class*=badge], [class*=pill], [class*=chip], [class*=label])"
+_JUMP = "a[href^='#']:not([href='#'])"
 _CONTROLS = "select, button, textarea"
 # Labels of the links that lead to other pages, or to the parts of this one.
 _NAVIGATION = re.compile(
@@ -169,6 +171,9 @@ class Chooser:
         counts = Counter(column.place.selector for column in columns if not column.place.alike)
         marked |= {selector for selector, count in counts.items() if count >= _FAMILY}
         wanted = [c for c in columns if self.is_wanted(c, c.place.selector in marked)]
+        # A lone string that is set like its value, and that many pages lack, is a name.
+        alike = Counter(column.place.selector for column in wanted if column.place.alike)
+        wanted = [c for c in wanted if alike[c.place.selector] > 1 or not _may_be_name(c)]
         facts = {n for c in wanted if c.has_colon or c.is_fact for n in c.labels.values()}
         wanted = [column for column in wanted if not _is_section(column, facts)]
         # In "Type: Sealed (rules)", "Sealed" starts a value, and is no label.
@@ -236,6 +241,7 @@ class Chooser:
         return bool(
             _is_of_control(sheet, holder)
             or (label and _is_of_control(sheet, parent_of(label)))
+            or self._is_in_message_form(sheet, holder)
             or (column.links and _leads_away(column))
             or (not column.has_colon and _is_loose(column))
             or any(n in self.skipped for start in column.starts[:3] for n in start.ancestors)
@@ -248,6 +254,13 @@ class Chooser:
             or _is_switch(column)
             or (not column.has_colon and all(map(_TALLY.fullmatch, column.texts.values())))
         )
+
+    def _is_in_message_form(self, sheet: Sheet, holder: Element) -> bool:
+        """Whether an element is in a form for a review or the like. Some forms wrap a page."""
+        form = holder.closest("form")
+        if not form or form in self.spine or not form.select_one("textarea"):
+            return False
+        return 2 * len(sheet.extent(form)) < len(sheet.texts)
 
     def _repeats_standard(self, column: Column) -> bool:
         if not column.sureness and column_key(column.name) in self.taken:
@@ -280,6 +293,12 @@ class Chooser:
         return 2 * inside > len(column.found)
 
 
+def _may_be_name(column: Column) -> bool:
+    is_optional = 4 * len(column.found) < 3 * column.survey.size
+    is_plain = column.sureness != MARKED and not column.holder.closest("td, li")
+    return column.place.alike and is_optional and is_plain
+
+
 def _is_section(column: Column, labels: Collection[Node]) -> bool:
     """Whether the label is a heading over others of the `labels`, which have their own columns."""
     if not column.label or (column.sureness == MARKED and not heading_of(parent_of(column.label))):
@@ -297,24 +316,31 @@ def _leads_away(column: Column) -> bool:
     if _NAVIGATION.fullmatch(column.name) or _NAVIGATION.fullmatch(column.starts[0].text.strip()):
         return True
     survey, label = column.survey, column.label
-    is_related = label and heading_of(parent_of(label)) and "related" in cues_in(column.name)
+    is_title = label and (heading_of(parent_of(label)) or column.links > 2)
+    is_related = is_title and "related" in cues_in(column.name)
+    spans = (span for span in column.spans.values() if len(span) > 1)
+    is_contents = any(spans) and all(parent_of(node).closest(_JUMP) for node in column.starts)
     is_optional = len(column.found) < survey.size and not column.varies
     is_button = is_optional and all(map(survey.is_fixed, column.texts.values()))
     is_menu = column.route.nth == 0 and column.links > _MENU
-    return bool(is_related or is_button or is_menu) and not column.has_colon
+    return bool(is_related or is_contents or is_button or is_menu) and not column.has_colon
 
 
 def _is_loose(column: Column) -> bool:
     """Whether a word in a sentence, a link among its like or a heading only seems to be a label."""
+    first, *others = column.name.split() or [""]
+    is_wording = _SMALL_WORD.fullmatch(first) and (not others or first.islower())
+    if is_wording and column.sureness == RECURRING:
+        return True
     if column.place.side not in ("", "beside") or column.holder.closest("td, dd"):
         return False
     is_link = column.label is not None and parent_of(column.label).closest("a[href]") is not None
     is_long = column.route.nth == 0 and median(map(len, column.spans.values())) > _SECTION
     return bool(
         (is_link and column.place.alike)
+        or (column.place.alike and column.label and parent_of(column.label).matches(_BADGE))
         or (column.label and _is_within_line(column.label) and not column.is_in_block)
         or (is_long and column.links > 2)
-        or _SMALL_WORD.fullmatch(column.name)
     )
 
 

@@ -18,7 +18,7 @@ WORD = re.compile(r"[^\W\d_]{2,}")
 _VALUE_WORDS = 5  # A longer value is a phrase, unless it is a list or has numbers.
 _FEW = 5  # So many phrases may be an item's own.
 _PASSAGE = 5 * SHORT
-_SYNTAX = re.compile(r"^(?:--|[$%#])[a-z{]|<\w[^<>]*>|[{}=]", re.IGNORECASE)
+_SYNTAX = re.compile(r"^(?:--|[$%#])[a-z{]|<\w[^<>]*>|<[%?]|[{}=]", re.IGNORECASE)
 
 Blocks = list[list[Labelled]]
 
