@@ -38,6 +38,7 @@ _PROPOSING = 2  # The sheets with unexplained guesses that propose routes in eac
 _ENOUGH = 0.9
 _LEAST_VOTE = 0.15  # The mean vote at which a value is about as likely as not.
 _TITLED = re.compile(r"\bh[1-4]\b|title|name|headline", re.IGNORECASE)
+_IN_CELL = re.compile(r"(?:^| )(?:t[dh]|dt)\b\S*$")
 _MOST_TIED = 24
 _MOST_TRIED = 150  # In one round. If none of the cheapest routes fits the guesses, they are noise.
 
@@ -316,11 +317,12 @@ class FieldLearner:
             not any(len(word) > 1 and word in words for word in echoes),
         )
 
-    @staticmethod
-    def _plainness(route: Route) -> tuple[int, ...]:
+    def _plainness(self, route: Route) -> tuple[int, ...]:
         """An anchored but loose selector outlasts an element that is put in between."""
         selector = route.place.selector
         take = TAKES.index(route.take) if route.take in TAKES else -1
+        if route.take == "whole" and self.is_taught and _IN_CELL.search(selector):
+            take = -bool(route.place.label)  # A later cell may hold several links or lines.
         marks = route.after, route.until
         return selector.count(">"), " " not in selector, take, marks.count(" "), len("".join(marks))
 

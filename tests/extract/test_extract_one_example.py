@@ -102,3 +102,13 @@ def test_a_text_of_one_paragraph_stands_for_texts_of_several():
     model = fitted([page(n, 1) for n in range(1, 6)], {"text": f"{words(50, 60)}."})
     (row,) = model.extract([page(9, 2)])
     assert row["text"].split() == f"{words(450, 60)}. {words(451, 60)}.".split()
+
+
+def test_one_link_in_a_labels_cell_stands_for_all_that_the_cell_holds():
+    def page(n, *sizes):
+        links = ", ".join(f"<a href=/{size}>{size}</a>" for size in sizes)
+        cells = f"<tr><th>Weight<td>{n} kg<tr><th>Size<td>{links}"
+        return site(words(n, 3), f"<h1>{words(n, 3)}</h1><table>{cells}</table>")
+
+    model = fitted([page(n, size) for n, size in enumerate(["XL", "S", "M"])], {"fits": "XL"})
+    assert model.extract([page(5, "L", "XL")]) == [{"fits": "L, XL"}]
