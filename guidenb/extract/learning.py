@@ -315,8 +315,8 @@ class Template:
                 continue
             elif self.kind == "list":  # A value of one record must not end up on all the rows.
                 field = taught_field(survey, name, own, guesses)
-            else:
-                field = own.learn(survey, name, guesses)
+            else:  # Guesses would find some title and text in any parts of an item's page.
+                field = own.learn(survey, name, guesses if self.kind == "thread" else {})
             if field:
                 fields[name] = field
         link = standard_fields(survey, {"link": guesses.get("link", {})}).get("link")

@@ -141,6 +141,8 @@ class FieldLearner:
             for source, way in sources(
                 self.survey, sheet, example.values, self.blank.parse
             ).items():
+                if self.column == "link" and not example.is_trusted and source.take in TAKES:
+                    continue  # A text that spells out an address is not where its entry leads.
                 route = self.blank._replace(place=source.place, take=source.take)
                 self._sources[sheet, route] = self._doubted(route, way)
 
