@@ -29,7 +29,7 @@ from guidenb.items.record_text import record_lines, text_features
 from guidenb.items.runs import Run, scopes_of
 from guidenb.pages.links import absolute
 from guidenb.pages.parsing import Element
-from guidenb.pages.text import one_line
+from guidenb.pages.text import bare, one_line
 
 _RECORD_COLUMNS = {
     "list": ("title", "price", "sku", "date", "author"),
@@ -283,7 +283,9 @@ def taken_lines(guesses: Sequence[Guess]) -> list[list[int]]:
 
 
 def _link(lines: Lines, scope: Scope, title: Candidate | None) -> Candidate | None:
-    """Where the record leads: its title's link, else "Read more", else a link with no words."""
+    """Where the record leads: its title's link, else one that repeats the title or says "Read
+    more", else one with no words.
+    """
     links = [a for a in scope.select("a[href]") if not _NO_TARGET.match(a.attr("href") or "")]
     own = (
         title
@@ -293,7 +295,9 @@ def _link(lines: Lines, scope: Scope, title: Candidate | None) -> Candidate | No
     if own and not _NO_TARGET.match(own.attr("href") or ""):
         links = [own]
     elif len({a.attr("href") for a in links}) > 1:
-        links = [*filter(_says_more, links)] or [a for a in links if not a.text.strip()] or links
+        name = bare(str(title.value)) if title else ""
+        onward = [a for a in links if (name and name in bare(a.text)) or _says_more(a)]
+        links = onward or [a for a in links if not a.text.strip()] or links
     if not links:
         return None
     return Candidate(

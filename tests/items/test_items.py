@@ -248,6 +248,16 @@ def test_an_entry_with_no_title_does_not_take_its_label_or_link_for_one():
     assert [row["title"] for row in found] == [None if n == 2 else made.words(n) for n in range(8)]
 
 
+def test_an_entry_with_a_plain_title_leads_to_the_link_that_repeats_it():
+    def entry(n):
+        title, teaser = made.words(n, 5), made.words(n + 20, 30)
+        links = f"<a href=/other/{n}>an earlier note</a>.</p><a href=/post/{n}>{title}</a> goes on"
+        return f"<div class=post><h2>{title}</h2><p>{teaser}, as in {links}</div>"
+
+    found = rows(made.page("Archive", "".join(map(entry, range(6)))))
+    assert [row["link"] for row in found] == [f"/post/{n}" for n in range(6)]
+
+
 def test_a_mails_author_is_its_sender():
     head = "<ul><li><em>From</em>: Ann Lee &lt;ann@lumo.example&gt;<li><em>To</em>: all</ul>"
     assert rows(made.page("Wicks", head + made.paragraphs(made.prose(1))))[0]["author"] == "Ann Lee"
