@@ -255,7 +255,7 @@ def test_an_entry_with_a_plain_title_leads_to_the_link_that_repeats_it():
         return f"<div class=post><h2>{title}</h2><p>{teaser}, as in {links}</div>"
 
     found = rows(made.page("Archive", "".join(map(entry, range(6)))))
-    assert [row["link"] for row in found] == [f"/post/{n}" for n in range(6)]
+    assert [row["link"] for row in found] == [f"https://lumo.example/post/{n}" for n in range(6)]
 
 
 def test_a_mails_author_is_its_sender():
