@@ -46,6 +46,7 @@ _LETTER = re.compile(r"[^\W\d_]")
 _CODE = re.compile(r"[A-Za-z0-9](?:[\w./-]{0,38}[A-Za-z0-9])?")
 _LONG_NUMBER = re.compile(r"(?:\d\D*){5}")
 _PICTURE = re.compile(r"^#|^javascript:|\.(?:jpe?g|png|webp|gif|avif)\b", re.IGNORECASE)
+_TIMED = "[datetime], abbr[title], [class*=date i], [class*=time i][title], [itemprop^=date]"
 _DATE_IN_URL = re.compile(r"/(\d{4})[/-](\d\d)[/-](\d\d)(?!\d)")
 
 
@@ -284,19 +285,22 @@ def _dates(lines: Lines, scope: Scope, _: Sequence[Candidate]) -> Iterator[Candi
         for date in lines.dates[line]:
             yield Candidate(date.read(lines.month_first), line, date.start, date.end)
     whole = scope if scope.nodes else Scope(0, 0, tuple(lines.layout.elements[:1]))
-    timed = (
-        "[datetime], abbr[title], [class*=date i][title], [class*=time i][title], [itemprop^=date]"
-    )
-    for element in islice(whole.select(timed), _MOST_READ // 5):
+    for element in islice(whole.select(_TIMED), _MOST_READ // 5):
         attribute = next(filter(element.attr, ("datetime", "content", "title")), "")
-        for date in islice(
-            find_dates((element.attr(attribute) or "")[:SHORT] if attribute else ""), 1
-        ):
+        text = element.attr(attribute) or "" if attribute else _stacked_text(element)
+        for date in islice(find_dates(text[:SHORT]), 1):
             line = min(lines.line_at(element), scope.stop - scope.is_record)
             if line == scope.stop:
                 return
             start = max(lines.texts[line].find(one_line(element.text)), 0)
             yield Candidate(date.read(lines.month_first), line, start, start, element, attribute)
+
+
+def _stacked_text(box: Element) -> str:
+    """The text of a box that may print a date in two or three lines, as a calendar leaf does."""
+    parts = list(islice(box.stripped_strings, 4))
+    is_stacked = 1 < len(parts) < 4 and box.select_one("br, div, p + p")
+    return " ".join(parts) if is_stacked and not any(any(find_dates(p)) for p in parts) else ""
 
 
 def _authors(lines: Lines, scope: Scope, stated: Sequence[Candidate]) -> Iterator[Candidate]:

@@ -258,6 +258,16 @@ def test_an_entry_with_a_plain_title_leads_to_the_link_that_repeats_it():
     assert [row["link"] for row in found] == [f"https://lumo.example/post/{n}" for n in range(6)]
 
 
+def test_a_date_may_be_stacked_like_a_calendar_leaf():
+    def entry(n):
+        leaf = f"<div class=post-date><div>Mar</div><div>1{n}</div><div>2021</div></div>"
+        title = f"<h2><a href=/{n}>{made.words(n, 5)}</a></h2>"
+        return f"<div class=post>{leaf}{title}<p>{made.words(n + 20, 30)}.</p></div>"
+
+    found = rows(made.page("Archive", "".join(map(entry, range(6)))))
+    assert [row.get("date") for row in found] == [f"2021-03-1{n}" for n in range(6)]
+
+
 def test_a_mails_author_is_its_sender():
     head = "<ul><li><em>From</em>: Ann Lee &lt;ann@lumo.example&gt;<li><em>To</em>: all</ul>"
     assert rows(made.page("Wicks", head + made.paragraphs(made.prose(1))))[0]["author"] == "Ann Lee"
