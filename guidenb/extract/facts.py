@@ -70,6 +70,10 @@ def _rows(sheet: Sheet, usual: Collection[int]) -> Iterator[tuple[int, Hashable]
         extent = sheet.extent(setting[0]) if len(own) > 1 else ()
         rows = [i for i in extent if setting in _settings(sheet, i)]
         sizes = [len("".join(sheet.texts[a + 1 : b])) for a, b in pairwise(rows)]
+        # Marked words within a paragraph are no rows.
+        is_prose = bool(sizes) and rows[0] - 1 in extent and not colon_at(sheet, rows[0])
+        if is_prose and isinstance(setting[0], Element) and setting[0].tag == "p":
+            continue
         if sizes and 2 * len(own) >= len(rows) and 0 < median(sizes) < LONGEST_FACT:
             yield from ((i, setting[1]) for i in rows if is_label(name_of(sheet.texts[i])))
 

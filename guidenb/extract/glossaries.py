@@ -1,6 +1,6 @@
 """Telling the terms that a text defines, as a manual's does, from the labels of an item's facts."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from statistics import median
 
@@ -10,7 +10,7 @@ from guidenb.extract.places import select
 from guidenb.extract.sheet import Sheet, parent_of
 from guidenb.extract.survey import Survey
 from guidenb.extract.wanted import Chooser, Column
-from guidenb.items.terms import GLOSSARY
+from guidenb.items.terms import GLOSSARY, is_index
 from guidenb.pages.parsing import Element
 from guidenb.pages.text import squash
 
@@ -90,12 +90,17 @@ def _opens_records(survey: Survey, selector: str) -> bool:
 
 
 def _index_entries(wanted: Sequence[Column], usual: set[Column]) -> set[Column]:
-    """The labels over links, in each markup that has many of those and no usual label."""
-    linked = [column for column in wanted if column.place.label and all(column.are_links)]
-    counts = Counter(column.place.selector for column in linked)
-    of_index = {selector for selector, count in counts.items() if count > GLOSSARY}
-    of_index -= {column.place.selector for column in wanted if column in usual}
-    return {column for column in wanted if column.place.selector in of_index}
+    """The labels in each markup that is an index's, and has hardly any usual one."""
+    families: dict[str, list[Column]] = defaultdict(list)
+    for column in wanted:
+        families[column.place.selector if column.place.label else ""].append(column)
+    return {
+        column
+        for selector, own in families.items()
+        if selector and GLOSSARY * len(usual.intersection(own)) < len(own)
+        if is_index([next(iter(c.texts.values())) for c in own], (c.links > 0 for c in own))
+        for column in own
+    }
 
 
 def _extent(sheet: Sheet, text: str) -> range:

@@ -50,7 +50,9 @@ def find_labels(pages: Comparison) -> tuple[Sureness, set[Node], set[Node]]:
 
 def _labels(pages: Comparison, sheet: Sheet) -> dict[int, int]:
     labels: dict[int, int] = {}
-    has_code = sheet.root.select_one(CODE) is not None
+    has_code = sheet.root.select_one(CODE) or (
+        type(sheet.root) is Element and sheet.root.closest(CODE)
+    )
     for i, text in enumerate(sheet.texts):
         key = label_key(text)
         if not 0 < len(key) <= MAX_LABEL:
@@ -138,7 +140,7 @@ def _stands_as_label(
     before_it, after_it = sheet.nodes[i].previous_sibling, parent_of(sheet.nodes[j])
     if (
         (isinstance(before_it, Element) and before_it.tag in INLINE and before_it.text.strip())
-        or (holder.tag == after_it.tag == "li" and holder != after_it)
+        or _are_two_entries(holder, after_it)
         or (holder.tag == "td" and _ends_row(holder) and after_it.closest("td") != holder)
         or _ends_one_of_many(sheet, i, j)
     ):
@@ -180,6 +182,18 @@ def _is_second_of_two(sheet: Sheet, i: int) -> bool:
     return not colon_at(sheet, i) and not after_label(sheet.texts[i - 1])
 
 
+def _are_two_entries(one: Element, other: Element) -> bool:
+    """Whether each element is, or is inline within, its own entry of a list."""
+    one, other = _block_of(one), _block_of(other)
+    return one.tag == other.tag == "li" and one != other
+
+
+def _block_of(element: Element) -> Element:
+    while element.tag in INLINE:
+        element = parent_of(element)
+    return element
+
+
 def _ends_one_of_many(sheet: Sheet, i: int, j: int) -> bool:
     """Whether the `i`th string closes a box of several, and the `j`th opens a like box."""
     both = common_ancestor(sheet.nodes[i], sheet.nodes[j])
@@ -198,8 +212,7 @@ def _ends_row(cell: Element) -> bool:
 
 def _opens_pair(holder: Element) -> bool:
     """Whether `holder` is in the first of the two cells of a row, or of two entries of a list."""
-    while holder.tag in INLINE:
-        holder = parent_of(holder)
+    holder = _block_of(holder)
     if holder.tag != "td" and (holder.tag != "li" or holder.select_one("a")):
         return False
     cells = [cell for cell in parent_of(holder) if not isinstance(cell, Text)]

@@ -229,7 +229,9 @@ def _route(survey: Survey, place: Place) -> Route:
     lines = [items_at(sheet, place, "line") for sheet in strings]
     if buttons:
         is_in_line = any(line.text.endswith(buttons) for own in lines for line in own[:1])
-        return Route(place, "phrase" if is_in_line else "line")
+        arrowed = (f"{button} {arrow}" for button in buttons for arrow in "»›>→")
+        until = (end for end in arrowed for own in lines if own and own[0].text.endswith(end))
+        return Route(place, "phrase" if is_in_line else "line", until=next(until, ""))
     return Route(place, "line" if place.alike and all(len(own) == 1 for own in lines) else "whole")
 
 

@@ -31,7 +31,7 @@ _JUMP = "a[href^='#']:not([href='#'])"
 _CONTROLS = "select, button, textarea"
 # Labels of the links that lead to other pages, or to the parts of this one.
 _NAVIGATION = re.compile(
-    r"(?:previous|prev|next|older|newer)(?: \w+){0,2}|(?:go to |on this )?pages?|you are here"
+    r"(?:previous|prev|next|older|newer)(?: \w+){0,2}|(?:go to |on this )?pages?|you are here|up"
     r"|seiten?|ページ"
     r"|[前次]へ?|.{0,3}[前次]の.*|[上下]一[篇页条頁]|страницы"
     r"|(?:main )?menu|jump to|see also|share(?: this.*| on)?"
@@ -330,7 +330,7 @@ def _is_loose(column: Column) -> bool:
     """Whether a word in a sentence, a link among its like or a heading only seems to be a label."""
     first, *others = column.name.split() or [""]
     is_wording = _SMALL_WORD.fullmatch(first) and (not others or first.islower())
-    if is_wording and column.sureness == RECURRING:
+    if is_wording and (column.sureness == RECURRING or not column.holder.closest("td, dd")):
         return True
     if column.place.side not in ("", "beside") or column.holder.closest("td, dd"):
         return False

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from guidenb.blocks.arrays import Flags, running
@@ -12,7 +12,8 @@ from guidenb.items.labels import Labelled, blocks_of, names_in_lists
 from guidenb.items.lines import SHORT, Lines
 
 GLOSSARY = 8  # More labels than this in one markup, if none is an item's own, are terms.
-CODE = "code, pre, tt, kbd, var"  # A word in a program is no label.
+# A word in a program is no label. Doxygen sets its listings as a "fragment".
+CODE = "code, pre, tt, kbd, samp, var, div.fragment"
 WORD = re.compile(r"[^\W\d_]{2,}")
 
 _VALUE_WORDS = 5  # A longer value is a phrase, unless it is a list or has numbers.
@@ -54,7 +55,8 @@ def _among_definitions(blocks: Blocks, is_text: Flags) -> Iterator[Labelled]:
     in_text = [one for one in chain(*blocks) if is_text[one.line]]
     if sum(map(defines, in_text)) > max(_FEW, len(in_text) / 2):
         for block in blocks:
-            if len(block) < 2 or any(map(defines, block)) or 2 * _numbers(block) < len(block):
+            is_plain = 2 * _numbers(one.value for one in block) < len(block)
+            if len(block) < 2 or is_plain or any(map(defines, block)):
                 yield from (one for one in block if is_text[one.line])
 
 
@@ -81,12 +83,16 @@ def _of_entries(blocks: Blocks, found: list[Labelled]) -> Iterator[Labelled]:
 
 
 def _of_index(lines: Lines, blocks: Blocks) -> Iterator[Labelled]:
-    """Many labels in one markup, nearly all over links or words. A long data sheet has numbers."""
     for own in _by_markup(lines, blocks):
-        if len(own) > GLOSSARY:
-            is_plain = len(own) > 2 * GLOSSARY and GLOSSARY * _numbers(own) < len(own)
-            if is_plain or sum(_is_link(lines, one) for one in own) > 0.8 * len(own):
-                yield from own
+        if is_index([one.value or "" for one in own], (_is_link(lines, one) for one in own)):
+            yield from own
+
+
+def is_index(values: Sequence[str], are_links: Iterable[bool]) -> bool:
+    """Whether many labels of one markup are over links or just words. A data sheet has numbers."""
+    if len(values) > 2 * GLOSSARY and GLOSSARY * _numbers(values) < len(values):
+        return True
+    return len(values) > GLOSSARY and sum(are_links) > 0.8 * len(values)
 
 
 def _is_link(lines: Lines, one: Labelled) -> bool:
@@ -101,8 +107,8 @@ def _by_markup(lines: Lines, blocks: Blocks) -> Blocks:
     return list(families.values())
 
 
-def _numbers(block: list[Labelled]) -> int:
-    return sum(any(map(str.isdigit, one.value or "")) for one in block)
+def _numbers(values: Iterable[str | None]) -> int:
+    return sum(any(map(str.isdigit, value or "")) for value in values)
 
 
 def _is_term(lines: Lines, one: Labelled) -> bool:

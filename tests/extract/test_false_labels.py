@@ -78,3 +78,18 @@ def test_the_parts_of_a_list_entry_are_no_rows():
     )
     (rows,) = ItemExtractor().extract([made.page("Plants", f"<div>{''.join(entries)}</div>")])
     assert [row["title"] for row in rows] == [made.words(n) for n in range(6)]
+
+
+def test_a_value_ends_before_a_button_with_an_arrow():
+    line = "<div class=note><b>Origin:</b> {} <a href=/more>See more</a> »</div>"
+    assert rows_with(lambda n: line.format(made.words(n, 2)))[1]["Origin"] == made.words(1, 2)
+
+
+def test_two_indexes_that_share_an_entry_give_no_columns():
+    def index(letter):
+        names = ["shared", *(f"{letter}{word}" for word in made.WORDS[:12])]
+        entries = (f"<dt>{name}<dd><a href=/{name}>On {name}</a> [notes]" for name in names)
+        return made.page(f"Index {letter}", f"<dl>{''.join(entries)}</dl>")
+
+    pages = [index("a"), index("b")]
+    assert set(TemplateExtractor(pieces=False).fit(pages).extract(pages)[0]) <= {"title", "text"}
