@@ -11,6 +11,7 @@ from guidenb.extract.survey import Survey
 from guidenb.extract.typed import PARSERS
 from guidenb.extract.voting import FieldLearner
 from guidenb.items.columns import column_key
+from guidenb.items.cues import DESCRIPTION
 from guidenb.items.prices import STRUCK, find_prices
 
 _SAME_BODY = 0.7  # The likeness at which a guessed body is the user's, cut a little differently.
@@ -68,7 +69,8 @@ class Taught(dict[Sheet, Example]):
         blank = blank_route(self.parse, survey, examples)
         is_price = all(len(value) < _LONGEST_PRICE and any(find_prices(value)) for value in values)
         is_long = any(len(value) > (LONG / 2 if " " in value else LONG) for value in values)
-        is_body = column == "text" or (is_long and not self.parse)
+        is_named = name == "text" or DESCRIPTION.fullmatch(name)
+        is_body = column == "text" or ((is_long or is_named) and not self.parse)
         # The price to pay is never the struck-out one, unless the example is.
         for less in [STRUCK] * (is_price or self.parse == "price") + [""]:
             route = blank._replace(less=less)

@@ -186,7 +186,11 @@ class FieldLearner:
         if (sheet, source) not in self._variants:
             found = variants(sheet, source, self.examples[sheet].values, False)
             way = self._sources[sheet, source]
-            self._variants[sheet, source] = [Proposal(cost + n, way, route) for route, n in found]
+            self._variants[sheet, source] = [
+                Proposal(cost + n, way, route)
+                for route, n in found
+                if not (self.is_body and route.shape)  # Prose has no form.
+            ]
         return self._variants[sheet, source]
 
     def _vote(self, sheet: Sheet, route: Route) -> float | None:
@@ -314,10 +318,18 @@ class FieldLearner:
             untidy,
             len(set(found.values())) < 2,
             -alike,
+            not self._reads_on(route, found),
             route.until != " " and all(text.isdecimal() for text in wanted.values()),
             not route.shape and route.take not in PARAGRAPHS,
             not any(len(word) > 1 and word in words for word in echoes),
         )
+
+    def _reads_on(self, route: Route, found: Mapping[Sheet, str]) -> bool:
+        """Whether it takes a label's whole line, which on some sheet has several values."""
+        if not self.is_taught or route != Route(route.place, "line") or not route.place.label:
+            return False
+        first = route._replace(take="phrase")
+        return any(item.text != text for s, text in found.items() for item in read(s, first))
 
     def _plainness(self, route: Route) -> tuple[int, ...]:
         """An anchored but loose selector outlasts an element that is put in between."""

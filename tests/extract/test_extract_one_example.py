@@ -112,3 +112,12 @@ def test_one_link_in_a_labels_cell_stands_for_all_that_the_cell_holds():
 
     model = fitted([page(n, size) for n, size in enumerate(["XL", "S", "M"])], {"fits": "XL"})
     assert model.extract([page(5, "L", "XL")]) == [{"fits": "L, XL"}]
+
+
+def test_one_name_after_a_label_stands_for_its_line_if_other_pages_have_more():
+    def page(n):
+        links = " ".join(f"<a href=/{k}>{words(k, 1)}{k}</a>" for k in range(n, n + 1 + n % 2))
+        return site(words(n, 3), f"<h1>{words(n, 3)}</h1><p><b>Present:</b> {links}</p>")
+
+    model = fitted([page(n) for n in range(4)], {"who": f"{words(0, 1)}0"})
+    assert model.extract([page(5)]) == [{"who": f"{words(5, 1)}5 {words(6, 1)}6"}]
