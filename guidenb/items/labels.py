@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from guidenb.blocks.arrays import Flags, numbered
+from guidenb.blocks.hints import tag_bit
 from guidenb.blocks.layout import Look
 from guidenb.items.cues import cues_in
 from guidenb.items.label_text import COLONS, LABELLED, SEPARATORS, after_label, wording_of
@@ -65,6 +66,7 @@ class LabelFinder:
         first = numbered(family.tolist())
         self.twins = np.bincount(first)[first].tolist()
         self.named_labels = lines.named("label") & (lines.leaves.full_width < _WIDEST_LABEL)
+        self.may_head = (lines.leaves.kinds & tag_bit("cell", "label") > 0).tolist()
         is_plain = ~lines.leaves.all_link & (layout.look_any & (Look.CONTROL | Look.PRE) == 0)
         self.may_pair = (is_plain & (lines.leaves.full_width <= SHORT)).tolist()
 
@@ -97,11 +99,12 @@ class LabelFinder:
 
     def _at(self, line: int, scope: Scope) -> list[Labelled]:
         text = self.lines.texts[line]
-        if (cell := self._value_cell(line)) is not None:
+        if self.may_head[line] and (cell := self._value_cell(line)) is not None:
             return [Labelled(name_of(text), self._text(*cell), line, 0, cell[1])]
         if self.named_labels[line] and (pair := list(self._pair(line, scope))):
             return pair
-        marks = self._marks(line)
+        if not (marks := self._marks(line)):
+            return list(self._pair(line, scope)) if self.may_pair[line] else []
         found = []
         for (start, end), (after, _) in zip(marks, [*marks[1:], (len(text), 0)], strict=False):
             value, stop = text[end:after].strip(" :：|｜,;·•"), line + 1
@@ -110,7 +113,7 @@ class LabelFinder:
                 stop = self._end_of_value(line, scope)
                 value = self._text(line + 1, stop) or ""
             found.append(Labelled(name_of(text[start:end]), value or None, line, start, stop))
-        return found or list(self._pair(line, scope))
+        return found
 
     def _text(self, start: int, stop: int) -> str | None:
         text = " ".join(" ".join(self.lines.texts[start:stop]).split()).lstrip(":： ")

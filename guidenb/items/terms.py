@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain
 
 from guidenb.blocks.arrays import Flags, running
@@ -36,7 +37,7 @@ def without_terms(
     terms, listed = set(_among_definitions(blocks, is_text)), names_in_lists(found)
     if not has_price:
         later = [block for block in blocks if before[block[-1].line]]
-        terms.update(_defined(lines, later), _of_entries(later, found))
+        terms.update(_defined(lines, later), _of_entries(later, found) if listed else ())
         # Facts stand together. Labels in many passages of a long text are of its many subjects.
         rest = [o for o in chain(*later) if o not in terms and o.name not in listed]
         if len({before[one.line] // _PASSAGE for one in rest}) > GLOSSARY:
@@ -44,7 +45,7 @@ def without_terms(
     terms -= {one for one in top & terms if not (before[one.line + 1] and _is_term(lines, one))}
     if not has_price:
         long = [own for own in blocks if len(own) > GLOSSARY or own[0] not in top or not before[-1]]
-        terms.update(_of_index(lines, long), *(_of_entries([own], own) for own in long))
+        terms.update(_of_index(lines, long), *(_of_entries([b], b) for b in long if b[2:]))
     # A label of entries is not the page's own once most of them are gone.
     gone = listed.intersection(one.name for one in terms)
     return [one for one in found if one not in terms and (one in top or one.name not in gone)]
@@ -53,7 +54,7 @@ def without_terms(
 def _among_definitions(blocks: Blocks, is_text: Flags) -> Iterator[Labelled]:
     """The text's labels if most have phrases, except for any block of plain facts."""
     in_text = [one for one in chain(*blocks) if is_text[one.line]]
-    if sum(map(defines, in_text)) > max(_FEW, len(in_text) / 2):
+    if in_text[_FEW:] and sum(map(defines, in_text)) > max(_FEW, len(in_text) / 2):
         for block in blocks:
             is_plain = 2 * _numbers(one.value for one in block) < len(block)
             if len(block) < 2 or is_plain or any(map(defines, block)):
@@ -83,7 +84,7 @@ def _of_entries(blocks: Blocks, found: list[Labelled]) -> Iterator[Labelled]:
 
 
 def _of_index(lines: Lines, blocks: Blocks) -> Iterator[Labelled]:
-    for own in _by_markup(lines, blocks):
+    for own in _by_markup(lines, blocks) if sum(map(len, blocks)) > GLOSSARY else ():
         if is_index([one.value or "" for one in own], (_is_link(lines, one) for one in own)):
             yield from own
 
@@ -128,9 +129,12 @@ def is_wordy(value: str) -> bool:
 
 def defines(one: Labelled) -> bool:
     """Whether the value is a sentence or a long phrase, and not the item's description."""
-    value = (one.value or "")[:SHORT]
+    return _is_phrase((one.value or "")[:SHORT]) and not DESCRIPTION.fullmatch(one.name)
+
+
+@lru_cache(maxsize=1 << 10)
+def _is_phrase(value: str) -> bool:
     words = len(WORD.findall(value))
     is_list = 3 * sum(map(value.count, ",|·•")) >= words
     is_sentence = words > 1 and value.endswith(".") and value.rpartition(" ")[2][:4].islower()
-    is_phrase = (words > _VALUE_WORDS or is_sentence) and not is_list and is_wordy(value)
-    return is_phrase and not DESCRIPTION.fullmatch(one.name)
+    return (words > _VALUE_WORDS or is_sentence) and not is_list and is_wordy(value)
