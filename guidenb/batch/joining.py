@@ -20,40 +20,47 @@ def join_rows(extracted: Iterable[Extracted]) -> list[Extracted]:
     An item that is only listed has its list row, once, in the table of its like. List rows that
     share a link but differ in their values, as a product's variants do, each keep a row. Threads,
     and rows with no link, stay as they are. `extracted` is the result of `TemplateTables.extract`.
+    A link finds a page by its URL or its file's path, or else by the canonical URL that it states.
 
     >>> listed = ("lists", [{"page": "shop/all.html", "link": "lamp.html", "price": 5.0}])
     >>> join_rows([listed, ("items", [{"page": "shop/lamp.html", "sku": "K9"}])])
     [('items', [{'page': 'shop/lamp.html', 'sku': 'K9', 'link': 'lamp.html', 'price': 5.0}])]
     """
     joined: list[Extracted] = []
-    entries: list[tuple[str, Row, set[str]]] = []
+    entries: list[tuple[str, Row, set[str], str]] = []
     by_ending: dict[str, dict[str, Placed]] = defaultdict(dict)
     by_title: dict[tuple[str, str], list[Placed]] = defaultdict(list)
+    by_stated: dict[str, list[Placed]] = defaultdict(list)
     for table, rows in ((table, rows) for table, rows in extracted if table and rows):
         varying = {name for name in rows[0] if any(r.get(name) != rows[0][name] for r in rows)}
-        entries += [(table, dict(r), varying) for r in rows if isinstance(r.get("link"), str)]
+        stated = getattr(rows, "address", None) or ""
+        linked = (dict(row) for row in rows if isinstance(row.get("link"), str))
+        entries += [(table, row, varying, stated) for row in linked]
         if unlinked := [dict(row) for row in rows if not isinstance(row.get("link"), str)]:
             joined.append((table, unlinked))
+            if len(rows) == 1 and stated:
+                by_stated[_plain(stated)].append((table, unlinked[0]))
             if len(rows) == 1 and rows[0].get(PAGE):
                 address = _plain(rows[0][PAGE])
                 by_ending[_ending(address)][address] = table, unlinked[0]
                 by_title[_titled(address, rows[0])].append((table, unlinked[0]))
     # Entries are compared in what varies down a list. The rest is the list's own, as its title is.
     compared: dict[str, set[str]] = defaultdict(set)
-    for table, _, varying in entries:
+    for table, _, varying, _ in entries:
         compared[table] |= varying - {"link", "image"}
     targets: dict[str, Counter[str]] = defaultdict(Counter)
-    seen: set[tuple[str, str, str]] = set()
+    seen: set[tuple[str, int | str, str]] = set()
     merged: set[tuple[str, int]] = set()
     others: list[Placed] = []
-    for table, row, _ in entries:
+    for table, row, _, stated in entries:
         address = _plain(absolute((row.get(PAGE) or "").replace("\\", "/"), row["link"]))
         found = _find(address, by_ending[_ending(address)])
+        found = found or by_stated[_plain(absolute(stated, row["link"]))]
         # A shop may link to one page by several paths. Its name and its title then tell it.
         found = found or (by_title[_titled(address, row)] if row.get("title") else [])
         own = found[0] if len(found) == 1 else None
         values = str([row.get(name) for name in sorted(compared[table])])
-        if (key := (table, own[1][PAGE] if own else address, values)) in seen:
+        if (key := (table, id(own[1]) if own else address, values)) in seen:
             continue
         seen.add(key)
         if own is None:

@@ -24,6 +24,14 @@ OTHER_TABLES = {"item": "items", "list": "lists", "thread": "posts"}
 _RANKS = {name: rank for rank, name in enumerate((PAGE, *STANDARD))}
 
 
+class PageRows(list[Row]):
+    """A page's rows and the `address` that it states as its own, or else `why` it has no rows."""
+
+    def __init__(self, rows: Iterable[Row] = (), address: str | None = None, why: str = "") -> None:
+        super().__init__(rows)
+        self.address, self.why = address, why
+
+
 class Usual(NamedTuple):
     """A value that is no reason for a column, since every row so far has had it."""
 

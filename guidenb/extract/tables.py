@@ -1,13 +1,22 @@
 """`TemplateTables`: from a mixed set of pages to one table for each kind of row."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cached_property
-from itertools import product, starmap
+from itertools import islice, product, starmap
 from typing import Any, ClassVar, Self
 
 from sklearn.utils.validation import check_is_fitted
 
-from guidenb.batch.rows import GUESSED, OTHER_TABLES, PAGE, Extracted, Row, completed, in_order
+from guidenb.batch.rows import (
+    GUESSED,
+    OTHER_TABLES,
+    PAGE,
+    Extracted,
+    PageRows,
+    Row,
+    completed,
+    in_order,
+)
 from guidenb.estimator import check_page_count
 from guidenb.extract.examples import LONG
 from guidenb.extract.extractor import COMPARED, TemplateExtractor
@@ -19,21 +28,16 @@ from guidenb.extract.sheet import json_scripts
 from guidenb.extract.table_repairs import TableRepairs, table_of
 from guidenb.groups.clusterer import TemplateClusterer
 from guidenb.items.columns import column_key
-from guidenb.items.rows import page_rows
+from guidenb.items.rows import guessed_rows, page_rows
 from guidenb.pages.inputs import iter_items
+from guidenb.pages.links import stated_url
 from guidenb.pages.mapping import Parsed, map_pages, open_page
 from guidenb.pages.page import Page
 from guidenb.pages.parsing import Document
 from guidenb.parameters import COUNT, Rule
 
 _FEW = 3
-
-
-class NoRows(list[Row]):
-    """The rows of a page that has none, and `why`."""
-
-    def __init__(self, why: str) -> None:
-        self.why = why
+_KINDS = {table: kind for kind, table in OTHER_TABLES.items()}
 
 
 class TemplateTables(TableRepairs):
@@ -232,7 +236,9 @@ class TemplateTables(TableRepairs):
             table: iter(completed(own, self.columns.get(table or "", ())))
             for table, own in rows.items()
         }
-        return [(table, [next(whole[table]) for _ in own]) for table, own in found]
+        for table, own in found:
+            own[:] = islice(whole[table], len(own))
+        return found
 
     def _extract_openly(self, X: Any) -> list[Extracted]:
         """`extract` for one batch of many. Rows keep values that may get a column later."""
@@ -241,6 +247,10 @@ class TemplateTables(TableRepairs):
 
     def _extract_parsed(self, document: Document, page: Page) -> Extracted:
         """`_extract_openly` for one page that is already parsed. The tree loses its scripts."""
+        table, rows = self._table_and_rows(document, page)
+        return table, PageRows(rows, stated_url(document)) if rows else rows
+
+    def _table_and_rows(self, document: Document, page: Page) -> Extracted:
         if not self.extractors_ and self.row_kinds_ is not None:
             return self._guess(document, page)
         scripts = json_scripts(document)
@@ -252,7 +262,7 @@ class TemplateTables(TableRepairs):
             return table_of(name), [
                 {PAGE: page.name} | {_not_page(c): row[c] for c in row} for row in rows
             ]
-        guessed: Extracted = None, NoRows("it is of no known template")
+        guessed: Extracted = None, PageRows(why="it is of no known template")
         if self._kinds is not None:
             guessed = self._guess(*open_page(page, self.encoding))  # The guess needs the scripts.
         if name and rows is not None and self.extractors_[name].kind_ == "thread":
@@ -268,7 +278,7 @@ class TemplateTables(TableRepairs):
             and guessed[0] != table_of(name)
             and not (is_item or is_notice)
         ):
-            return table_of(name), NoRows("its list is empty")
+            return table_of(name), PageRows(why="its list is empty")
         return guessed
 
     def _as_opening_post(self, table: str, guessed: Extracted) -> Extracted:
@@ -280,21 +290,20 @@ class TemplateTables(TableRepairs):
         return table, [{c: cells.get(c) for c in self.columns[table]} | {GUESSED: True}]
 
     def _guess(self, document: Document, page: Page) -> Extracted:
-        kind, rows = page_rows(document, page)
-        if not rows:
-            return None, NoRows("its list is empty" if kind in OTHER_TABLES else kind)
-        usual = [
-            name for name in rows[0] if 2 * sum(row[name] is not None for row in rows) >= len(rows)
-        ]
-        table = self._table_for(RowKind(kind, usual, menu_of([document])))
+        other, rows = guessed_rows(document, page)
+        if other is None:
+            return other, rows
+        filled = Counter(name for row in rows for name in row if row[name] is not None)
+        usual = [name for name in rows[0] if name != PAGE and 2 * filled[name] >= len(rows)]
+        table = self._table_for(RowKind(_KINDS[other], usual, menu_of([document])))
         if table is None:
-            return OTHER_TABLES[kind], [{PAGE: page.name} | row for row in rows]
+            return other, rows
         names = self._spellings(table, list(rows[0]))
         rows = [
             {new: value for name, value in row.items() if (new := names.get(name, name))}
             for row in rows
         ]
-        return table, [{PAGE: page.name} | row | {GUESSED: True} for row in rows]
+        return table, [row | {GUESSED: True} for row in rows]
 
     @cached_property
     def _headed_lists(self) -> dict[str, RecordReader]:

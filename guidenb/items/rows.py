@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from guidenb.batch.rows import PAGE, Row, in_order
+from guidenb.batch.rows import OTHER_TABLES, PAGE, Extracted, PageRows, Row, in_order
 from guidenb.blocks.layout import lay_out
 from guidenb.items.candidates import Candidate
 from guidenb.items.columns import column_key
@@ -25,6 +25,14 @@ def page_rows(document: Document, page: Page, sources: bool = False) -> tuple[st
         return "it has no text", []
     reader = PageReader(Lines(document, page.url, layout))
     return reader.verdict.kind, rows_of(reader.lines, reader.guesses(), sources)
+
+
+def guessed_rows(document: Document, page: Page) -> Extracted:
+    """The rows of a page that has no template, in the table for its kind."""
+    kind, rows = page_rows(document, page)
+    if not rows:
+        return None, PageRows(why="its list is empty" if kind in OTHER_TABLES else kind)
+    return OTHER_TABLES[kind], [{PAGE: page.name} | row for row in rows]
 
 
 def rows_of(lines: Lines, guesses: Sequence[Guess], sources: bool = False) -> list[Row]:

@@ -150,6 +150,18 @@ def test_joining_gives_one_row_an_item(shop):
     assert [row.get("sku") for row in found[11:13]] == ["K-1107", None]
 
 
+def test_joining_finds_a_renamed_file_by_the_address_that_it_states(tmp_path):
+    files = []
+    for number, page in enumerate(LISTS + PRODUCTS):
+        html = re.sub("<link[^>]*canonical[^>]*>", "", page.html)
+        files.append(tmp_path / f"saved-{number}.html")
+        files[-1].write_text(f'<link rel=canonical href="{page.url}">{html}', "utf-8")
+    joined = join_rows(TemplateTables().fit(files).extract(files))
+    found = [row for _, own in joined for row in own]
+    assert [row["link"].rpartition("/")[2] for row in found] == [f"{n}.html" for n in range(15)]
+    assert [row.get("sku") for row in found[11:13]] == ["K-1107", None]
+
+
 def test_a_typed_example_in_a_list_is_of_its_own_record(shop):
     shop.teach(LISTS, [{"cost": 12.5}, None, None])
     assert [row["cost"] for row in rows(shop, LISTS[1])] == [15.5, 16.5, 17.5, 18.5, 19.5]
