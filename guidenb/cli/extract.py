@@ -6,6 +6,7 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -81,11 +82,13 @@ def extract(
     from guidenb.batch.batches import in_batches
     from guidenb.batch.formats import check_form
     from guidenb.batch.joining import join_rows
-    from guidenb.batch.tables import check_folder, print_rows, replace_tables
+    from guidenb.batch.tables import check_folder
     from guidenb.cli.running import pages_of, say, skip
     from guidenb.extract.inner_tables import split_off
-    from guidenb.extract.tables import TemplateTables
-    from guidenb.output import check_output, printable
+    from guidenb.extract.sampling import is_one_page
+    from guidenb.items.rows import guessed_rows
+    from guidenb.output import check_output
+    from guidenb.pages.mapping import map_pages
 
     atexit.register(gc.freeze)  # The last search for cycles would take a tenth of a small run.
     form = form or ("csv" if folder else "jsonl")
@@ -106,16 +109,21 @@ def extract(
         check_folder(folder, form, force, sources)
     if save:
         check_output(save, "model file", [*sources, examples])
+    needs_model = pairs or examples or model or save or patterns or scheduler or join
+    if not needs_model and is_one_page(sources, encoding):
+        # One page has no template to learn, so it need not wait for scikit-learn to load.
+        guesses = in_batches(partial(map_pages, guessed_rows), pages_of(sources, encoding), skip)
+        _write(_reported(guesses), {}, folder, form)
+        return
     tables = (
-        TemplateTables.of(guidenb.load(model))
+        guidenb.TemplateTables.of(guidenb.load(model))
         if model
         else _learn(sources, pairs, examples, encoding, jobs)
     )
     if save:
         guidenb.save(tables, save)
-    report = click.echo if folder else say  # Printed rows have standard output to themselves.
     if patterns:
-        report(tables.describe())
+        (click.echo if folder else say)(tables.describe())
     tables.set_params(n_jobs=None if scheduler else jobs)
     if scheduler and folder:
         from guidenb.batch.cluster import run_on_cluster
@@ -136,15 +144,28 @@ def extract(
     columns = {
         t: [c for c in own if c not in inner.get(t, ())] for t, own in tables.columns.items()
     }
+    _write(extracted, columns, folder, form)
+    if faults:
+        raise SystemExit(1)
+
+
+def _write(
+    extracted: Iterator["Extracted"], columns: dict[str, list[str]], folder: Path | None, form: str
+) -> None:
+    """Write or print the tables, and say what each holds."""
+    from guidenb.batch.tables import print_rows, replace_tables
+    from guidenb.cli.running import say
+    from guidenb.output import printable
+
     if folder:
         written = replace_tables(extracted, columns, folder, form)
     else:
         written = print_rows(extracted, columns, sys.stdout, form)
+    report = click.echo if folder else say  # Printed rows have standard output to themselves.
     for summary in written:
         report(printable(str(summary)))
     if not written:
         say("No page gave a row, so nothing was written.")
-    if faults or not written:
         raise SystemExit(1)
 
 

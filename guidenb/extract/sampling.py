@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from random import Random
 from typing import TypeVar
 
@@ -38,3 +39,9 @@ def readable_sample(pages: Iterable[Page], size: int) -> list[Page]:
         with suppress(PageError):
             kept.append(open_page(page).page)
     return kept
+
+
+def is_one_page(sources: Iterable[str], encoding: str | None) -> bool:
+    """Whether the sources hold just one page, which parses."""
+    first = list(islice(quiet_pages(sources, encoding), 2))
+    return len(first) == 1 and bool(readable_sample(first, 1))

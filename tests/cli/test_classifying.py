@@ -133,7 +133,7 @@ def test_help_imports_nothing_heavy():
     assert not {"numpy", "turbohtml", "rich", "urllib3"} & set(result.stderr.split())
 
 
-@pytest.mark.parametrize("words", [["segment"], ["reflow"], ["clip", "--main"]])
+@pytest.mark.parametrize("words", [["segment"], ["extract"], ["reflow"], ["clip", "--main"]])
 def test_commands_on_one_page_do_not_wait_for_scikit_learn(folder, words):
     page = next(folder.glob("pages/*/*.html"))
     command = [sys.executable, "-X", "importtime", "-m", "guidenb", *words, page]
