@@ -43,7 +43,8 @@ def join_rows(extracted: Iterable[Extracted]) -> list[Extracted]:
             if len(rows) == 1 and rows[0].get(PAGE):
                 address = _plain(rows[0][PAGE])
                 by_ending[_ending(address)][address] = table, unlinked[0]
-                by_title[_titled(address, rows[0])].append((table, unlinked[0]))
+                for name in {_titled(one, rows[0]) for one in (address, _plain(stated)) if one}:
+                    by_title[name].append((table, unlinked[0]))
     # Entries are compared in what varies down a list. The rest is the list's own, as its title is.
     compared: dict[str, set[str]] = defaultdict(set)
     for table, _, varying, _ in entries:
