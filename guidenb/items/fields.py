@@ -74,7 +74,6 @@ def is_control(lines: Lines, one: Labelled) -> bool:
     label = lines.holder(one.line, one.start, one.start + 1)
     return bool(
         _NO_VALUE.fullmatch(value)
-        or (value[:1] == "[" and lines.leaves.link_width[last] and lines.copies[last] > 2)  # [edit]
         or (is_cart_button(value) and lines.layout.look_any[last] & Look.LINK)
         or lines.holder(last, at, at + 1).closest("select, button")
         or (label.closest(_BUTTON_LINK) and not LABELLED.match(lines.texts[one.line]))

@@ -4,7 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, pairwise, starmap
+from operator import lt
 
 from guidenb.blocks.arrays import Flags, running
 from guidenb.blocks.layout import Look
@@ -20,6 +21,7 @@ WORD = re.compile(r"[^\W\d_]{2,}")
 _VALUE_WORDS = 5  # A longer value is a phrase, unless it is a list or has numbers.
 _FEW = 5  # So many phrases may be an item's own.
 _PASSAGE = 5 * SHORT
+_SERIAL = re.compile("[0-9]{1,9}|0x[0-9A-Fa-f]{1,8}")
 _SYNTAX = re.compile(r"^(?:--|[$%#])[a-z{]|<\w[^<>]*>|<[%?]|[{}=]", re.IGNORECASE)
 
 Blocks = list[list[Labelled]]
@@ -90,10 +92,15 @@ def _of_index(lines: Lines, blocks: Blocks) -> Iterator[Labelled]:
 
 
 def is_index(values: Sequence[str], are_links: Iterable[bool]) -> bool:
-    """Whether many labels of one markup are over links or just words. A data sheet has numbers."""
+    """Whether many labels of one markup are over just words, links or serial numbers.
+
+    A data sheet has measures.
+    """
     if len(values) > 2 * GLOSSARY and GLOSSARY * _numbers(values) < len(values):
         return True
-    return len(values) > GLOSSARY and sum(are_links) > 0.8 * len(values)
+    codes = [int(value, 16) for value in values if _SERIAL.fullmatch(value)]
+    rising = sum(starmap(lt, pairwise(codes)))
+    return len(values) > GLOSSARY and max(sum(are_links), rising) > 0.8 * len(values)
 
 
 def _is_link(lines: Lines, one: Labelled) -> bool:

@@ -62,12 +62,13 @@ def definitions(term, value, count):
         definitions("<code>{}</code>", "A {}", 1),
         definitions("{}", "Shows the {} first.", 3),
         definitions("{}", "<a href=/{0}>On {0}</a>", 10),
+        table(**{word: hex(160 + n) for n, word in enumerate(made.WORDS[:12])}),
         "".join(
             f"<h3>Set {word}</h3>{table(Status=word, Syntax=f'set {word}', **{word: 'on'})}"
             for word in made.WORDS[:6]
         ),
     ],
-    ids=["options", "code", "sentences", "index", "entries"],
+    ids=["options", "code", "sentences", "index", "codes", "entries"],
 )
 def test_a_manual_keeps_its_facts_and_not_its_terms(terms):
     assert manual(table(Status="Base", Source="lamp.c"), terms) == ["Status", "Source"]
