@@ -332,13 +332,14 @@ def _is_loose(column: Column) -> bool:
     is_wording = _SMALL_WORD.fullmatch(first) and (not others or first.islower())
     if is_wording and (column.sureness == RECURRING or not column.holder.closest("td, dd")):
         return True
+    if column.place.alike and column.label and parent_of(column.label).matches(_BADGE):
+        return True
     if column.place.side not in ("", "beside") or column.holder.closest("td, dd"):
         return False
     is_link = column.label is not None and parent_of(column.label).closest("a[href]") is not None
     is_long = column.route.nth == 0 and median(map(len, column.spans.values())) > _SECTION
     return bool(
         (is_link and column.place.alike)
-        or (column.place.alike and column.label and parent_of(column.label).matches(_BADGE))
         or (column.label and _is_within_line(column.label) and not column.is_in_block)
         or (is_long and column.links > 2)
     )
