@@ -150,13 +150,12 @@ class Template:
             self.kind = "list"
         if pieces and self.kind == "item" and not self.taught:
             fields = dict(list(with_pieces(self.survey, fields).items())[:limit])
-        headlines = {p.sheet: p.lines.layout.ends[p.lines.headline][0] for p in self.guessed}
         return {
             "kind_": self.kind,
             "fields_": {name: field.stored() for name, field in fields.items()},
             "spare_": spare,
             "records_": records,
-            "landmarks_": learn_landmarks(self.survey, headlines, self._record_nodes())
+            "landmarks_": learn_landmarks(self.survey, self.guessed, self._record_nodes())
             | {"pictures": sorted(self.pictured)},
         }
 

@@ -55,8 +55,10 @@ class Reader:
                 return False
             # The records themselves outlast a redesign, and the landmarks an empty list.
             has_landmarks = self.landmarks.routes or self.landmarks.markup
-            is_known = bool(has_landmarks) and self.landmarks.are_on(sheet)
-            return is_known or self.records.are_on(sheet)
+            if self.records.are_on(sheet) or (has_landmarks and self.landmarks.are_on(sheet)):
+                nodes, have_moved = self.records.whereabouts(sheet)
+                return not (nodes and self.landmarks.is_other_list(sheet, nodes, have_moved))
+            return False
         if self.as_shown and not (self.landmarks.routes or self.landmarks.markup):
             return any(self.values(sheet).values()) and not self._is_other_type(sheet)
         if self.landmarks.are_on(sheet) and not self._is_other_type(sheet):
@@ -68,6 +70,9 @@ class Reader:
         # A few training pages may share by chance a part that this one lacks.
         if self.landmarks.likeness(sheet) < 0.3 or self._is_other_type(sheet):
             return False
+        lacks = None in map(self.values(sheet).get, self._certain)
+        if len(self._certain) > 1 and not lacks and self.landmarks.has_same_markup(sheet):
+            return True
         usual = [  # A format-1 extractor counts its optional fields too, as it always did.
             field
             for field in self.fields.values()
@@ -76,12 +81,7 @@ class Reader:
         return sum(field.value(sheet) is not None for field in usual) >= max(2, 0.75 * len(usual))
 
     def _is_other_type(self, sheet: Sheet) -> bool:
-        """Whether the page has other markup, and lacks a value or the labels that all pages had.
-
-        Lists are not put to this test: it cannot tell another list from a redesigned one.
-        """
-        lacks = None in map(self.values(sheet).get, self._certain)
-        return (lacks or self.landmarks.is_reworded(sheet)) and self.landmarks.is_replaced(sheet)
+        return self.landmarks.is_other_item(sheet, [*map(self.values(sheet).get, self._certain)])
 
     def likeness(self, document: Document, page: Page) -> float:
         return self.landmarks.likeness(sheet_of(document, page, self.labels))

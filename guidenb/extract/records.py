@@ -126,12 +126,20 @@ class RecordReader:
         found: tuple[list[Row], list[Element]] = page.cache["records"]
         return found
 
+    def whereabouts(self, page: Sheet) -> tuple[set[Node], bool]:
+        """The page's nodes that hold its records, and whether those are not at the selector."""
+        groups, have_moved = page.cache["members"] if self.read(page)[0] else ((), False)
+        return {node for nodes in groups for node in nodes}, have_moved
+
     def _search(self, page: Sheet) -> tuple[list[Row], list[Element]]:
-        found = self._read(page, members(page, self.stored), self.stored.get("least", 0.0))
+        groups = members(page, self.stored)
+        page.cache["members"] = groups, False
+        found = self._read(page, groups, self.stored.get("least", 0.0))
         # The cards may have been renamed or moved. They are then known by their fields.
         for run in _likely_runs(page) if not found[0] and self._is_telling else ():
             records, holders = self._read(page, run, least=0.75)
             if 2 * len(records) > len(run):
+                page.cache["members"] = run, True
                 return records, holders
         return found
 

@@ -254,10 +254,13 @@ class TemplateTables(TableRepairs):
         if not self.extractors_ and self.row_kinds_ is not None:
             return self._guess(document, page)
         scripts = json_scripts(document)
-        name, rows = self._likeliest(document, page), None
+        (name, is_grouped), rows = self._match(document, page), None
         if name is not None:
             reader = self.extractors_[name]._reader
-            rows = reader.rows_of(reader.sheet(document, page, scripts))
+            rows = reader.rows_of(sheet := reader.sheet(document, page, scripts))
+            in_doubt = not (is_grouped or self._kinds is None or (rows and reader.is_listing))
+            if in_doubt and reader.landmarks.is_stranger(sheet, reader.is_listing):
+                rows = None
         if name is not None and rows:
             return table_of(name), [
                 {PAGE: page.name} | {_not_page(c): row[c] for c in row} for row in rows
@@ -313,6 +316,10 @@ class TemplateTables(TableRepairs):
 
     def _likeliest(self, document: Document, page: Page) -> str | None:
         """The template to try on a parsed page. Its extractor may still refuse the page."""
+        return self._match(document, page)[0]
+
+    def _match(self, document: Document, page: Page) -> tuple[str | None, bool]:
+        """The likeliest template, and whether the page falls into its group."""
         names, label = list(self.extractors_), -1
         if self.clusterer_ is not None:
             (label,) = self.clusterer_.predict([Parsed(document, page)])
@@ -324,13 +331,12 @@ class TemplateTables(TableRepairs):
                 grouped, names = grouped if grouped in alike else None, alike
                 label = label if grouped else -1
         if label >= 0:
-            return grouped
+            return grouped, True
         # An odd page of a template, or a redesigned one, is still known by its landmarks.
         if len(names) > 1:
-            return max(
-                names[:20], key=lambda n: self.extractors_[n]._reader.likeness(document, page)
-            )
-        return names[0] if names else None
+            readers = {name: self.extractors_[name]._reader for name in names[:20]}
+            return max(readers, key=lambda name: readers[name].likeness(document, page)), False
+        return names[0] if names else None, False
 
     def describe(self) -> str:
         """The learned patterns in words, template by template."""
