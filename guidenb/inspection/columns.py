@@ -33,7 +33,7 @@ class Fill(NamedTuple):
     fell: bool
 
 
-def fill_of(before: float, filled: int, rows: int, sample: float = inf) -> Fill:
+def fill_of(before: float, filled: float, rows: int, sample: float = inf) -> Fill:
     """`sample` is the number of rows that `before` was measured on, if that was not all."""
     now = filled / max(rows, 1)
     # An optional field's rate varies by chance, the more so the fewer the pages.
@@ -116,16 +116,20 @@ class Tally:
     """
 
     def __init__(self) -> None:
-        self.rows = 0
+        self.rows = self.pages = 0
+        self.shares: dict[str, float] = defaultdict(float)  # Sums of each page's fill rate.
         self.filled: Counter[str] = Counter()
         self.examples: dict[str, Any] = {}
         self.numeric: Counter[str] = Counter()
 
-    def add(self, row: dict[str, Any]) -> None:
-        self.rows += 1
-        for name, value in row.items():
+    def add(self, rows: Sequence[dict[str, Any]]) -> None:
+        """Count the rows of one page."""
+        self.rows += len(rows)
+        self.pages += bool(rows)
+        for name, value in (cell for row in rows for cell in row.items()):
             if (value := value.value if isinstance(value, Usual) else value) is not None:
                 self.filled[name] += 1
+                self.shares[name] += 1 / len(rows)
                 if any(map(str.isdigit, str(value)[:_SHORT])):
                     self.numeric[name] += 1
                 else:
@@ -134,6 +138,11 @@ class Tally:
     def fill(self, name: str, field: Field) -> Fill:
         filled = 0 if self.is_wrong(name, field) else self.filled[name]
         return fill_of(field.fill, filled, self.rows, COMPARED)
+
+    def fill_by_page(self, name: str, field: Field, sample: int) -> Fill:
+        """The mean over pages, as in `fit`. The rows of one page tend to lack the same values."""
+        filled = 0 if self.is_wrong(name, field) else round(self.shares[name], 6)
+        return fill_of(field.fill, filled, self.pages, sample)
 
     def is_wrong(self, name: str, field: Field) -> bool:
         if self.numeric[name] >= _LEFT * self.filled[name] or field.fill < _USUAL:
@@ -157,8 +166,8 @@ class Check:
     def passing(self, extracted: Iterable[Extracted]) -> Iterator[Extracted]:
         for table, rows in extracted:
             self.pages[table] += 1
-            for row in rows if table else ():
-                self.tallies[str(table)].add(row)
+            if table:
+                self.tallies[table].add(rows)
             yield table, rows
 
     def faults(self, expected: Iterable[str] = ()) -> list[str]:

@@ -24,7 +24,8 @@ from guidenb.terms.titles import is_title_word
 # All set by hand.
 _UNKNOWN_SHARE = 0.15  # More than the odd pages of a healthy site.
 _USUAL_SHARE, _LEAST_CHANGE = 0.8, 0.5  # A lost term was on this share of pages, and fell by this.
-# Levels of significance: a strict one since terms are many, and one for all pages against none.
+# Levels of significance: a strict one since terms are many, and one for all pages against none,
+# which is divided among the groups that are compared.
 _CHANCE, _CHANCE_OF_ALL_TO_NONE = 1e-5, 0.01
 _PRUNE_EVERY, _PRUNED_SHARE = 500, 0.01  # Rare terms are content, and would fill memory.
 _SHOWN = 10
@@ -138,7 +139,7 @@ def drift(model: Any, X: Any) -> Any:
         fresh = [
             t for t in counts.terms if not (is_plain and (t in reader.dropped_ or is_markup(t)))
         ]
-        _compare(before, counts, fresh, changes[class_index])
+        _compare(before, counts, fresh, changes[class_index], _CHANCE_OF_ALL_TO_NONE / len(now))
     return report
 
 
@@ -174,27 +175,29 @@ def _classes(bayes: Bayes) -> list[tuple[int, _Counts]]:
     return groups
 
 
-def _compare(before: _Counts, now: _Counts, fresh: list[str], change: ClassDrift) -> None:
+def _compare(
+    before: _Counts, now: _Counts, fresh: list[str], change: ClassDrift, level: float
+) -> None:
     """Record the terms that went from nearly all pages to few, or back, beyond chance."""
     compared = filterfalse(is_title_word, {*before.terms, *fresh})  # Those follow the content.
     terms = sorted(compared, key=lambda term: (is_markup(term), term))
     shares = {t: Shares(before.terms[t] / before.pages, now.terms[t] / now.pages) for t in terms}
-    lost = [t for t in terms if _is_more(shares[t].before, before, shares[t].now, now, clean=True)]
+    lost = [t for t in terms if _is_more(shares[t].before, before, shares[t].now, now, level)]
     for term in terms:
         # Where rare terms went uncounted, one may have been on up to half of the pages.
         at_most = shares[term].before if term in before.terms else before.uncounted
-        if _is_more(shares[term].now, now, at_most, before, clean=False) or (
-            lost and _is_more(shares[term].now, now, shares[term].before, before, clean=True)
+        if _is_more(shares[term].now, now, at_most, before, _CHANCE) or (
+            lost and _is_more(shares[term].now, now, shares[term].before, before, level)
         ):
             change.gained[term] = shares[term]
     change.lost |= {term: shares[term] for term in lost}
 
 
-def _is_more(high: float, rich: _Counts, low: float, poor: _Counts, clean: bool) -> bool:
-    """Whether one share far exceeds another. With `clean`, all against none needs less proof."""
+def _is_more(high: float, rich: _Counts, low: float, poor: _Counts, level: float) -> bool:
+    """Whether one share far exceeds another. All against none is judged at `level`."""
     if high < _USUAL_SHARE or high - low < _LEAST_CHANGE:
         return False
     showing = round(high * rich.pages)
     total = round(rich.pages + poor.pages), showing + round(low * poor.pages)
     chance = hypergeom.sf(showing - 1, *total, round(rich.pages))
-    return bool(chance < (_CHANCE_OF_ALL_TO_NONE if clean and (high, low) == (1, 0) else _CHANCE))
+    return bool(chance < (level if (high, low) == (1, 0) else _CHANCE))

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from sklearn.utils.validation import check_is_fitted
 
 from guidenb.batch.rows import OTHER_TABLES, Row
-from guidenb.extract.extractor import TemplateExtractor
+from guidenb.extract.extractor import COMPARED, TemplateExtractor
+from guidenb.extract.membership import USUAL
 from guidenb.extract.reading import Reader
 from guidenb.extract.records import members
 from guidenb.extract.routes import describe, read
@@ -23,6 +24,8 @@ from guidenb.pages.page import Page
 from guidenb.pages.parsing import Document
 
 _MOST_LOST = 0.1  # Set by hand: more than the odd pages of a healthy site.
+_FEW = 3
+_LIST_SAMPLE = 10  # About so many pages' records are compared in `fit`.
 _STAND_IN = " is no longer the "
 _OWN_NAME = re.compile(r"[^/?]*/?(?=\?|$)|=[^&]*|\d+")
 
@@ -38,7 +41,8 @@ class FieldDrift:
         The share of the pages that are of another template.
     fields : dict of Fill
         Each field's fill rate in training and now, among the pages of the template. For listing
-        pages, the fields are those of the records. A price that has become a notice is no value.
+        pages, the fields are those of the records, and each page counts the same. A price that has
+        become a notice is no value.
     changes : dict
         What has changed, in words, and the share of the pages on which it has.
     lost_share : float
@@ -99,34 +103,42 @@ def field_drift(extractor: TemplateExtractor | TemplateTables, X: Any) -> FieldD
         looks.add(seen.look)
         tried[seen.template] += 1
         changes.update((seen.template, what) for what in seen.changes)
-        for row in seen.rows:
-            tallies[seen.template].add(row)
+        tallies[seen.template].add(seen.rows)
     if not (pages := tried.total() + len(others)):
         raise ValueError("There are no pages to compare. Pass at least one page.")
     lost = _lost(tables, others, looks, set(tried))
     fitting = tried.total()
     tried.update(seen.template for seen in lost)
     changes.update((seen.template, what) for seen in lost for what in seen.changes)
+    # The one or two pages of a rare template may just be its odd ones.
+    rare = {name for name in tried if max(tried[name], tallies[name].rows) < min(_FEW, pages / 2)}
     fills, common = {}, {}
     for name, one in tables.extractors_.items():
-        tally = tallies[name]
+        tally, sample = tallies[name], _LIST_SAMPLE if one._reader.is_listing else COMPARED
         for column, field in row_fields(one._reader).items() if tally.rows or not several else ():
-            fills[label := f"{name}: {column}" if several else column] = tally.fill(column, field)
+            label = f"{name}: {column}" if several else column
+            fill = tally.fill_by_page(column, field, sample)
+            fills[label] = fill._replace(fell=fill.fell and name not in rare)
             if tally.is_wrong(column, field):
                 said = f"{label} is no number, but {tally.examples[column]!r}"
                 common[said] = tried[name] / pages
     common |= {
         f"{what} ({template})" if several else what: count / pages
         for (template, what), count in changes.most_common()
-        if count > _least_share(what) * tried[template] and count >= min(2, pages)
+        if _is_common(what, count, tried[template])
+        and count >= min(2, pages)
+        and template not in rare
     }
     lost_share = len(lost) / (fitting + len(lost)) if fitting else 1.0
     return FieldDrift(pages, len(others) / pages, fills, common, lost_share)
 
 
-def _least_share(change: str) -> float:
+def _is_common(change: str, count: int, pages: int) -> bool:
     """A healthy site has some empty lists, and pages that need a field's second pattern."""
-    return 1 - _MOST_LOST if change.endswith(" are gone") or _STAND_IN in change else LEAST_FALL
+    if change.endswith(" are gone") or _STAND_IN in change:
+        return count > (1 - _MOST_LOST) * pages
+    # Some training pages may have lacked a landmark too.
+    return count > (LEAST_FALL + (1 - USUAL) * change.endswith(" is gone")) * pages
 
 
 def _lost(
