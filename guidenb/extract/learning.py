@@ -92,15 +92,17 @@ class Template:
         if not records and (self.kind != "item" or self.taught or len(pages) == 1):
             self.records = learn_records(self.guessed, self.survey.selectors, self.shown)
         self.members = self._members()
-        may_be_item = votes["item"] > _ITEM / 3
+        self.may_be_item = votes["item"] > _ITEM / 3
         is_item = (
-            may_be_item and self.kind != "thread" and any(map(self._shows_own_title, self.shown))
+            self.may_be_item
+            and self.kind != "thread"
+            and any(map(self._shows_own_title, self.shown))
         )
         if is_item and not records:
             self.records = None
             self.members = self._members()
         # Where pages never have more than two of something, those are likely their two parts.
-        is_doubtful = len(pages) > _FEW_PAGES or may_be_item
+        is_doubtful = len(pages) > _FEW_PAGES or self.may_be_item
         least = 2 if self.taught and self.kind == "thread" else 3
         is_few = max(map(len, self.members.values())) < (least if is_doubtful else 1)
         if not records and (is_few or (not self.taught and self._are_forms())):
@@ -238,7 +240,9 @@ class Template:
         counted = [fields[name] for name in self.taught or fields if name in fields]
         usual = sum(field.fill >= _USUAL for field in counted)
         is_few = survey.size <= len(pages) or (usual < 2 and survey.size < 3)
-        if not usual or (self.kind == "item" and is_few):
+        # A rare value that the user shows in a list's entry is still the entry's.
+        is_shown = bool(self.taught and counted) and (self.has_set_records or not self.may_be_item)
+        if not (usual or is_shown) or (self.kind == "item" and is_few):
             return None
         is_taught_record = bool(self.taught) and usual > 1 and not outside
         headers = {tuple(headers_of(sheet.cells)) for sheet in survey.sheets}
@@ -314,6 +318,8 @@ class Template:
                 continue
             elif self.kind == "list":  # A value of one record must not end up on all the rows.
                 field = taught_field(survey, name, own, guesses)
+                if self._is_headline(taught) and not _is_whole_and_usual(field):
+                    continue  # The list's title, which an entry happens to mention.
             else:  # Guesses would find some title and text in any parts of an item's page.
                 field = own.learn(survey, name, guesses if self.kind == "thread" else {})
             if field:
@@ -324,6 +330,21 @@ class Template:
             if list(map(link.value, survey.sheets)) not in given:
                 fields["link"] = link
         return fields
+
+    def _is_headline(self, taught: Taught) -> bool:
+        """Whether each example is all of a top heading that is in no record."""
+        inside = self._record_nodes()
+        return all(
+            any(
+                letters(heading.text) == letters(value) and inside.isdisjoint(heading.ancestors)
+                for heading in sheet.root.select("h1, h2")
+            )
+            for sheet, value in taught.firsts.items()
+        )
+
+
+def _is_whole_and_usual(field: Field) -> bool:
+    return field.fill >= _USUAL and not (field.routes[0].after or field.routes[0].until)
 
 
 def _apart(scopes: list[Scope], every: list[Scope]) -> list[Scope]:

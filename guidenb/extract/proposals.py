@@ -36,10 +36,14 @@ def sources(survey: Survey, sheet: Sheet, values: Sequence[str], kind: str) -> d
     finder, found = finder_of(sheet), []
     for value in dict.fromkeys([*values[:_MAX_SEARCHED], *values[-1:]]):
         spans = finder.typed_spans(value, kind) if kind else finder.spans(value)
+        may_be_unseen = kind or not spans or "/" in value or "." in value
+        attributes = finder.attributes(value, kind) if may_be_unseen else []
+        if any(take == "@href" for _, take in attributes):
+            # A link such as "/red-lamp/" has the letters of its title, but is not printed.
+            spans = [span for span in spans if value in sheet.texts[span.first]]
         found += [source for span in spans for source in _text_sources(survey, sheet, span)]
-        if kind or not spans or "/" in value or "." in value:
-            for element, take in finder.attributes(value, kind):
-                found += [(at, take, way) for at, way in _element_places(survey, sheet, element)]
+        for element, take in attributes:
+            found += [(at, take, way) for at, way in _element_places(survey, sheet, element)]
         if kind or not spans:
             found += [(route.place, route.take, BY_NAME) for route in finder.paths(value, kind)]
     found.sort(key=lambda source: -source[2])

@@ -41,7 +41,8 @@ class Taught(dict[Sheet, Example]):
 
     def column_in(self, guesses: Examples, name: str) -> str | None:
         """The standard column whose guesses agree with these examples, and so can add to them."""
-        for column in () if self.is_list else sorted(guesses, key=lambda column: column != name):
+        first = "link" if any(value[:1] == "/" for value in self.firsts.values()) else name
+        for column in () if self.is_list else sorted(guesses, key=lambda column: column != first):
             own = guesses[column]
             pairs = [
                 (value, own[sheet].values[0])

@@ -121,3 +121,29 @@ def test_one_name_after_a_label_stands_for_its_line_if_other_pages_have_more():
 
     model = fitted([page(n) for n in range(4)], {"who": f"{words(0, 1)}0"})
     assert model.extract([page(5)]) == [{"who": f"{words(5, 1)}5 {words(6, 1)}6"}]
+
+
+def test_a_rare_value_that_is_added_to_a_list_stays_with_its_entry():
+    pages = [cards(n, lambda n: f"<i class=note>Only {n} left</i>" * (n % 3 == 2)) for n in (0, 6)]
+    model = TemplateExtractor().fit(pages).teach(pages, [{"stock": "Only 2 left"}, None])
+    found = [row["stock"] for row in rows(model, pages)[1]]
+    assert found == [None, None, "Only 8 left", None, None, "Only 11 left"]
+
+
+def test_a_lists_title_is_not_cut_out_of_an_entry_that_mentions_it():
+    pages = [
+        cards(n, lambda n: f"<p>{'Tools for all' if n == 1 else words(-n, 3)}</p>") for n in (0, 6)
+    ]
+    model = fitted(pages, {"name": f"{words(1, 3)} 1", "category": "Tools"})
+    assert [row["category"] for row in rows(model, pages)[1]] == ["Tools"] * 6
+
+
+def test_a_link_is_not_the_title_that_it_spells():
+    def entry(n):
+        title = f"{words(n, 3)} {n}"
+        return title, f"/{title.lower().replace(' ', '-')}/"
+
+    entries = (f"<li><h3><a href={link}>{title}</a></h3>" for title, link in map(entry, range(6)))
+    pages = [site("Tools", f"<h1>Tools</h1><ul>{''.join(entries)}</ul>")]
+    (found,) = rows(fitted(pages, {"page url": entry(1)[1]}), pages)
+    assert [row["page url"] for row in found] == [entry(n)[1] for n in range(6)]
