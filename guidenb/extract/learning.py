@@ -42,7 +42,6 @@ from guidenb.pages.parsing import Element, Node
 Fields = dict[str, Field]
 Stored = dict[str, Any]
 
-_FEW_PAGES = 5
 _ITEM = 0.55  # The vote that makes the pages items.
 _RECORDS = 48  # How many records are guessed and compared.
 _USUAL = 0.75  # The share of the pages or records that fill a usual field.
@@ -102,9 +101,8 @@ class Template:
             self.records = None
             self.members = self._members()
         # Where pages never have more than two of something, those are likely their two parts.
-        is_doubtful = len(pages) > _FEW_PAGES or self.may_be_item
         least = 2 if self.taught and self.kind == "thread" else 3
-        is_few = max(map(len, self.members.values())) < (least if is_doubtful else 1)
+        is_few = max(map(len, self.members.values())) < (least if self.may_be_item else 1)
         if not records and (is_few or (not self.taught and self._are_forms())):
             self.kind = "item"
         if self.kind == "item" and not records and not self.taught:

@@ -130,9 +130,13 @@ def _lone_entry(page: GuessedPage) -> Element | None:
 def are_facts(survey: Survey, records: Mapping[Sheet, list[list[Node]]]) -> bool:
     """Whether the records are the rows or cells of one item's facts: labels, each with a value."""
     labels = size = 0
-    for own in records.values():
-        strings = (text for nodes in own for node in nodes for text in node.stripped_strings)
-        texts = [text for text in strings if any(map(str.isalnum, text))]
+    for sheet, own in records.items():
+        held = (
+            sheet.position.get(n) for nodes in own for top in nodes for n in (top, *top.descendants)
+        )
+        # A record may be a value alone, with its label just before it.
+        places = sorted({at for i in held if i is not None for at in (max(i - 1, 0), i)})
+        texts = [text for at in places if any(map(str.isalnum, text := sheet.texts[at]))]
         counts, size = Counter(texts), size + len(texts)
         # Each label is on a page once. A link such as "Read more" is on every record.
         labels += sum(
