@@ -1,7 +1,8 @@
 """Asking `ItemExtractor` whether a page's main content is what a template reads from it."""
 
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from typing import cast
+from zlib import crc32
 
 import numpy as np
 
@@ -25,10 +26,16 @@ def agreement(reader: PageReader, records: Set[Node]) -> float:
     return (1 - item) * float(widths @ np.array(held) / (widths.sum() + 1))
 
 
-def agreement_of(sheet: Sheet, records: Set[Node], fixed: Set[str]) -> float:
-    """`agreement` for a new page. The `fixed` texts are the template's, and no content."""
+def agreement_of(sheet: Sheet, records: Set[Node], fixed: Set[int]) -> float:
+    """`agreement` for a new page. `fixed` has the marks of the template's own texts."""
     document = cast("Document", sheet.root)
     if not (layout := lay_out(document)).texts:
         return 0.0
     lines = Lines(document, None, layout)
-    return agreement(PageReader(lines, {key for key in lines.keys if key[0] in fixed}), records)
+    frame = {key for key in lines.keys if text_marks(key[:1]) <= fixed}
+    return agreement(PageReader(lines, frame), records)
+
+
+def text_marks(texts: Iterable[str]) -> frozenset[int]:
+    """Checksums to store in place of a site's frame, which may name the user who was logged in."""
+    return frozenset(crc32(text.encode()) for text in texts)

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from guidenb.extract.guessing import GuessedPage
-from guidenb.extract.main_content import agreement, agreement_of
+from guidenb.extract.main_content import agreement, agreement_of, text_marks
 from guidenb.extract.places import Place, find_label
 from guidenb.extract.routes import Route, read, restored
 from guidenb.extract.sheet import INLINE, Sheet, is_apart, parent_of
@@ -62,7 +62,7 @@ def learn_landmarks(
     usual = list(islice((place for place in places if is_usual(_labels_a_value, place)), _MOST))
     markup = (tail for tail in tails if is_usual(lambda s, tail: s.root.select_one(tail), tail))
     names = list(map(_class_names, survey.sheets))
-    texts = {frozenset(sheet.texts) for sheet in survey.sheets}
+    texts = {text_marks(sheet.texts) for sheet in survey.sheets}
     return {
         "labels": [Route(place).stored() for place in usual],
         "repeated": [place.label for place in usual if survey.twin_count(place) > 1],
@@ -98,7 +98,7 @@ class Landmarks:
         self._repeated = set(stored["repeated"])
         self._usual, self._seen = (set(stored.get(f"{k}_names", ())) for k in ("usual", "seen"))
         self._is_sure: bool = stored.get("pages", 0) >= _ENOUGH_PAGES
-        self._fixed: set[str] = set(stored.get("fixed", ()))
+        self._fixed: set[int] = set(stored.get("fixed", ()))
         self._agreement: float = stored.get("agreement", 0.0)
         self._odd_names = max(_REPLACED * len(self._usual), 1)
         self._total = _LABEL_WEIGHT * len(self.routes) + len(self.markup)
@@ -144,7 +144,7 @@ class Landmarks:
             return False
         if have_moved and self._is_sure and self._has_lost_text(sheet, _REWORDED):
             return True
-        is_intact = self._fixed and self._fixed.issubset(sheet.texts)
+        is_intact = self._fixed and self._fixed <= text_marks(sheet.texts)
         return not is_intact and self._disagrees(sheet, records)
 
     def is_stranger(self, sheet: Sheet, is_listing: bool) -> bool:
@@ -175,7 +175,7 @@ class Landmarks:
         return 2 * lost_names > len(self._usual)
 
     def _has_lost_text(self, sheet: Sheet, share: float) -> bool:
-        return len(self._fixed.difference(sheet.texts)) > max(share * len(self._fixed), 1)
+        return len(self._fixed - text_marks(sheet.texts)) > max(share * len(self._fixed), 1)
 
     def _disagrees(self, sheet: Sheet, records: Set[Node]) -> bool:
         return agreement_of(sheet, records, self._fixed) < _AGREEMENT * self._agreement

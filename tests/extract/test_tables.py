@@ -217,3 +217,9 @@ def test_a_cards_background_is_its_image():
     pages = [re.sub(r"<img src=(\S+) [^>]*>", styled, page) for page in pages]
     ((_, rows),) = TemplateTables().fit(pages).extract(pages[1:2])
     assert [row["image"] for row in rows] == [f"/i/{n}.jpg" for n in range(5, 10)]
+
+
+def test_a_saved_model_does_not_hold_the_text_of_the_frame(tmp_path):
+    pages = [f"{page.html}<footer>Signed in as ann@lumo.example</footer>" for page in PRODUCTS]
+    guidenb.save(TemplateExtractor().fit(pages), tmp_path / "model.json")
+    assert "ann@lumo" not in (tmp_path / "model.json").read_text("utf-8")
