@@ -233,7 +233,9 @@ class Template:
             outside = [
                 name
                 for name, field in page_fields.items()
-                if name not in openers and column_key(name) not in taken and self._describes(field)
+                if name not in (*openers, "text")  # A list's text is a labelled value again.
+                and column_key(name) not in taken
+                and self._describes(field)
             ]
         counted = [fields[name] for name in self.taught or fields if name in fields]
         usual = sum(field.fill >= _USUAL for field in counted)
