@@ -17,7 +17,7 @@ from guidenb.extract.sheet import INLINE, Sheet, colon_at, is_apart, letters, pa
 from guidenb.extract.survey import Survey
 from guidenb.extract.typed import parsed
 from guidenb.items.columns import column_key
-from guidenb.items.cues import cues_in
+from guidenb.items.cues import DESCRIPTION, cues_in
 from guidenb.items.label_text import SEPARATORS
 from guidenb.pages.links import WEB
 from guidenb.pages.parsing import Element, Node, Text
@@ -198,6 +198,11 @@ class Chooser:
         # A listing's own labels are few and plain. Its filters and advice have many others.
         if self.skipped and (is_aside or not (column.has_colon or column.is_usual)):
             return False
+        body = sum(len(self.bodies[sheet]) for sheet in column.texts)
+        if DESCRIPTION.fullmatch(column.name) and 0 < 2 * body < len(
+            "".join(column.texts.values())
+        ):
+            return True  # The `text` is a summary, which some pages repeat as their description.
         is_sure = column.sureness == MARKED or (column.sureness and column.is_fact)
         if not is_sure and self._repeats_standard(column):
             return False

@@ -669,3 +669,19 @@ def test_two_versions_of_a_text_do_not_make_its_terms_usual():
         )
         == []
     )
+
+
+def test_a_description_that_most_pages_copy_from_the_summary_is_kept():
+    def description(n):
+        return words(n + 70, 90) if n % 10 in (4, 7, 9) else words(n + 40, 8)
+
+    def product(n):
+        summary = f"<div class=short-description><h3>Overview</h3>{words(n + 40, 8)}</div>"
+        facts = f"<table>{block('<tr><th>{label}<td>{value}', facts_of(n))}</table>"
+        more = f"<div class=more><h3>Product description</h3><div>{description(n)}</div></div>"
+        offer = f"<p class=price>${n + 5}.00</p><button>Add to cart</button>"
+        return page(words(n, 4), f"<div>{summary}{offer}</div><div>{facts}{more}</div>")
+
+    pages = [product(n) for n in range(30)]
+    found = TemplateExtractor().fit(pages).extract(pages)
+    assert all(description(n) in row.values() for n, row in enumerate(found))
