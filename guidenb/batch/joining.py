@@ -67,7 +67,8 @@ def join_rows(extracted: Iterable[Extracted]) -> list[Extracted]:
         if own is None:
             others.append((table, row))
         elif (table, id(own[1])) in merged:
-            others.append((table, own[1] | _filled(row) | {PAGE: own[1][PAGE]}))
+            page = {PAGE: own[1][PAGE]} if PAGE in own[1] else {}  # Bare markup has no name.
+            others.append((table, own[1] | _filled(row) | page))
         else:
             targets[table][own[0]] += 1
             merged.add((table, id(own[1])))

@@ -25,7 +25,7 @@ _RANKS = {name: rank for rank, name in enumerate((PAGE, *STANDARD))}
 
 
 class PageRows(list[Row]):
-    """A page's rows and the `address` that it states as its own, or else `why` it has no rows."""
+    """A page's rows, with its canonical URL as `address`. If there are none, `why` says why."""
 
     def __init__(self, rows: Iterable[Row] = (), address: str | None = None, why: str = "") -> None:
         super().__init__(rows)

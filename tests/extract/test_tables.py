@@ -8,6 +8,7 @@ import pytest
 
 import guidenb
 from guidenb import Page, TemplateExtractor, TemplateTables, join_rows
+from guidenb.batch.rows import PageRows
 
 URL = "https://lumo.example"
 PRODUCTS = [Page(made.product(n), f"{URL}/item/{n}.html") for n in range(12)]
@@ -160,6 +161,13 @@ def test_joining_finds_a_renamed_file_by_the_address_that_it_states(tmp_path):
     found = [row for _, own in joined for row in own]
     assert [row["link"].rpartition("/")[2] for row in found] == [f"{n}.html" for n in range(15)]
     assert [row.get("sku") for row in found[11:13]] == ["K-1107", None]
+
+
+def test_joining_takes_pages_that_have_no_name_and_a_link_that_is_listed_twice():
+    first, second = ({"link": f"{URL}/hat", "Size": size} for size in "SM")
+    own = PageRows([{"sku": "K9"}], f"{URL}/hat")
+    joined = join_rows([("lists", [first, second]), ("items", own)])
+    assert joined == [("items", [{"sku": "K9"} | row]) for row in (first, second)]
 
 
 def test_a_typed_example_in_a_list_is_of_its_own_record(shop):
