@@ -109,6 +109,8 @@ def extract(
         check_folder(folder, form, force, sources)
     if save:
         check_output(save, "model file", [*sources, examples])
+    if not model and (pipe := next((s for s in sources if Path(s).is_fifo()), None)):
+        raise ValueError(f"{pipe} is a pipe, and the pages are read twice. Save it to a file.")
     needs_model = pairs or examples or model or save or patterns or scheduler or join
     if not needs_model and is_one_page(sources, encoding):
         # One page has no template to learn, so it need not wait for scikit-learn to load.

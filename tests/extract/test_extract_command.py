@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import pickle
 from pathlib import Path
 
@@ -32,6 +33,12 @@ def run(*arguments, source="pages"):
 def column(template, name):
     with Path(f"out/template-{template}.csv").open(encoding="utf-8", newline="") as file:
         return [row[name] for row in csv.DictReader(file)]
+
+
+def test_a_pipe_is_refused_since_it_cannot_be_read_twice():
+    os.mkfifo("piped.html")
+    result = run(source="piped.html")
+    assert result.exit_code == 2 and "piped.html is a pipe" in result.output
 
 
 def test_each_page_goes_to_its_template():
