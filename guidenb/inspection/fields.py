@@ -24,7 +24,7 @@ from guidenb.pages.page import Page
 from guidenb.pages.parsing import Document
 
 _MOST_LOST = 0.1  # Set by hand: more than the odd pages of a healthy site.
-_FEW = 3
+_FEW = 3  # A template with fewer pages and rows than this shows no drift.
 _LIST_SAMPLE = 10  # About so many pages' records are compared in `fit`.
 _STAND_IN = " is no longer the "
 _OWN_NAME = re.compile(r"[^/?]*/?(?=\?|$)|=[^&]*|\d+")
@@ -137,8 +137,8 @@ def _is_common(change: str, count: int, pages: int) -> bool:
     """A healthy site has some empty lists, and pages that need a field's second pattern."""
     if change.endswith(" are gone") or _STAND_IN in change:
         return count > (1 - _MOST_LOST) * pages
-    # Some training pages may have lacked a landmark too.
-    return count > (LEAST_FALL + (1 - USUAL) * change.endswith(" is gone")) * pages
+    lacked_in_training = 1 - USUAL if change.endswith(" is gone") else 0  # At most, for a label.
+    return count > (LEAST_FALL + lacked_in_training) * pages
 
 
 def _lost(
