@@ -92,28 +92,26 @@ class Template:
             self.records = learn_records(self.guessed, self.survey.selectors, self.shown)
         self.members = self._members()
         self.may_be_item = votes["item"] > _ITEM / 3
-        is_item = (
-            self.may_be_item
-            and self.kind != "thread"
-            and any(map(self._shows_own_title, self.shown))
-        )
-        if is_item and not records:
-            self.records = None
-            self.members = self._members()
-        # Where pages never have more than two of something, those are likely their two parts.
-        least = 2 if self.taught and self.kind == "thread" else 3
-        is_few = max(map(len, self.members.values())) < (least if self.may_be_item else 1)
-        if not records and (is_few or (not self.taught and self._are_forms())):
+        if not records and self._are_parts_of_items():
             self.kind = "item"
         if self.kind == "item" and not records and not self.taught:
             records = lone_records(self.guessed, self.survey.selectors)
         if records and self.kind == "item":
             self.kind, self.records = "list", records
-            self.members = self._members()
+        is_doubtful = self.may_be_item and self.kind != "thread"
+        if not records and is_doubtful and any(map(self._shows_own_title, self.shown)):
+            self.kind, self.records = "item", None
+        self.members = self._members()
         self.has_set_records = bool(records)
 
     def _members(self) -> dict[Sheet, list[list[Node]]]:
         return {s: members(s, self.records) if self.records else [] for s in self.sheets}
+
+    def _are_parts_of_items(self) -> bool:
+        # Where pages never have more than two of something, those are likely their two parts.
+        least = 2 if self.taught and self.kind == "thread" else 3
+        is_few = max(map(len, self.members.values())) < (least if self.may_be_item else 1)
+        return is_few or (not self.taught and self._are_forms())
 
     def _shows_own_title(self, page: GuessedPage) -> bool:
         """Whether an example is the page's own title, as printed in some of the records.

@@ -147,3 +147,20 @@ def test_a_link_is_not_the_title_that_it_spells():
     pages = [site("Tools", f"<h1>Tools</h1><ul>{''.join(entries)}</ul>")]
     (found,) = rows(fitted(pages, {"page url": entry(1)[1]}), pages)
     assert [row["page url"] for row in found] == [entry(n)[1] for n in range(6)]
+
+
+def test_one_review_on_an_items_page_makes_the_reviews_rows():
+    def review(n):
+        return {"name": f"{words(n, 1)} {n}", "says": f"{words(-n, 9)}."}
+
+    def page(n):
+        form = "<li class=review><b class=by>{name}</b><p>{says}</p>"
+        reviews = "".join(form.format(**review(10 * n + k)) for k in range(1, 5))
+        body = "".join(f"<p>{words(7 * n + k, 70)}.</p>" for k in range(4))
+        return site(
+            words(n, 4), f"<h1>{words(n, 4)}</h1><article>{body}</article><ul>{reviews}</ul>"
+        )
+
+    pages = [page(n) for n in range(6)]
+    assert TemplateExtractor().fit(pages).kind_ == "item"
+    assert rows(fitted(pages, review(2)), pages)[3] == [review(n) for n in range(31, 35)]

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from guidenb import TemplateExtractor, TemplateTables, drift
+from guidenb.pages.mapping import open_page
 
 WORDS = "amber birch cedar delta ember fjord grove haven inlet the of and with near quiet".split()  # noqa: SIM905
 
@@ -94,6 +95,14 @@ def test_an_unseen_type_is_guessed_and_not_taken_for_an_empty_list():
     (table, rows), empty = model.extract([other, headed(9, count=0)])
     assert (table, rows[0]["title"]) == ("items", "Our shop in Leeds")
     assert empty == ("template-1", [])
+
+
+def test_an_item_outside_every_group_is_a_stranger_if_it_adds_markup_and_lacks_the_usual_words():
+    reader = TemplateExtractor().fit(map(report, range(6)))._reader
+    variant = report(8, parts("poll"))
+    other = variant.replace("Edit", "").replace("Print", "")
+    sheets = (reader.sheet(*open_page(html)) for html in (variant, other))
+    assert [reader.landmarks.is_stranger(sheet, False) for sheet in sheets] == [False, True]
 
 
 def test_one_long_page_that_lacks_a_column_is_no_drift():

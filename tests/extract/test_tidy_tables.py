@@ -17,7 +17,7 @@ from guidenb.extract.examples import Example
 from guidenb.extract.fields import Field
 from guidenb.extract.places import Place
 from guidenb.extract.routes import Route
-from guidenb.extract.sheet import sheet_of
+from guidenb.extract.sheet import letters, sheet_of
 from guidenb.extract.standard import settle_labels, standard_fields
 from guidenb.extract.survey import Survey
 from guidenb.pages.mapping import open_page
@@ -685,3 +685,15 @@ def test_a_description_that_most_pages_copy_from_the_summary_is_kept():
     pages = [product(n) for n in range(30)]
     found = TemplateExtractor().fit(pages).extract(pages)
     assert all(description(n) in row.values() for n, row in enumerate(found))
+
+
+def test_a_printed_address_is_no_link_though_some_guesses_say_so():
+    guesses = {}
+    for n in range(COUNT):
+        cited = f"https://example.org/{n}" * (n % 4 == 0)
+        body = f"<a href=/tag>Tag</a> <a href='{cited or '/more'}'>{cited or 'More'}</a>"
+        html = page(words(n, 4), f"<p>{body}</p><a class=own href=/post/{n}>Link</a>")
+        link = cited or f"/post/{n}"
+        guesses[sheet_of(*open_page(html))] = Example((link,), {letters(link): 0.95})
+    field = standard_fields(Survey(list(guesses)), {"link": guesses})["link"]
+    assert [field.value(sheet) for sheet in guesses] == [f"/post/{n}" for n in range(COUNT)]
