@@ -105,7 +105,7 @@ def drift(model: Any, X: Any) -> Any:
     model : PageTypeClassifier, the two-step pipeline or an extractor
         Fitted.
     X : iterable of pages
-        Recent pages, unlabelled. Ten or so of a class are enough to show a renamed label.
+        Recent pages, unlabelled. Ten to fifteen of each template show a renamed label.
 
     Returns
     -------
