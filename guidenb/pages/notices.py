@@ -34,7 +34,10 @@ _HEADLINES = {
     r"|((this|that|the) )?(page|item|product) (can.?t be found|does(n.t| not) exist"
     r"|(is )?unavailable)"
     r"|(\w+ )?(nicht gefunden|introuvable|non trouvée|no encontrad[ao]|não encontrad[ao]"
-    r"|non trovat[ao]|niet gevonden|не найден[ао]?)|.{0,12}(見つかりません(でした)?|存在しません)"
+    r"|non trovat[ao]|niet gevonden|не найден[ао]?|nie (została )?znaleziona|nenalezena|bulunamadı"
+    r"|hittades inte|(blev |ble )?ikke fu[nd]{2}et|ei löytynyt|не знайден[оа]|tidak ditemukan"
+    r"|(oldal )?nem található|(σελίδα )?δεν βρέθηκε|غير موجودة|לא נמצא)"
+    r"|nie znaleziono strony|không tìm thấy trang|.{0,12}(見つかりません(でした)?|存在しません)"
     r"|該当する.{1,8}ありません|.{0,8}(不存在|未找到)|找不到.{0,4}|.{0,12}찾을 수 없습니다",
     LOG_IN: r"(please |user |member |customer |account )?(log|sign)[ -]?(in|on)( required| to .+)?"
     r"|anmeld(en|ung)|connexion|se connecter|iniciar sesión|accedi|inloggen|вход"

@@ -89,3 +89,16 @@ def test_the_tree_is_not_changed(seed):
     before = document.html
     why_notice(document)
     assert document.html == before
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "Nie znaleziono strony", "Stránka nenalezena", "Sayfa bulunamadı", "Sidan hittades inte",
+        "Siden blev ikke fundet", "Siden ble ikke funnet", "Sivua ei löytynyt",
+        "Сторінку не знайдено", "Halaman tidak ditemukan", "Không tìm thấy trang",
+        "Az oldal nem található", "Η σελίδα δεν βρέθηκε", "الصفحة غير موجودة", "הדף לא נמצא",
+    ],
+)  # fmt: skip
+def test_page_not_found_is_known_in_other_languages(heading):
+    assert why_notice(open_page(f"<h1>{heading}</h1><a href=/>Lumo</a>").document) == ERROR
