@@ -184,8 +184,8 @@ class _Trimmer:
         key, value = edit
         if (taken * is_trusted).any():
             # An edit that harms the other pages is made only if the user's example needs it.
-            fewest = float(any(self._is_too_wide(sheet, mask) for sheet, mask in masks.items()))
-            return max(gain, fewest) if is_clean[is_trusted & (taken > 0)].all() else 0
+            least_gain = float(any(self._is_too_wide(sheet, mask) for sheet, mask in masks.items()))
+            return max(gain, least_gain) if is_clean[is_trusted & (taken > 0)].all() else 0
         if key == "less" and is_trusted.any() and self._takes_content(cut, masks):
             return 0
         # A guess often drops a list or a table from a body, so a plain tag needs more support.

@@ -31,6 +31,8 @@ _DESCRIPTION = "body :is([id*=description i], [class*=description i], [itemprop=
 def lines_to_guess(pages: Sequence[Parsed], taught: int) -> dict[int, Lines]:
     """The lines of the first `taught` pages and of a sample of the others, by position."""
     chosen = {*range(taught), *(at * len(pages) // _EVEN for at in range(_EVEN))}
+    if len(pages) <= _EVEN + _ODD:
+        chosen.update(range(len(pages)))
     names = [_class_names(page) for page in pages] if len(pages) > len(chosen) else []
     counts = Counter(name for own in names for name in own)
     for _ in range(_ODD if names else 0):

@@ -110,7 +110,9 @@ class Template:
     def _are_parts_of_items(self) -> bool:
         # Where pages never have more than two of something, those are likely their two parts.
         least = 2 if self.taught and self.kind == "thread" else 3
-        is_few = max(map(len, self.members.values())) < (least if self.may_be_item else 1)
+        sizes = list(map(len, self.members.values()))
+        is_doubtful = self.may_be_item or 2 * sizes.count(0) > len(sizes)
+        is_few = max(sizes) < (least if is_doubtful else 1)
         return is_few or (not self.taught and self._are_forms())
 
     def _shows_own_title(self, page: GuessedPage) -> bool:

@@ -119,6 +119,7 @@ class Landmarks:
         """Whether the page is of another type, given its `values` of the fields that all had.
 
         Only a page that lacks something is looked into, since that costs more than reading it.
+        Call it after `are_on` or `likeness`, which note in the sheet's cache any markup it lacks.
         """
         if not self._is_sure:
             return False

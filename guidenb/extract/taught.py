@@ -9,7 +9,7 @@ from guidenb.extract.sheet import Sheet, letters
 from guidenb.extract.standard import blank_route, with_like_paths
 from guidenb.extract.survey import Survey
 from guidenb.extract.typed import PARSERS
-from guidenb.extract.voting import FieldLearner
+from guidenb.extract.voting import FieldLearner, best_vote
 from guidenb.items.columns import column_key
 from guidenb.items.cues import DESCRIPTION
 from guidenb.items.prices import STRUCK, find_prices
@@ -53,7 +53,8 @@ class Taught(dict[Sheet, Example]):
                 is_same = all(likeness(*pair) > _SAME_BODY for pair in pairs)
             else:
                 is_same = all(letters(one) == letters(other) for one, other in pairs)
-            if pairs and is_same and PARSERS.get(column, "") == self.parse:
+            is_likely = any(map(best_vote, own.values()))
+            if pairs and is_same and is_likely and PARSERS.get(column, "") == self.parse:
                 return column
         return None
 

@@ -77,7 +77,7 @@ class FieldLearner:
         if self.is_body:
             examples = {sheet: without_ends(survey, sheet, e) for sheet, e in examples.items()}
         # The user's examples come first, and then the surest guesses.
-        self.examples = dict(sorted(examples.items(), key=lambda pair: -_best_vote(pair[1])))
+        self.examples = dict(sorted(examples.items(), key=lambda pair: -best_vote(pair[1])))
         self.is_taught = any(example.is_trusted for example in examples.values())
         self.routes: list[Route] = []
         self._given: dict[Sheet, float] = {}  # The vote on what the routes give, if they give any.
@@ -86,7 +86,7 @@ class FieldLearner:
         self._bodies: list[Proposal] = []
 
     def learn(self) -> Field | None:
-        likely = sum(_best_vote(example) > 0 for example in self.examples.values())
+        likely = sum(best_vote(example) > 0 for example in self.examples.values())
         if likely < 1 + (len(self.examples) > 2 and not self.is_taught and not self.blank.parse):
             return None  # No route could get the votes that it needs.
         asked: set[Sheet] = set()
@@ -95,7 +95,7 @@ class FieldLearner:
             missed = [
                 s
                 for s, e in self.examples.items()
-                if e.values and self._given.get(s, 0) < 0.5 * min(_best_vote(e), 1)
+                if e.values and self._given.get(s, 0) < 0.5 * min(best_vote(e), 1)
             ]
             fresh = [sheet for sheet in missed if sheet not in asked]
             taught = [sheet for sheet in fresh if self.examples[sheet].is_trusted]
@@ -209,7 +209,7 @@ class FieldLearner:
         return 1 if is_right else -0.5
 
     def _best(self) -> Tally | None:
-        room = {s: min(_best_vote(e), 1) - self._given.get(s, 0) for s, e in self.examples.items()}
+        room = {s: min(best_vote(e), 1) - self._given.get(s, 0) for s, e in self.examples.items()}
         most = [
             sum(max(room[s], 0) for s, e in self.examples.items() if e.is_trusted is t)
             for t in (True, False)
@@ -254,7 +254,7 @@ class FieldLearner:
             best = max(back, front)
             if is_guess and (
                 best[0] < top[0] - 0.001
-                or (best[0] <= top[0] and best[1] + left < (2 * _ENOUGH - 1) * top[1])
+                or (best[0] <= top[0] and best[1] + left < top[1] - 2 * (1 - _ENOUGH) * abs(top[1]))
             ):
                 return None
             left -= max(room[sheet], 0)
@@ -368,7 +368,7 @@ class FieldLearner:
         return [max(gains, key=gains.__getitem__)] if gains else []
 
 
-def _best_vote(example: Example) -> float:
+def best_vote(example: Example) -> float:
     """The highest vote that an example can give. Above 1 for the user's, to sort those first."""
     if example.chances is None:
         return 2 if example.values else 0
