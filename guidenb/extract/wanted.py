@@ -199,9 +199,8 @@ class Chooser:
         if self.skipped and (is_aside or not (column.has_colon or column.is_usual)):
             return False
         body = sum(len(self.bodies[sheet]) for sheet in column.texts)
-        if DESCRIPTION.fullmatch(column.name) and 0 < 2 * body < len(
-            "".join(column.texts.values())
-        ):
+        width = sum(map(len, column.texts.values()))
+        if DESCRIPTION.fullmatch(column.name) and 0 < 2 * body < width:
             return True  # The `text` is a summary, which some pages repeat as their description.
         is_sure = column.sureness == MARKED or (column.sureness and column.is_fact)
         if not is_sure and self._repeats_standard(column):
